@@ -1,0 +1,1 @@
+"""A reproducible pipeline for ear-recognition research."""

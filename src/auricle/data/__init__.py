@@ -1,0 +1,1 @@
+"""Pictures, manifests, dataset readers, downloads, splits and synthetic ears."""
