@@ -1,1 +1,21 @@
 """A reproducible pipeline for ear-recognition research."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from auricle.errors import AuricleError
+
+if TYPE_CHECKING:
+    from auricle.models import create_model
+
+__all__ = ["AuricleError", "create_model"]
+__version__ = "0.1.0"
+
+# Loaded on first use, so that importing auricle doesn't import torch.
+_HOMES = {"create_model": "auricle.models"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'auricle' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,39 @@
+# Identification on the real AMI database, with backbones whose weights anyone can download.
+version: 1
+name: ami
+run: [committee]
+
+datasets:
+  ami: {layout: ami}
+
+recipes:
+  # Each split's training pictures choose the stage, grid, penalty and temperature.
+  probe:
+    strategy: probe
+    canvas: [98, 140]
+    normalize: model
+    probe: {mirror: true, augmented_copies: 2}
+    augmentation:
+      {rotation: 15, crop: 0.3, blur_chance: 0, noise: 0, contrast: 0.2, saturation: 0.1, hue: 0}
+  # The paper's recipe, stopped early.
+  scratch_short: {strategy: scratch, epochs: 20}
+
+experiments:
+  committee:
+    study: identification
+    datasets: [ami]
+    grid:
+      model: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
+      recipe: [probe]
+    seeds: [0, 1, 2]
+    committees:
+      committee: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
+    gradcam: [dinov2_small]
+    timing: {batches: 2}
+
+  # Add `--config run=vgg_from_scratch`.
+  vgg_from_scratch:
+    study: identification
+    datasets: [ami]
+    grid: {model: [vgg11], recipe: [scratch_short]}
+    gradcam: [vgg11]

@@ -1,0 +1,66 @@
+"""What all settings share: strictness, and errors that suggest the nearest valid name."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
+
+T = TypeVar("T")
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """The message for a name that is not among the known ones."""
+    known = sorted(known)
+    if nearest := difflib.get_close_matches(str(name).lower(), known, n=1):
+        return f"unknown {what} '{name}'. Did you mean '{nearest[0]}'?"
+    return f"unknown {what} '{name}'. Choose from: {', '.join(known) or '(none defined)'}."
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _without_repeats(values: list[T]) -> list[T]:
+    for position, value in enumerate(values):
+        if value in values[:position]:
+            raise ValueError(f"{value} is listed twice; remove one.")
+    return values
+
+
+# A list that may be written as its only item.
+Several = Annotated[list[T], BeforeValidator(_as_list), AfterValidator(_without_repeats)]
+# Names become parts of paths.
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.+-]*$")]
+Share = Annotated[float, Field(ge=0, le=1)]
+Size = tuple[PositiveInt, PositiveInt]
+
+
+class Settings(BaseModel):
+    """A field's docstring is its description in config/README.md."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            known = [field.alias or name for name, field in cls.model_fields.items()]
+            if strays := [key for key in given if key not in known]:
+                raise ValueError(" Also ".join(unknown("key", key, known) for key in strays))
+        return given
+
+    def changed(self, *, omit: Iterable[str] = ()) -> dict[str, Any]:
+        """The values that differ from the defaults, so that a new setting alters no old key."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=set(omit))

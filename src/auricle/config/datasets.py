@@ -1,0 +1,146 @@
+"""Settings of datasets and of their named parts."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+
+from auricle.config.base import Name, Settings, Several, Share, Size, unknown
+from auricle.config.releases import RELEASES, Release
+from auricle.errors import AuricleError
+
+Layout = Literal["ami", "earvn", "awe", "uerc", "folders", "pattern", "manifest", "synthetic"]
+
+
+class Part(Settings):
+    """A set of subjects, by exactly one of these rules. `rest` is all that no other part holds."""
+
+    mod: tuple[PositiveInt, NonNegativeInt] | None = None
+    """`[m, r]`: subjects whose number leaves r when divided by m."""
+    between: tuple[NonNegativeInt, NonNegativeInt] | None = None
+    """`[first, last]`: subjects with these numbers, both included."""
+    subjects: Several[str] | None = None
+    """Subjects by id, in quotes."""
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if len(self.changed()) != 1:
+            raise ValueError("give exactly one of mod, between and subjects.")
+        return self
+
+    def holds(self, subject: str) -> bool:
+        if self.subjects is not None:
+            return subject in self.subjects
+        if not subject.isdecimal():
+            raise AuricleError(
+                f"Subject '{subject}' is not a number, so the part {self.changed()} can't place "
+                "it. Define the part with `subjects: [...]` instead."
+            )
+        if self.mod is not None:
+            return int(subject) % self.mod[0] == self.mod[1]
+        assert self.between is not None
+        return self.between[0] <= int(subject) <= self.between[1]
+
+
+class Selection(Settings):
+    """A part with `rest` spelled out. The default is the whole dataset."""
+
+    only: Part | None = None
+    without: list[Part] = Field(default=[])
+
+    def holds(self, subject: str) -> bool:
+        wanted = self.only is None or self.only.holds(subject)
+        return wanted and not any(part.holds(subject) for part in self.without)
+
+
+class Synthesis(Settings):
+    """What the `synthetic` layout draws."""
+
+    subjects: PositiveInt = 20
+    """People."""
+    pictures: PositiveInt = 10
+    """Pictures of each, alternating between the sides."""
+    size: Size = (128, 176)
+    """Width and height."""
+    max_angle: Annotated[float, Field(ge=0, le=45)] = 25.0
+    """The largest tilt, in degrees."""
+    accessory_rate: Share = 0.3
+    """The share of pictures with an earring or earbud."""
+    seed: NonNegativeInt = 0
+    """Another seed draws other people."""
+
+
+class Dataset(Settings):
+    """A collection of pictures. It is only ever read."""
+
+    layout: Layout
+    """How the files lie; see docs/datasets.md."""
+    path: Path | None = None
+    """Its folder or manifest, if not `<data_dir>/<id>`."""
+    pattern: str | None = None
+    """For `pattern`: a regular expression with a group `subject`. Other groups are attributes."""
+    synthetic: Synthesis = Synthesis()
+    """For `synthetic`: what to draw."""
+    release: str | None = None
+    """The published dataset that this is, if the layout doesn't say: `opib`, `wput`, `wput_3348`."""
+    downloads: dict[str, str | None] | None = None
+    """Archive addresses, each with its sha256 or null. AMI and EarVN1.0 have their publishers'."""
+    parts: dict[Name, Part | Literal["rest"]] = Field(default={})
+    """Named sets of subjects, used as `<id>:<part>`."""
+    max_side: PositiveInt = 512
+    """Larger pictures are shrunk to this many pixels when they are decoded."""
+    max_unreadable: Share = 0.05
+    """The run stops if a larger share of the files can't be read."""
+    shards: PositiveInt = 1
+    """Jobs that each heavy stage is split into. It changes no result."""
+
+    @field_validator("release")
+    @classmethod
+    def _known_release(cls, release: str | None) -> str | None:
+        if release is not None and release not in RELEASES:
+            raise ValueError(unknown("release", release, RELEASES))
+        return release
+
+    @model_validator(mode="after")
+    def _fits_layout(self) -> Self:
+        if (self.layout == "pattern") != (self.pattern is not None):
+            raise ValueError("`pattern` and `layout: pattern` go together; give both or neither.")
+        if self.layout != "synthetic" and self.synthetic != Synthesis():
+            raise ValueError("`synthetic` needs `layout: synthetic`.")
+        if self.pattern is not None:
+            try:
+                groups = re.compile(self.pattern).groupindex
+            except re.error as error:
+                raise ValueError(f"`pattern` is no regular expression: {error}.") from None
+            if "subject" not in groups:
+                raise ValueError(r"`pattern` needs a group like (?P<subject>\d+).")
+        return self
+
+    @property
+    def release_id(self) -> str | None:
+        return self.release or (self.layout if self.layout in RELEASES else None)
+
+    @property
+    def published(self) -> Release | None:
+        return RELEASES[self.release_id] if self.release_id else None
+
+    @property
+    def archives(self) -> dict[str, str | None]:
+        if self.downloads is not None:
+            return self.downloads
+        return self.published.downloads if self.published else {}
+
+    def selection(self, part: str | None) -> Selection:
+        if part is None:
+            return Selection()
+        if isinstance(rule := self.parts[part], Part):
+            return Selection(only=rule)
+        others = [self.parts[name] for name in sorted(self.parts)]
+        return Selection(without=[other for other in others if isinstance(other, Part)])
+
+
+def split_reference(reference: str) -> tuple[str, str | None]:
+    """`earvn:test` gives its dataset and part; a whole dataset has no part."""
+    dataset, _, part = reference.partition(":")
+    return dataset, part or None

@@ -1,0 +1,96 @@
+"""A job: one artifact of the store, and the key that it is kept under."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from auricle.config.base import Settings
+
+RESULTS = Path("results")
+STORE = RESULTS / "store"
+
+# Raise a stage's version when its output changes, or a default that it reads does.
+STAGE_VERSIONS = {
+    "weights": 1,
+    "synthesize": 1,
+    "index": 1,
+    "decode": 1,
+    "clean": 1,
+    "split": 1,
+    "identify": 1,
+    "rank": 1,
+    "gradcam": 1,
+    "timing": 1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """`settings` and `parents` decide the result, and so the key. `context` holds what the job
+    needs but what can't change its result, such as where the data lies or which shard it is."""
+
+    stage: str
+    name: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    parents: Mapping[str, "Job | list[Job]"] = field(default_factory=dict)
+    context: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def key(self) -> str:
+        # Shards of one job share its key, so their number drops out here.
+        parents = {
+            role: list(dict.fromkeys(job.key for job in self.parents_as(role)))
+            for role in self.parents
+        }
+        return digest([self.stage, STAGE_VERSIONS[self.stage], self.settings, parents])
+
+    @cached_property
+    def id(self) -> str:
+        readable = re.sub(r"[^A-Za-z0-9_.+-]+", "_", self.name)[:120]
+        return f"{readable}-{self.key}"
+
+    @property
+    def path(self) -> Path:
+        return STORE / self.stage / self.id
+
+    def parents_as(self, role: str) -> list["Job"]:
+        found = self.parents.get(role, [])
+        return found if isinstance(found, list) else [found]
+
+    def input(self, role: str) -> Path:
+        (parent,) = self.parents_as(role)
+        return parent.path
+
+    def inputs(self, role: str) -> list[Path]:
+        return [parent.path for parent in self.parents_as(role)]
+
+    def optional_input(self, role: str) -> Path | None:
+        return self.input(role) if role in self.parents else None
+
+    def lineage(self) -> Iterator["Job"]:
+        """Every job that this one rests on, parents first, and then itself. Some may repeat."""
+        for role in self.parents:
+            for parent in self.parents_as(role):
+                yield from parent.lineage()
+        yield self
+
+    def __repr__(self) -> str:
+        return f"Job({self.stage}/{self.id})"
+
+
+def plain(value: Any) -> Any:
+    """Settings as JSON data."""
+    return json.loads(json.dumps(value, default=_plain_object, sort_keys=True))
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(plain(value)).encode()).hexdigest()[:12]
+
+
+def _plain_object(value: Settings | Path) -> Any:
+    return value.changed() if isinstance(value, Settings) else value.as_posix()

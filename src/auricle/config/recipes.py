@@ -1,0 +1,128 @@
+"""Settings of training. The defaults are the ensembles paper's, for AMI from scratch."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from auricle.config.base import Name, Settings, Several, Share, Size
+
+Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe"]
+Level = Annotated[int, Field(ge=0, le=255)]
+
+
+class Augmentation(Settings):
+    """Random changes to each training picture. Zero turns a step off."""
+
+    min_area: Annotated[float, Field(gt=0, le=1)] = 0.7
+    """The picture is scaled to between this share of the canvas's area and all of it."""
+    rotation: NonNegativeFloat = 45.0
+    """The largest turn, in degrees."""
+    shear: Share = 0.05
+    """The largest horizontal shear, as a share of the width."""
+    crop: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    """The largest share of the area cropped away, keeping the aspect ratio."""
+    blur_chance: Share = 0.5
+    """How often the picture is blurred."""
+    blur_radius: PositiveInt = 3
+    """The Gaussian kernel's radius in pixels. Its standard deviation is half of that."""
+    noise: Share = 0.1
+    """The largest weight of the Gaussian noise blended in."""
+    brightness: Share = 0.2
+    """The largest relative change of brightness."""
+    contrast: Share = 0.4
+    """The largest relative change of contrast."""
+    saturation: Share = 0.2
+    """The largest relative change of saturation."""
+    hue: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    """The largest shift of hue, as a share of the colour circle."""
+    flip_chance: Share = 0.5
+    """How often the picture is mirrored."""
+
+
+class Optimization(Settings):
+    """How the training loop runs."""
+
+    epochs: PositiveInt = 500
+    """Passes over the training pictures. The last epoch's model is the result."""
+    batch_size: Annotated[int, Field(ge=2)] = 25
+    """Pictures in a step."""
+    optimizer: Literal["sgd", "adamw"] = "sgd"
+    """The optimiser."""
+    learning_rate: PositiveFloat = 0.01
+    """The schedule's highest rate."""
+    momentum: Share = 0.9
+    """SGD's momentum."""
+    weight_decay: NonNegativeFloat = 0.0
+    """Decay of every trained parameter."""
+    schedule: Literal["step", "linear", "cosine"] = "step"
+    """How the rate falls: in steps, or to zero along a line or a cosine."""
+    step_epochs: PositiveInt = 100
+    """For `step`: epochs between two falls."""
+    step_divisor: Annotated[float, Field(ge=1)] = 2.0
+    """For `step`: what each fall divides the rate by."""
+    warmup_epochs: NonNegativeFloat = 0.0
+    """Epochs over which the rate first rises from zero."""
+    clip_norm: PositiveFloat | None = None
+    """The largest gradient norm."""
+
+
+class Probe(Settings):
+    """A ridge classifier on frozen features. Leaving out one training picture at a time picks
+    the stage, the grid and the penalty, and sets the posteriors' temperature."""
+
+    mirror: bool = True
+    """Also fit on a mirrored copy of each picture."""
+    augmented_copies: NonNegativeInt = 0
+    """Also fit on this many copies drawn by the recipe's `augmentation`."""
+    stages: PositiveInt = 3
+    """How many of the backbone's last stages to try."""
+    grids: Annotated[Several[PositiveInt], Field(min_length=1)] = Field(default=[1, 3, 6, 10])
+    """Pooling grids to try, each as the number of cells down the picture."""
+    penalties: Annotated[Several[PositiveFloat], Field(min_length=1)] = Field(
+        default=[0.001, 0.01, 0.1, 1.0]
+    )
+    """Ridge penalties to try, relative to the features' total variance."""
+
+
+class Recipe(Optimization):
+    """How a model is fitted."""
+
+    strategy: Strategy = "scratch"
+    """Train all from random weights; train the head on frozen pretrained weights; train all
+    from pretrained weights; or fit a `probe`, which needs no training loop."""
+    canvas: Size | None = None
+    """Width and height of the input. By default the model's own; 133×190 for a VGG."""
+    fit: Literal["pad", "stretch"] = "pad"
+    """Keep the aspect ratio and fill the rest of the canvas, or stretch to it."""
+    fill: Literal["mean"] | tuple[Level, Level, Level] = "mean"
+    """The canvas's colour: the training pictures' mean pixel, or red, green and blue."""
+    normalize: Literal["data", "model"] = "data"
+    """Take the mean and deviation from the training pictures, or use the model's own."""
+    augmentation: Augmentation | None = Augmentation()
+    """null for none."""
+    probe: Probe = Probe()
+    """For `probe`."""
+    per_dataset: dict[Name, dict[str, Any]] = Field(default={})
+    """Values that replace the above on one dataset."""
+
+    @model_validator(mode="after")
+    def _copies_need_augmentation(self) -> Self:
+        if self.probe.augmented_copies and self.augmentation is None:
+            raise ValueError("`probe.augmented_copies` needs an `augmentation`.")
+        return self
+
+    @property
+    def pretrained(self) -> bool:
+        return self.strategy != "scratch"
+
+    def on(self, dataset: str) -> "Recipe":
+        """The recipe as it applies to one dataset."""
+        shared = self.changed(omit=["per_dataset"])
+        return Recipe.model_validate(shared | self.per_dataset.get(dataset, {}))

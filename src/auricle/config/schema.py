@@ -1,0 +1,106 @@
+"""The whole config: its top level, and reading it with errors that a user can act on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import Field, PositiveFloat, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from auricle.config.base import Name, Settings, Several
+from auricle.config.datasets import Dataset
+from auricle.config.experiments import Identification
+from auricle.config.recipes import Recipe
+from auricle.errors import AuricleError
+
+Device = Literal["auto", "cuda", "cpu"]
+
+
+class Config(Settings):
+    """The top level."""
+
+    version: Literal[1]
+    """The config format."""
+    name: Name
+    """Results go to `results/<name>/`."""
+    run: Annotated[Several[Name], Field(min_length=1)] | None = None
+    """The experiments to run; all by default."""
+    skip_datasets: Several[Name] = Field(default=[])
+    """Leave out the cells that need these datasets."""
+    data_dir: Path = Path("data")
+    """Where datasets lie, or are downloaded to."""
+    device: Device = "auto"
+    """`auto` takes a GPU where there is one and says which; `cuda` fails without one."""
+    checkpoint_minutes: PositiveFloat = 5.0
+    """How much training a killed job may lose."""
+    datasets: dict[Name, Dataset]
+    """Datasets by id."""
+    weights: dict[str, str] = Field(default={})
+    """By model name, other pretrained weights: a Hugging Face repository as `hub:<id>` or
+    `hub:<id>@<revision>`, or a local file or folder."""
+    recipes: dict[Name, Recipe] = Field(default={})
+    """Recipes by name."""
+    experiments: Annotated[dict[Name, Identification], Field(min_length=1)]
+    """Experiments by name."""
+
+    @field_validator("name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name.lower() in ("store", "logs", "readme.md"):
+            raise ValueError(f"results/{name} is taken by the workflow; choose another name.")
+        return name
+
+    def location(self, dataset: str) -> Path:
+        return (self.datasets[dataset].path or self.data_dir / dataset).expanduser()
+
+
+def parse_config(given: Any, source: str = "The config") -> Config:
+    try:
+        return Config.model_validate(given)
+    except ValidationError as error:
+        raise AuricleError(f"{source} is not valid:\n{explain(error, given)}") from None
+
+
+def load_config(path: Path, **overrides: Any) -> Config:
+    try:
+        given = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise AuricleError(f"{path} can't be read as a YAML file: {error}") from None
+    if not isinstance(given, dict):
+        raise AuricleError(f"{path} holds no settings. See config/README.md for an example.")
+    return parse_config(given | overrides, str(path))
+
+
+def explain(error: ValidationError, given: Any) -> str:
+    lines = (f"  {_place(problem, given)}: {_advice(problem)}" for problem in error.errors())
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _place(problem: ErrorDetails, given: Any) -> str:
+    """The keys that lead to a problem, without the type names that pydantic puts among them."""
+    keys = []
+    for key in problem["loc"]:
+        in_list = isinstance(given, list) and isinstance(key, int)
+        if in_list or (isinstance(given, Mapping) and key in given):
+            keys.append(str(key))
+            given = given[key]
+    if problem["type"] == "missing":
+        keys.append(str(problem["loc"][-1]))
+    return ".".join(keys) or "top level"
+
+
+def _advice(problem: ErrorDetails) -> str:
+    value = problem["input"]
+    match problem["type"]:
+        case "value_error":
+            return str(problem["ctx"]["error"])
+        case "missing":
+            return "this is required; add it."
+        case "model_type" | "dict_type":
+            return f"expected keys with values, not {value!r}."
+        case "string_type" if isinstance(value, int | float):
+            return f"{value!r} was not read as text; put it in quotes."
+        case "string_pattern_mismatch":
+            return f"{value!r} can't be a name; use letters, digits and _ . + -"
+    return f"{problem['msg']}, not {value!r}."

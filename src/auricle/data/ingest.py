@@ -1,0 +1,148 @@
+"""From a dataset's files to its `raw` image set: index, decode once, clean."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from auricle.config.releases import RELEASES
+from auricle.data.image_set import (
+    ImageSet,
+    Row,
+    join_shards,
+    pixel_digest,
+    shard_of,
+    write_image_set,
+)
+from auricle.data.layouts import read_layout
+from auricle.data.listing import record_sources, root_of
+from auricle.data.pictures import Pixels, UnreadablePicture, fit_within, read_picture
+from auricle.errors import AuricleError
+from auricle.files import write_json
+
+log = logging.getLogger(__name__)
+
+
+def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = None) -> None:
+    """Write files.parquet, skipped.parquet and sources.json."""
+    listing = read_layout(layout, location, pattern)
+    if not listing.pictures:
+        stray = f" {listing.skipped[0]['path']} doesn't, for one." if listing.skipped else ""
+        raise AuricleError(
+            f"No picture in {location} fits the {layout} layout.{stray} "
+            "Check the dataset's `path` and `layout` against docs/datasets.md."
+        )
+    files = pd.DataFrame(listing.pictures).sort_values("id", kind="stable")
+    # A second copy of a folder repeats ids. Its files keep their paths as ids, for cleaning.
+    files["id"] = files["id"].mask(files["id"].duplicated(), files["path"] + "#2")
+    out.mkdir(parents=True, exist_ok=True)
+    files.to_parquet(out / "files.parquet", index=False)
+    skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)
+    skipped.to_parquet(out / "skipped.parquet", index=False)
+    whole_folder = layout not in ("manifest", "synthetic")
+    record = out / "sources.json"
+    record_sources(root_of(location), listing.sources, record, whole_folder=whole_folder)
+    log.info("Found %d pictures of %d subjects", len(files), files["subject"].nunique())
+
+
+def decode_shard(
+    index: Path,
+    location: Path,
+    out: Path,
+    *,
+    max_side: int,
+    apply_exif: bool = True,
+    shard: tuple[int, int] = (0, 1),
+) -> ImageSet:
+    files = shard_of(pd.read_parquet(index / "files.parquet"), shard)
+    root = root_of(location)
+
+    def decoded() -> Iterator[tuple[Row, Pixels | None]]:
+        for file in tqdm(files.itertuples(), "Decoding", len(files), disable=None):
+            try:
+                pixels = read_picture(root / str(file.path), apply_exif=apply_exif)
+            except UnreadablePicture as error:
+                facts = {"native_width": 0, "native_height": 0, "digest": ""}
+                yield {"id": file.id, "problem": str(error), **facts}, None
+                continue
+            height, width = pixels.shape[:2]
+            facts = {"native_width": width, "native_height": height, "digest": pixel_digest(pixels)}
+            if max(width, height) > max_side:
+                pixels = fit_within(pixels, (max_side, max_side))
+            yield {"id": file.id, "problem": "", **facts}, pixels
+
+    return write_image_set(out, decoded())
+
+
+def clean(
+    index: Path,
+    shards: Sequence[ImageSet],
+    out: Path,
+    *,
+    release: str | None = None,
+    max_unreadable: float = 1.0,
+) -> ImageSet:
+    """Join the shards without unreadable files and duplicates. Writes dropped.csv, summary.json."""
+    facts = pd.concat([shard.manifest for shard in shards if len(shard)])
+    files = pd.read_parquet(index / "files.parquet")
+    files = files.merge(facts, on="id", suffixes=("_given", ""))
+    unreadable, readable = files[files["problem"] != ""], files[files["problem"] == ""]
+    if readable.empty or len(unreadable) > max_unreadable * len(files):
+        examples = "".join(f"\n  {f.path}: {f.problem}" for f in unreadable.head().itertuples())
+        raise AuricleError(
+            f"{len(unreadable)} of {len(files)} pictures can't be read, such as:{examples}\n"
+            "Repair or remove them, or raise the dataset's `max_unreadable`."
+        )
+    duplicates = _duplicates(readable)
+    kept = readable.drop(duplicates.index).drop(columns="problem")
+    images = join_shards(shards, out, kept)
+
+    dropped = pd.concat(
+        [
+            pd.read_parquet(index / "skipped.parquet"),
+            unreadable.assign(reason="unreadable: " + unreadable["problem"]),
+            duplicates,
+        ]
+    ).reindex(columns=["id", "path", "subject", "reason", "two_subjects"])
+    dropped["two_subjects"] = dropped["two_subjects"].eq(True)
+    dropped.to_csv(out / "dropped.csv", index=False)
+    summary = {
+        "files": len(files),
+        "images": len(kept),
+        "subjects": kept["subject"].nunique(),
+        "dropped": len(dropped),
+        "fingerprint": images.fingerprint,
+        "warnings": list(_warnings(files, dropped, release)),
+    }
+    write_json(out / "summary.json", summary)
+    log.info("Kept %d pictures and dropped %d, as dropped.csv lists", len(kept), len(dropped))
+    for warning in summary["warnings"]:
+        log.warning(warning)
+    return images
+
+
+def _duplicates(files: pd.DataFrame) -> pd.DataFrame:
+    """Every copy but the first of each picture, with the reason to drop it."""
+    first = files.groupby("digest")[["id", "subject"]].transform("first")
+    two_subjects = files["subject"] != first["subject"]
+    owner = (", which is under subject " + first["subject"]).where(two_subjects, "")
+    explained = files.assign(reason="duplicate of " + first["id"] + owner)
+    return explained.assign(two_subjects=two_subjects)[files["digest"].duplicated()]
+
+
+def _warnings(files: pd.DataFrame, dropped: pd.DataFrame, release: str | None) -> Iterator[str]:
+    for copy in dropped[dropped["two_subjects"]].itertuples():
+        yield (
+            f"One picture lies under two subjects: {copy.id} (subject {copy.subject}) is a "
+            f"{copy.reason}. Only the latter is kept; check whose it is."
+        )
+    if release:
+        published, subjects = RELEASES[release], files["subject"].nunique()
+        if (len(files), subjects) != (published.images, published.subjects):
+            yield (
+                f"This copy has {len(files):,} pictures of {subjects:,} subjects, but "
+                f"{published.title} was published with {published.images:,} of "
+                f"{published.subjects:,}."
+            )

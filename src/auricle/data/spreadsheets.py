@@ -1,0 +1,71 @@
+"""Reading a table as a spreadsheet saves it. Every value stays text."""
+
+import codecs
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from auricle.errors import AuricleError
+
+_DELIMITERS = ",;\t"
+_LINES_ABOVE_HEADER = 20
+
+
+def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
+    """The rows below the first line that names the required columns, indexed by line number."""
+    lines = io.StringIO(_read_text(path), newline=None).readlines()
+    start, delimiter, header = _find_header(path, lines, required)
+    if repeated := {name for name in header if name and header.count(name) > 1}:
+        raise AuricleError(f"{path} has two columns called '{min(repeated)}'. Rename one.")
+    rows = {}
+    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        line = start + 1 + reader.line_num
+        cells = [cell.strip() for cell in cells]
+        if not any(cells) or [cell.lower() for cell in cells] == header:
+            continue
+        if any(cells[len(header) :]):
+            raise AuricleError(
+                f"{path}, line {line}: there are more values than columns. "
+                f"Put quotes around a value that contains {delimiter!r}."
+            )
+        row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+        if empty := [name for name in required if not row[name]]:
+            raise AuricleError(
+                f"{path}, line {line}: '{empty[0]}' is empty. Fill it in or delete the row."
+            )
+        rows[line] = row
+    return pd.DataFrame(
+        list(rows.values()), index=list(rows), columns=list(filter(None, header)), dtype=str
+    )
+
+
+def _read_text(path: Path) -> str:
+    try:
+        content = path.read_bytes()
+        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return content.decode("utf-16")
+        try:
+            return content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            return content.decode("cp1252")
+    except (OSError, UnicodeDecodeError) as error:
+        raise AuricleError(f"{path} can't be read ({error}). Save it as UTF-8 CSV.") from None
+
+
+def _find_header(
+    path: Path, lines: list[str], required: Sequence[str]
+) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            header = [cell.strip().lower() for cell in cells]
+            if set(required) <= set(header):
+                return number, delimiter, header
+    raise AuricleError(
+        f"{path} has no header with the columns {' and '.join(required)}. "
+        "Add one, separated by commas, semicolons or tabs."
+    )

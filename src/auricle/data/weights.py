@@ -1,0 +1,78 @@
+"""Bringing pretrained weights into the store, so that later jobs need no network."""
+
+from pathlib import Path
+
+from auricle.config.data_jobs import HUB_PREFIX
+from auricle.errors import AuricleError
+from auricle.files import link_or_copy, sha256_of, write_json
+
+# Tensors and their settings only: nothing that could run code.
+_SUFFIXES = (".safetensors", ".json", ".txt")
+_PATTERNS = [f"*{suffix}" for suffix in _SUFFIXES]
+
+
+def fetch_weights(source: str, out: Path) -> None:
+    """Fill `out` from `hub:<id>[@revision]` or a local path. origin.json names the revision."""
+    revision = None
+    if source.startswith(HUB_PREFIX):
+        location = _download(source)
+        revision = location.name
+    elif not (location := Path(source).expanduser()).exists():
+        raise AuricleError(f"The weights {source} do not exist. {remedy(source)}")
+    files = [location] if location.is_file() else sorted(location.iterdir())
+    out.mkdir(parents=True, exist_ok=True)
+    for file in filter(Path.is_file, files):
+        link_or_copy(file, out / file.name)
+    checksums = {file.name: sha256_of(file) for file in sorted(out.iterdir())}
+    write_json(out / "origin.json", {"source": source, "revision": revision, "sha256": checksums})
+
+
+def why_unavailable(source: str) -> str | None:
+    """None if the weights are at hand or can be fetched."""
+    if not source.startswith(HUB_PREFIX):
+        return None if Path(source).expanduser().exists() else "there is no such file or folder"
+    import huggingface_hub as hub
+
+    repository, revision = _parse(source)
+    cached = hub.try_to_load_from_cache(repository, "model.safetensors", revision=revision)
+    if isinstance(cached, str):
+        return None
+    try:
+        hub.get_hf_file_metadata(hub.hf_hub_url(repository, "config.json", revision=revision))
+    except Exception as error:  # the hub's errors, and those of whichever HTTP client it uses
+        return f"Hugging Face did not serve them ({_brief(error)})"
+    return None
+
+
+def remedy(source: str) -> str:
+    if not source.startswith(HUB_PREFIX):
+        return "Put them there, or correct the path in the config."
+    return (
+        f"Check the name and the network, or run `hf download {_parse(source)[0]} --local-dir "
+        "FOLDER` elsewhere and name that folder under `weights`."
+    )
+
+
+def _download(source: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    repository, revision = _parse(source)
+    try:
+        folder = Path(snapshot_download(repository, revision=revision, allow_patterns=_PATTERNS))
+    except Exception as error:  # as above
+        raise AuricleError(
+            f"The weights {source} could not be downloaded ({_brief(error)}). {remedy(source)}"
+        ) from None
+    if not any(folder.glob("*.safetensors")):
+        raise AuricleError(f"{source} has no safetensors file. {remedy(source)}")
+    return folder
+
+
+def _parse(source: str) -> tuple[str, str | None]:
+    repository, _, revision = source.removeprefix(HUB_PREFIX).partition("@")
+    return repository, revision or None
+
+
+def _brief(error: Exception) -> str:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return f"status {status}" if status else type(error).__name__

@@ -1,0 +1,62 @@
+"""Models by name."""
+
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from auricle.config.data_jobs import HUB_PREFIX
+from auricle.config.model_names import TIMM_PREFIX, family_of, hub_weights
+from auricle.data.weights import fetch_weights
+from auricle.errors import AuricleError
+from auricle.models.network import Network
+
+# Module and class. Each library loads only when its family is asked for.
+_FAMILIES = {
+    "vgg": ("vgg", "Vgg"),
+    "timm": ("timm_network", "TimmNetwork"),
+    "dinov2": ("dinov2", "Dinov2"),
+}
+
+
+def create_model(name: str, num_classes: int = 0, pretrained: bool = False) -> Network:
+    """A model that gives embeddings if it has no classes, and logits otherwise.
+
+    `name` is one of `vgg11`, `vgg13`, `vgg16`, `vgg19`, `dinov2_small`, `dinov2_base`,
+    `dinov2_large` and `timm:<name>`. Pretrained weights come from Hugging Face.
+    """
+    model = build_model(name, num_classes)
+    if pretrained:
+        with TemporaryDirectory() as folder:
+            fetch_weights(_default_weights(name), Path(folder))
+            model.load_backbone(Path(folder))
+    return model
+
+
+def build_model(
+    name: str,
+    num_classes: int = 0,
+    canvas: tuple[int, int] | None = None,
+    weights: Path | None = None,
+) -> Network:
+    """As `create_model`, for any canvas (width, height) and with weights from a local folder."""
+    try:
+        module, class_name = _FAMILIES[family_of(name)]
+    except ValueError as error:
+        raise AuricleError(str(error)) from None
+    family = getattr(import_module(f"auricle.models.{module}"), class_name)
+    model: Network = family(name, num_classes, canvas)
+    if weights is not None:
+        model.load_backbone(weights)
+    return model
+
+
+def _default_weights(name: str) -> str:
+    if name.startswith(TIMM_PREFIX):
+        import timm
+
+        if repository := timm.get_pretrained_cfg_value(name.removeprefix(TIMM_PREFIX), "hf_hub_id"):
+            return f"{HUB_PREFIX}{repository}"
+    try:
+        return HUB_PREFIX + hub_weights(name)
+    except ValueError:
+        raise AuricleError(f"{name} has no pretrained weights. Use pretrained=False.") from None

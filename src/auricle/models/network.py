@@ -1,0 +1,69 @@
+"""The few methods that every model offers."""
+
+from pathlib import Path
+from typing import Self
+
+from torch import Tensor, nn
+
+IMAGENET_MEAN = (0.485, 0.456, 0.406)
+IMAGENET_STD = (0.229, 0.224, 0.225)
+
+
+class Network(nn.Module):
+    """Gives embeddings if it has no classes, and logits otherwise."""
+
+    backbone: nn.Module  # the part that pretrained weights fill
+    pixel_mean: tuple[float, ...] = IMAGENET_MEAN
+    pixel_std: tuple[float, ...] = IMAGENET_STD
+
+    def __init__(self, canvas: tuple[int, int], num_features: int, num_classes: int) -> None:
+        super().__init__()
+        self.canvas = canvas  # width, height
+        self.num_features = num_features
+        self.num_classes = num_classes
+        self.classifier = nn.Linear(num_features, num_classes) if num_classes else nn.Identity()
+        self._backbone_is_frozen = False
+
+    @property
+    def input_size(self) -> tuple[int, int, int]:
+        """Channels, height and width, as in timm."""
+        return (3, self.canvas[1], self.canvas[0])
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.classifier(self.embed(pictures))
+
+    def embed(self, pictures: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
+        """The backbone's stages from first to last, each as batch × channels × rows × columns."""
+        raise NotImplementedError
+
+    def load_backbone(self, folder: Path) -> None:
+        """Take pretrained weights from a folder that `fetch_weights` filled."""
+        raise NotImplementedError
+
+    def cam_layer(self) -> nn.Module:
+        """The last layer whose output still has places, for Grad-CAM."""
+        raise NotImplementedError
+
+    def as_map(self, activations: Tensor) -> Tensor:
+        """The output of `cam_layer` as batch × channels × rows × columns."""
+        return activations
+
+    def freeze_backbone(self) -> None:
+        """Stop the backbone from learning, its BatchNorm statistics included."""
+        self.backbone.requires_grad_(False)
+        self._backbone_is_frozen = True
+        self.train(self.training)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if self._backbone_is_frozen:
+            self.backbone.eval()
+        return self
+
+
+def tokens_as_map(tokens: Tensor, rows: int, columns: int) -> Tensor:
+    """Lay patch tokens out as a picture, without the class or register tokens before them."""
+    return tokens[:, -rows * columns :].unflatten(1, (rows, columns)).permute(0, 3, 1, 2)

@@ -1,0 +1,48 @@
+"""From pictures of any size to a network's input."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from auricle.config.base import Settings, Size
+from auricle.data.pictures import Pixels, fit_within, resize
+
+
+class Preprocessing(Settings):
+    """Colours are on a scale of 0 to 1."""
+
+    canvas: Size
+    fit: Literal["pad", "stretch"]
+    fill: tuple[float, ...]
+    mean: tuple[float, ...]
+    std: tuple[float, ...]
+
+    def place(self, pictures: Iterable[Pixels]) -> Tensor:
+        """Each picture centred on a canvas: bytes, as pictures × 3 × height × width."""
+        pictures = list(pictures)
+        width, height = self.canvas
+        canvases = np.empty((len(pictures), height, width, 3), np.uint8)
+        canvases[:] = np.round(np.multiply(self.fill, 255))
+        for canvas, picture in zip(canvases, pictures, strict=True):
+            fitted = (fit_within if self.fit == "pad" else resize)(picture, self.canvas)
+            top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
+            canvas[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
+        return torch.from_numpy(canvases).permute(0, 3, 1, 2)
+
+    def normalize(self, pictures: Tensor) -> Tensor:
+        """Takes bytes, or floats from 0 to 1."""
+        if pictures.dtype == torch.uint8:
+            pictures = pictures / 255
+        mean, std = (pictures.new_tensor(values).view(3, 1, 1) for values in (self.mean, self.std))
+        return (pictures - mean) / std
+
+
+def pixel_statistics(pictures: Iterable[Pixels]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Each channel's mean and standard deviation, with every picture weighing the same."""
+    means, deviations = np.stack([cv2.meanStdDev(p) for p in pictures], axis=1)[..., 0] / 255
+    std = np.sqrt((deviations**2).mean(0) + means.var(0))
+    return tuple(means.mean(0).tolist()), tuple(std.clip(min=1 / 255).tolist())

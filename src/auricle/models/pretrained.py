@@ -1,0 +1,23 @@
+"""Loading a transformers model from a local folder, whole or not at all."""
+
+from pathlib import Path
+from typing import Any
+
+from transformers.utils import logging
+
+from auricle.models.state import misfit
+
+
+def from_folder(model_class: Any, folder: Path) -> Any:
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        model, notes = model_class.from_pretrained(
+            folder, local_files_only=True, output_loading_info=True
+        )
+    except (OSError, RuntimeError, ValueError) as error:
+        raise misfit(folder, str(error)[:200]) from None
+    # transformers would carry on with random values in their place.
+    if missing := sorted(notes["missing_keys"]):
+        raise misfit(folder, f"{missing[0]} and {len(missing) - 1} more are missing")
+    return model.eval()

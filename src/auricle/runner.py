@@ -1,0 +1,96 @@
+"""What every workflow script does around its call to the library: log, write whole, keep notes."""
+
+import logging
+import platform
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from auricle import __version__
+from auricle.config.jobs import STAGE_VERSIONS, STORE, Job, plain
+from auricle.errors import AuricleError
+from auricle.files import atomic, write_json
+from auricle.hardware import describe_device, processor_name, take_device
+
+if TYPE_CHECKING:
+    import torch
+
+    from auricle.training.checkpoint import Checkpoint
+
+log = logging.getLogger("auricle")
+
+_NOTED_LIBRARIES = ("numpy", "pandas", "PIL", "cv2", "torch", "timm", "transformers")
+
+
+@dataclass
+class Run:
+    """A job in progress. What it writes to `out` enters the store when it succeeds."""
+
+    job: Job
+    out: Path
+    snakemake: Any
+
+    @cached_property
+    def device(self) -> "torch.device":
+        return take_device(self.snakemake.params.config.device, self.snakemake.threads)
+
+    @property
+    def checkpoint(self) -> "Checkpoint":
+        from auricle.training.checkpoint import Checkpoint
+
+        # Not among the outputs, which Snakemake deletes before it tries again.
+        path = STORE / "checkpoints" / f"{self.job.id}.pt"
+        return Checkpoint(path, self.job.key, self.snakemake.params.config.checkpoint_minutes * 60)
+
+
+@contextmanager
+def logged(snakemake: Any, label: str) -> Iterator[None]:
+    """Log to the rule's file and the console. A user's mistake ends the job with no traceback."""
+    console = logging.StreamHandler()
+    console.setFormatter(logging.Formatter(f"[{label}] %(message)s"))
+    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
+    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    log.handlers = [console, file]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        yield
+    except AuricleError as error:
+        log.error("Error: %s", error)
+        sys.exit(2)
+    except Exception:
+        log.exception("The job failed")
+        sys.exit(1)
+
+
+@contextmanager
+def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
+    job: Job = snakemake.params.job
+    started, clock = datetime.now(UTC), time.perf_counter()
+    with logged(snakemake, f"{job.stage} {job.name}"), atomic(job.path) as out:
+        out.mkdir()
+        run = Run(job, out, snakemake)
+        yield job, run
+        notes = {
+            "stage": job.stage,
+            "stage_version": STAGE_VERSIONS[job.stage],
+            "settings": plain(job.settings),
+            "parents": {role: [p.id for p in job.parents_as(role)] for role in job.parents},
+            "started": started.isoformat(timespec="seconds"),
+            "seconds": round(time.perf_counter() - clock, 1),
+            "hardware": describe_device(run.device) if "device" in vars(run) else processor_name(),
+            "versions": _versions(),
+        }
+        write_json(out / "job.json", notes)
+
+
+def _versions() -> dict[str, str]:
+    loaded = {name: sys.modules[name] for name in _NOTED_LIBRARIES if name in sys.modules}
+    libraries = {name: str(module.__version__) for name, module in loaded.items()}
+    return {"auricle": __version__, "python": platform.python_version(), **libraries}

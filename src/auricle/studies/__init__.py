@@ -1,0 +1,1 @@
+"""The studies: what is trained, and how it is scored."""

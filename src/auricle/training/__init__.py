@@ -1,0 +1,1 @@
+"""One loop for every network that we define, with its augmentation and checkpoints."""

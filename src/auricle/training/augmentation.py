@@ -1,0 +1,127 @@
+"""The augmentation of Alshazly et al. 2019, section 4.2, on whole batches.
+
+Pictures are floats from 0 to 1, as batch × 3 × height × width. Each gets its own draw.
+The paper's last step, normalisation, is `Preprocessing.normalize`.
+"""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from auricle.config.recipes import Augmentation
+
+_LUMA = (0.299, 0.587, 0.114)
+_NOISE_MEAN, _NOISE_STD = 0.5, 0.5
+
+
+def augment(pictures: Tensor, settings: Augmentation, fill: Sequence[float]) -> Tensor:
+    return recolor(warp(pictures, draw_warps(pictures, settings), fill), settings)
+
+
+def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
+    """Scaling, rotation, shear, crop, resizing and the flip, as one matrix for each picture.
+
+    A matrix takes a place in the output to its source, in pixels from the centre. One
+    resampling blurs less than five would. The flip commutes with the colour steps before it.
+    """
+    height, width = pictures.shape[2:]
+    scale = _uniform(pictures, settings.min_area, 1).sqrt()
+    angle = _within(pictures, settings.rotation).deg2rad()
+    shear = _within(pictures, settings.shear) * width / height
+    window = _uniform(pictures, 1 - settings.crop, 1).sqrt()
+    across, down = (_within(pictures, side / 2) * (1 - window) for side in (width, height))
+    flip = 1 - 2 * _chance(pictures, settings.flip_chance).float()
+
+    zero, one, cos, sin = torch.zeros_like(scale), torch.ones_like(scale), angle.cos(), angle.sin()
+    uncrop = _matrices([window * flip, zero, across], [zero, window, down])
+    unshear = _matrices([one, shear], [zero, one])
+    unturn = _matrices([cos, -sin], [sin, cos])
+    return unturn @ unshear @ uncrop / scale.view(-1, 1, 1)
+
+
+def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float]) -> Tensor:
+    height, width = pictures.shape[2:]
+    half = pictures.new_tensor([width / 2, height / 2, 1])
+    grid = F.affine_grid(warps * half / half[:2, None], list(pictures.shape), align_corners=False)
+    background = pictures.new_tensor(fill).view(-1, 1, 1)
+    return F.grid_sample(pictures - background, grid, align_corners=False) + background
+
+
+def recolor(pictures: Tensor, settings: Augmentation) -> Tensor:
+    """Blur, noise, brightness, contrast, saturation and hue, in the paper's order."""
+
+    def factor(largest_change: float) -> Tensor:
+        return 1 + _within(pictures, largest_change)
+
+    if settings.blur_chance:
+        blurs = _chance(pictures, settings.blur_chance).view(-1, 1, 1, 1)
+        pictures = torch.where(blurs, blur(pictures, settings.blur_radius), pictures)
+    if settings.noise:
+        noise = torch.randn_like(pictures) * _NOISE_STD + _NOISE_MEAN
+        pictures = _blend(noise, pictures, _uniform(pictures, 1 - settings.noise, 1))
+    pictures = adjust_brightness(pictures, factor(settings.brightness))
+    pictures = adjust_contrast(pictures, factor(settings.contrast))
+    pictures = adjust_saturation(pictures, factor(settings.saturation))
+    return shift_hue(pictures, _within(pictures, settings.hue)) if settings.hue else pictures
+
+
+def blur(pictures: Tensor, radius: int) -> Tensor:
+    offsets = torch.arange(-radius, radius + 1, device=pictures.device)
+    kernel = (-0.5 * (offsets / (radius / 2)) ** 2).softmax(0).expand(3, 1, 1, -1)
+    padded = F.pad(pictures, [radius] * 4, mode="replicate")
+    return F.conv2d(F.conv2d(padded, kernel, groups=3), kernel.mT, groups=3)
+
+
+def adjust_brightness(pictures: Tensor, factors: Tensor) -> Tensor:
+    return _blend(pictures.new_zeros(()), pictures, factors)
+
+
+def adjust_contrast(pictures: Tensor, factors: Tensor) -> Tensor:
+    return _blend(_grey(pictures).mean((2, 3), keepdim=True), pictures, factors)
+
+
+def adjust_saturation(pictures: Tensor, factors: Tensor) -> Tensor:
+    return _blend(_grey(pictures), pictures, factors)
+
+
+def shift_hue(pictures: Tensor, turns: Tensor) -> Tensor:
+    """Turn the hue in HSV, by shares of the circle."""
+    red, green, blue = pictures.unbind(1)
+    value = red.maximum(green).maximum(blue)
+    chroma = value - red.minimum(green).minimum(blue)
+    divisor = chroma.clamp(min=1e-8)
+    green_or_blue = torch.where(
+        value == green, (blue - red) / divisor + 2, (red - green) / divisor + 4
+    )
+    sextant = torch.where(value == red, (green - blue) / divisor, green_or_blue)
+    sextant = sextant + 6 * turns.view(-1, 1, 1)
+    phases = ((sextant + offset) % 6 for offset in (5, 3, 1))
+    channels = [value - chroma * phase.minimum(4 - phase).clamp(0, 1) for phase in phases]
+    return torch.stack(channels, dim=1)
+
+
+def _grey(pictures: Tensor) -> Tensor:
+    red, green, blue = pictures.split(1, dim=1)
+    return red * _LUMA[0] + green * _LUMA[1] + blue * _LUMA[2]
+
+
+def _blend(start: Tensor, end: Tensor, weights: Tensor) -> Tensor:
+    return torch.lerp(start, end, weights.view(-1, 1, 1, 1)).clamp_(0, 1)
+
+
+def _matrices(*rows: list[Tensor]) -> Tensor:
+    return torch.stack([torch.stack(row, dim=1) for row in rows], dim=1)
+
+
+def _uniform(pictures: Tensor, low: float, high: float) -> Tensor:
+    return pictures.new_empty(len(pictures)).uniform_(low, high)
+
+
+def _within(pictures: Tensor, limit: float) -> Tensor:
+    return _uniform(pictures, -limit, limit)
+
+
+def _chance(pictures: Tensor, probability: float) -> Tensor:
+    return _uniform(pictures, 0, 1) < probability

@@ -1,0 +1,43 @@
+"""The state from which a killed job resumes."""
+
+import logging
+import pickle
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from auricle.files import atomic
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    identity: str  # a file saved under another identity is never resumed
+    every_seconds: float = 300.0
+
+    def of_data(self, *fingerprints: str) -> "Checkpoint":
+        return replace(self, identity="/".join([self.identity, *fingerprints]))
+
+    def save(self, state: dict[str, Any]) -> None:
+        with atomic(self.path) as partial:
+            torch.save({"identity": self.identity, "state": state}, partial)
+
+    def load(self) -> dict[str, Any] | None:
+        if not self.path.exists():
+            return None
+        try:
+            saved = torch.load(self.path, map_location="cpu", weights_only=True)
+        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError):
+            log.warning("%s is damaged, so training starts afresh", self.path)
+            return None
+        if saved["identity"] != self.identity:
+            log.warning("%s is of other settings or data, so training starts afresh", self.path)
+            return None
+        return saved["state"]
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)

@@ -1,0 +1,53 @@
+"""Batches for a network, for training and for inference."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from auricle.config.recipes import Augmentation, Recipe
+from auricle.data.pictures import Pixels
+from auricle.models import Network
+from auricle.models.preprocessing import Preprocessing, pixel_statistics
+from auricle.training.augmentation import augment
+
+INFERENCE_BATCH = 32
+
+
+def fit_preprocessing(recipe: Recipe, model: Network, training: Sequence[Pixels]) -> Preprocessing:
+    mean, std = pixel_statistics(training)
+    fill = mean if recipe.fill == "mean" else tuple(level / 255 for level in recipe.fill)
+    if recipe.normalize == "model":
+        mean, std = model.pixel_mean, model.pixel_std
+    return Preprocessing(canvas=model.canvas, fit=recipe.fit, fill=fill, mean=mean, std=std)
+
+
+def as_input(
+    canvases: Tensor,
+    preprocessing: Preprocessing,
+    device: torch.device,
+    augmentation: Augmentation | None = None,
+) -> Tensor:
+    pictures = canvases.to(device, non_blocking=True) / 255
+    if augmentation:
+        pictures = augment(pictures, augmentation, preprocessing.fill)
+    return preprocessing.normalize(pictures).contiguous(memory_format=torch.channels_last)
+
+
+def input_batches(
+    pictures: Sequence[Pixels], preprocessing: Preprocessing, device: torch.device
+) -> Iterator[Tensor]:
+    for start in range(0, len(pictures), INFERENCE_BATCH):
+        canvases = preprocessing.place(pictures[start : start + INFERENCE_BATCH])
+        yield as_input(canvases, preprocessing, device)
+
+
+@torch.no_grad()
+def predict(
+    function: Callable[[Tensor], Tensor],
+    pictures: Sequence[Pixels],
+    preprocessing: Preprocessing,
+    device: torch.device,
+) -> Tensor:
+    batches = input_batches(pictures, preprocessing, device)
+    return torch.cat([function(batch).cpu() for batch in batches])

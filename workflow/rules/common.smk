@@ -1,0 +1,107 @@
+"""The plan, and the helpers through which rules look their jobs up in it."""
+
+import atexit
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+# Scripts inherit this path, so no environment needs auricle installed.
+sys.path.insert(0, f"{workflow.basedir}/src")
+
+from auricle.config import make_plan, parse_config
+from auricle.config.jobs import STORE, digest
+from auricle.data.download import is_in_place
+from auricle.data.listing import root_of, sources_changed
+from auricle.errors import AuricleError
+from auricle.files import sha256_of
+from auricle.preflight import check_inputs
+
+
+@contextmanager
+def plain_errors():
+    try:
+        yield
+    except AuricleError as error:
+        print(f"\nError: {error}\n", file=sys.stderr)
+        sys.exit(2)
+
+
+with plain_errors():
+    CONFIG = parse_config(config)
+    PLAN = make_plan(CONFIG)
+
+GPUS = 0 if CONFIG.device == "cpu" else 1
+
+
+wildcard_constraints:
+    job="[^/]+",
+    dataset="[^/]+",
+
+
+def stored(stage):
+    return directory(f"{STORE}/{stage}/{{job}}")
+
+
+def log_of(stage):
+    return f"results/logs/{stage}/{{job}}.log"
+
+
+def job_of(stage):
+    return lambda wildcards: PLAN.jobs[STORE / stage / wildcards.job]
+
+
+def parents_of(stage):
+    def paths(wildcards):
+        job = job_of(stage)(wildcards)
+        return [path for role in job.parents for path in job.inputs(role)]
+
+    return paths
+
+
+def download_of(dataset):
+    """The download that a dataset is waiting for, if any."""
+    if CONFIG.datasets[dataset].layout == "synthetic" or is_in_place(CONFIG.location(dataset)):
+        return []
+    return [f"{STORE}/downloads/{dataset}.json"]
+
+
+def data_of_index(wildcards):
+    """Keys hold no data, so a dataset that has changed is announced by a file with a new time."""
+    job = job_of("index")(wildcards)
+    location, record = job.context["location"], job.path / "sources.json"
+    if job.parents or not is_in_place(location):
+        return download_of(job.context["dataset"])
+    if not record.exists() or not sources_changed(root_of(location), record):
+        return []
+    signal = STORE / "changed" / job.id
+    signal.parent.mkdir(exist_ok=True)
+    signal.touch()
+    return [signal]
+
+
+def report_inputs(wildcards):
+    return [job.path for job in PLAN.reported]
+
+
+def report_stamp(wildcards):
+    """Changes with the config and with the code that lays results out."""
+    code = Path(sys.modules["auricle"].__file__).parent / "report"
+    files = [file for file in sorted(code.rglob("*.*")) if file.suffix != ".pyc"]
+    return digest([CONFIG, [job.id for job in PLAN.reported], [sha256_of(f) for f in files]])
+
+
+def check_before_work():
+    due = list(workflow.dag.needrun_jobs())
+    datasets = [job.wildcards.dataset for job in due if job.rule.name == "download_dataset"]
+    weights = [job.params.job for job in due if job.rule.name == "download_weights"]
+    with plain_errors():
+        check_inputs(CONFIG, datasets, weights)
+
+
+def announce_results():
+    done = {job.rule.name for job in workflow.dag.jobs}
+    # At exit, so that it comes after Snakemake's own last lines.
+    if "report" in done:
+        atexit.register(print, f"Report: {PLAN.results / 'report.html'}")
+    elif "tables" in done:
+        atexit.register(print, f"Tables: {PLAN.results / 'tables'}")

@@ -1,0 +1,45 @@
+"""All that needs a network. These rules run where Snakemake does, not on compute nodes."""
+
+
+rule download:
+    input:
+        [download_of(job.context["dataset"]) for job in PLAN.stage("index")],
+        [job.path for job in PLAN.stage("weights")],
+
+
+rule download_dataset:
+    """The dataset's folder is no output, or Snakemake would feel free to delete it."""
+    output:
+        temp(f"{STORE}/downloads/{{dataset}}.json"),
+    log:
+        "results/logs/download/{dataset}.log",
+    localrule: True
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=240,
+    params:
+        config=CONFIG,
+    script:
+        "../scripts/download_dataset.py"
+
+
+rule download_weights:
+    """Bring pretrained weights into the store."""
+    output:
+        stored("weights"),
+    log:
+        log_of("weights"),
+    localrule: True
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=120,
+    params:
+        job=job_of("weights"),
+    script:
+        "../scripts/download_weights.py"

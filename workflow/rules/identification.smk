@@ -1,0 +1,107 @@
+"""Closed-set identification."""
+
+
+rule split:
+    """Divide the pictures into training and test."""
+    input:
+        parents_of("split"),
+    output:
+        stored("split"),
+    log:
+        log_of("split"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        job=job_of("split"),
+    script:
+        "../scripts/split.py"
+
+
+rule identify:
+    """Fit one model on one split, and save its posteriors."""
+    input:
+        parents_of("identify"),
+    output:
+        stored("identify"),
+    log:
+        log_of("identify"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("identify"),
+        config=CONFIG,
+    script:
+        "../scripts/identify.py"
+
+
+rule rank:
+    """Score one model, or a committee by its mean posterior."""
+    input:
+        parents_of("rank"),
+    output:
+        stored("rank"),
+    log:
+        log_of("rank"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        job=job_of("rank"),
+    script:
+        "../scripts/rank.py"
+
+
+rule gradcam:
+    """Show where a model looks."""
+    input:
+        parents_of("gradcam"),
+    output:
+        stored("gradcam"),
+    log:
+        log_of("gradcam"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=8000,
+        runtime=30,
+        gpu=GPUS,
+    params:
+        job=job_of("gradcam"),
+        config=CONFIG,
+    script:
+        "../scripts/gradcam.py"
+
+
+rule timing:
+    """Measure models' size and speed."""
+    input:
+        parents_of("timing"),
+    output:
+        stored("timing"),
+    log:
+        log_of("timing"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=30,
+        gpu=GPUS,
+    params:
+        job=job_of("timing"),
+        config=CONFIG,
+    script:
+        "../scripts/timing.py"

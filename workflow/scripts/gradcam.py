@@ -1,0 +1,6 @@
+from auricle.data.image_set import ImageSet
+from auricle.runner import running
+from auricle.studies.gradcam import write_gradcam
+
+with running(snakemake) as (job, run):
+    write_gradcam(job.input("fitted"), ImageSet(job.input("images")), run.out, run.device)
