@@ -13,7 +13,9 @@ if not workflow.overwrite_configfiles:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/geometry.smk"
 include: "workflow/rules/identification.smk"
+include: "workflow/rules/verification.smk"
 include: "workflow/rules/report.smk"
 
 

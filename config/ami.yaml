@@ -4,7 +4,16 @@ name: ami
 run: [committee]
 
 datasets:
-  ami: {layout: ami}
+  ami:
+    layout: ami
+    # Only tools use these parts. Masks are judged on the subjects that they never saw.
+    parts: {unseen: {mod: [4, 0]}, tools: rest}
+
+tools:
+  ears: {kind: student, teacher: sam2, fit_on: ["ami:tools"], pictures: 150}
+
+conditions:
+  cropped: {from: raw, step: crop, mask: ears, margin: 0.05}
 
 recipes:
   # Each split's training pictures choose the stage, grid, penalty and temperature.
@@ -25,6 +34,7 @@ experiments:
     grid:
       model: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
       recipe: [probe]
+      condition: [raw, cropped]
     seeds: [0, 1, 2]
     committees:
       committee: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]

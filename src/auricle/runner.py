@@ -44,9 +44,8 @@ class Run:
     def checkpoint(self) -> "Checkpoint":
         from auricle.training.checkpoint import Checkpoint
 
-        # Not among the outputs, which Snakemake deletes before it tries again.
-        path = STORE / "checkpoints" / f"{self.job.id}.pt"
-        return Checkpoint(path, self.job.key, self.snakemake.params.config.checkpoint_minutes * 60)
+        minutes = self.snakemake.params.config.checkpoint_minutes
+        return Checkpoint(_checkpoint_path(self.job), self.job.key, minutes * 60)
 
 
 @contextmanager
@@ -88,6 +87,12 @@ def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
             "versions": _versions(),
         }
         write_json(out / "job.json", notes)
+    _checkpoint_path(job).unlink(missing_ok=True)
+
+
+def _checkpoint_path(job: Job) -> Path:
+    # Not among the outputs, which Snakemake deletes before it tries again.
+    return STORE / "checkpoints" / f"{job.id}.pt"
 
 
 def _versions() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The plan, and the helpers through which rules look their jobs up in it."""
 
 import atexit
+import os
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +31,9 @@ with plain_errors():
     CONFIG = parse_config(config)
     PLAN = make_plan(CONFIG)
 
+# PyTorch then takes large tensors from huge pages, and spends less time on page faults.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+
 GPUS = 0 if CONFIG.device == "cpu" else 1
 
 
@@ -51,11 +55,7 @@ def job_of(stage):
 
 
 def parents_of(stage):
-    def paths(wildcards):
-        job = job_of(stage)(wildcards)
-        return [path for role in job.parents for path in job.inputs(role)]
-
-    return paths
+    return lambda wildcards: [parent.path for parent in job_of(stage)(wildcards).all_parents]
 
 
 def download_of(dataset):
@@ -77,6 +77,11 @@ def data_of_index(wildcards):
     signal.parent.mkdir(exist_ok=True)
     signal.touch()
     return [signal]
+
+
+def audits(wildcards):
+    """Training waits for them, but a new test set is no reason to train again."""
+    return [ancient(str(job.path)) for job in PLAN.stage("audit")]
 
 
 def report_inputs(wildcards):

@@ -2,4 +2,5 @@ from auricle.data.ingest import decode_shard
 from auricle.runner import running
 
 with running(snakemake) as (job, run):
-    decode_shard(job.input("index"), out=run.out, **job.settings, **job.context)
+    location, shard = job.context["location"], job.context["shard"]
+    decode_shard(job.input("index"), location, run.out, shard=shard, **job.settings)

@@ -41,6 +41,7 @@ def _without_repeats(values: list[T]) -> list[T]:
 Several = Annotated[list[T], BeforeValidator(_as_list), AfterValidator(_without_repeats)]
 # Names become parts of paths.
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.+-]*$")]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Size = tuple[PositiveInt, PositiveInt]
 

@@ -4,10 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from auricle.config.base import Name, Settings, Several, Size
+from auricle.config.base import Name, Seed, Settings, Several, Size, unknown
 from auricle.config.model_names import VGGS, ModelName
-
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class Split(Settings):
@@ -39,7 +37,8 @@ class Grid(Settings):
     """Every combination runs."""
 
     model: Annotated[Several[ModelName], Field(min_length=1)]
-    """`vgg11`, `vgg13`, `vgg16`, `vgg19`, `dinov2_small`, `_base`, `_large` or `timm:<name>`."""
+    """`vgg{11,13,16,19}`, `vit_{t,s,b,l}_p<patch>_s<stride>`, `iresnet{18,50,100}`,
+    `dinov2_{small,base,large}` or `timm:<name>`."""
     recipe: Annotated[Several[Name], Field(min_length=1)]
     """Names from `recipes`."""
     condition: Annotated[Several[Name], Field(min_length=1)] = Field(default=["raw"])
@@ -70,19 +69,62 @@ class Timing(Settings):
     """Steps timed, after one that is not. The median counts."""
 
 
-class Identification(Settings):
+Pair = tuple[str, str]
+
+
+class Comparison(Settings):
+    """A difference to test: the first value minus the second, with all else equal. Give one key."""
+
+    model: Pair | None = None
+    """Two models or committees."""
+    recipe: Pair | None = None
+    """Two recipes."""
+    condition: Pair | None = None
+    """Two conditions."""
+
+    @model_validator(mode="after")
+    def _one_key(self) -> Self:
+        if len(self.changed()) != 1 or len(set(self.values)) != 2:
+            raise ValueError("give one of model, recipe and condition, with two different values.")
+        return self
+
+    @property
+    def factor(self) -> str:
+        return next(iter(self.changed()))
+
+    @property
+    def values(self) -> Pair:
+        return getattr(self, self.factor)
+
+
+class Study(Settings):
+    """What both studies take."""
+
+    grid: Grid
+    """Models, recipes and conditions."""
+    seeds: Annotated[Several[Seed], Field(min_length=1)] = Field(default=[0])
+    """One run for each. In identification, a seed also draws the split."""
+    compare: Several[Comparison] = Field(default=[])
+    """Differences to test. Their p-values are corrected together."""
+    breakdowns: Several[str] = Field(default=[])
+    """Columns of the manifest to give metrics by, or `size` for thirds by picture size."""
+
+    def _check_comparisons(self, **also: list[str]) -> None:
+        for comparison in self.compare:
+            factor = comparison.factor
+            known = getattr(self.grid, factor) + also.get(factor, [])
+            for value in set(comparison.values) - set(known):
+                raise ValueError(f"`compare` names an {unknown(factor, value, known)}")
+
+
+class Identification(Study):
     """Closed-set identification: train on some pictures of each subject, and name the others."""
 
     study: Literal["identification"]
-    """The kind of experiment."""
     datasets: Annotated[Several[str], Field(min_length=1)]
     """Datasets, or parts such as `earvn:test`."""
     split: Split = Split()
     """How each is divided."""
-    grid: Grid
-    """Models, recipes and conditions."""
-    seeds: Annotated[Several[Seed], Field(min_length=1)] = Field(default=[0])
-    """Each seed draws a split and trains on it."""
     committees: dict[Name, Annotated[Several[ModelName | Member], Field(min_length=2)]] = Field(
         default={}
     )
@@ -92,6 +134,15 @@ class Identification(Settings):
     """Models to draw Grad-CAM panels for, at the first seed."""
     timing: Timing | None = None
     """Also measure these models."""
+
+    @model_validator(mode="after")
+    def _names_are_clear(self) -> Self:
+        for name in set(self.committees) & set(self.grid.model):
+            raise ValueError(f"'{name}' is a model's name; give the committee its own.")
+        for given in [*self.gradcam, *(m for group in self.committees.values() for m in group)]:
+            self.member(given)
+        self._check_comparisons(model=list(self.committees))
+        return self
 
     def member(self, given: str | Member) -> Member:
         if isinstance(given, Member):
@@ -114,3 +165,47 @@ class Identification(Settings):
             for name, members in self.committees.items()
         ]
         return alone + together
+
+
+class Verification(Study):
+    """Train on some subjects, and score all pairs of pictures of others."""
+
+    study: Literal["verification"]
+    train: str
+    """A dataset, or a part such as `earvn:train`."""
+    test: Annotated[Several[str], Field(min_length=1)]
+    """Datasets or parts that share no subject with it."""
+    validation: str | None = None
+    """A third set of subjects, on which thresholds are calibrated."""
+    test_conditions: Several[Name] | None = None
+    """Conditions to test every model in. By default, the one that it was trained in."""
+    protocols: Annotated[Several[Literal["subject", "ear"]], Field(min_length=1)] = Field(
+        default=["subject", "ear"]
+    )
+    """A pair is genuine if it shows one person, or only if it shows one ear."""
+    sides: Name | None = None
+    """A tool that finds sides, for pictures whose side isn't known."""
+
+    @model_validator(mode="after")
+    def _sets_differ(self) -> Self:
+        if self.train in [*self.test, self.validation] or self.validation in self.test:
+            raise ValueError(
+                "`train`, `validation` and `test` must differ. Divide a dataset with `parts`."
+            )
+        self._check_comparisons(condition=self.test_conditions or [])
+        return self
+
+
+class Preparation(Settings):
+    """Make conditions and run tools without a study, to look at or for `auricle prepare`."""
+
+    study: Literal["preparation"]
+    datasets: Annotated[Several[Name], Field(min_length=1)]
+    """Whole datasets."""
+    conditions: Annotated[Several[Name], Field(min_length=1)] = Field(default=["raw"])
+    """Conditions to make."""
+    tools: Several[Name] = Field(default=[])
+    """Tools to run besides those that the conditions use."""
+
+
+Experiment = Annotated[Identification | Verification | Preparation, Field(discriminator="study")]

@@ -1,43 +1,20 @@
 """The jobs of an identification experiment."""
 
-from dataclasses import dataclass
 from itertools import product
 
-from auricle.config.data_jobs import model_weights, raw_images
+from auricle.config.cells import Cell, Work
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member
+from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.schema import Config
 
 
-@dataclass(frozen=True)
-class Cell:
-    """One result: a model or committee on one dataset under one condition and seed."""
-
-    experiment: str
-    study: str
-    train_dataset: str
-    train_condition: str
-    dataset: str
-    condition: str
-    model: str
-    recipe: str
-    protocol: str
-    seed: int
-    members: tuple[Member, ...]
-    job: Job
-
-
-def identification_cells(config: Config, name: str) -> list[Cell]:
-    experiment = config.experiments[name]
-    cells = []
-    for dataset, condition, (model, members), seed in product(
-        experiment.datasets, experiment.grid.condition, experiment.entrants(), experiment.seeds
-    ):
-        fitted = [_identify(config, experiment, dataset, condition, m, seed) for m in members]
-        models = "+".join(sorted(member.model for member in members))
-        cells.append(
-            Cell(
+def identification_work(jobs: ImageJobs, name: str, experiment: Identification) -> Work:
+    work = Work()
+    for dataset, condition in product(experiment.datasets, experiment.grid.condition):
+        for (model, members), seed in product(experiment.entrants(), experiment.seeds):
+            fitted = [_identify(jobs, experiment, dataset, condition, m, seed) for m in members]
+            cell = Cell(
                 experiment=name,
                 study=experiment.study,
                 train_dataset=dataset,
@@ -49,41 +26,21 @@ def identification_cells(config: Config, name: str) -> list[Cell]:
                 protocol=experiment.split.protocol,
                 seed=seed,
                 members=tuple(members),
-                job=Job(
-                    "rank",
-                    f"{dataset}-{models}-seed{seed}",
-                    parents={"members": sorted(fitted, key=lambda job: job.key)},
-                ),
+                job=_rank(fitted),
             )
-        )
-    return cells
-
-
-def gradcam_jobs(config: Config, name: str) -> list[Job]:
-    experiment = config.experiments[name]
-    jobs = []
-    for dataset, condition, member in product(
-        experiment.datasets, experiment.grid.condition, map(experiment.member, experiment.gradcam)
-    ):
-        fitted = _identify(config, experiment, dataset, condition, member, experiment.seeds[0])
-        jobs.append(
-            Job(
-                "gradcam",
-                fitted.name,
-                parents={"fitted": fitted, "images": fitted.parents["images"]},
-                context={"dataset": dataset, "condition": condition, "member": member},
-            )
-        )
-    return jobs
-
-
-def timing_jobs(config: Config, name: str) -> list[Job]:
-    timing = config.experiments[name].timing
-    return [Job("timing", "models", {"timing": timing})] if timing else []
+            work.cells.append(cell)
+        for member in map(experiment.member, experiment.gradcam):
+            shown = _identify(jobs, experiment, dataset, condition, member, experiment.seeds[0])
+            parents = {"fitted": shown, "images": shown.parents["images"]}
+            context = {"dataset": dataset, "condition": condition, "member": member}
+            work.exhibits.append(Job("gradcam", shown.name, parents=parents, context=context))
+    if experiment.timing:
+        work.exhibits.append(Job("timing", "models", {"timing": experiment.timing}))
+    return work
 
 
 def _identify(
-    config: Config,
+    jobs: ImageJobs,
     experiment: Identification,
     reference: str,
     condition: str,
@@ -91,23 +48,29 @@ def _identify(
     seed: int,
 ) -> Job:
     dataset, part = split_reference(reference)
-    recipe = config.recipes[member.recipe].on(dataset)
+    recipe = jobs.config.recipes[member.recipe].on(dataset)
+    subjects = jobs.config.datasets[dataset].selection(part)
     # The split is drawn on `raw`, so that all conditions share it.
-    raw = raw_images(config, dataset)
-    subjects = config.datasets[dataset].selection(part)
     split = Job(
         "split",
         f"{reference}-seed{seed}",
         {"split": experiment.split, "subjects": subjects, "seed": seed},
-        {"images": raw},
+        {"images": jobs.images(dataset, "raw")},
     )
-    images = raw
+    images = jobs.images(dataset, condition)
     parents = {"images": images, "split": split}
     if recipe.pretrained:
-        parents["weights"] = model_weights(config, member.model)
+        parents["weights"] = jobs.model_weights(member.model)
     return Job(
         "identify",
         f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
         {"model": member.model, "recipe": recipe, "seed": seed},
         parents,
+        {"label": f"{member.model} ({member.recipe}), {reference} {condition}, seed {seed}"},
     )
+
+
+def _rank(members: list[Job]) -> Job:
+    members = sorted(members, key=lambda job: job.key)
+    name = members[0].name if len(members) == 1 else f"committee-of-{len(members)}"
+    return Job("rank", name, parents={"members": members})

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,11 +21,21 @@ STAGE_VERSIONS = {
     "index": 1,
     "decode": 1,
     "clean": 1,
+    "sample": 1,
+    "fit": 1,
+    "annotate": 1,
+    "transform": 1,
+    "join": 1,
     "split": 1,
     "identify": 1,
     "rank": 1,
     "gradcam": 1,
     "timing": 1,
+    "members": 1,
+    "audit": 1,
+    "learn": 1,
+    "embed": 1,
+    "verify": 1,
 }
 
 
@@ -58,6 +68,16 @@ class Job:
     def path(self) -> Path:
         return STORE / self.stage / self.id
 
+    @cached_property
+    def datasets(self) -> frozenset[str]:
+        """The ids of the datasets that it can't be done without."""
+        own = [self.context["dataset"]] if self.stage == "index" else []
+        return frozenset(own).union(*(parent.datasets for parent in self.all_parents))
+
+    @property
+    def all_parents(self) -> list["Job"]:
+        return [parent for role in self.parents for parent in self.parents_as(role)]
+
     def parents_as(self, role: str) -> list["Job"]:
         found = self.parents.get(role, [])
         return found if isinstance(found, list) else [found]
@@ -72,15 +92,23 @@ class Job:
     def optional_input(self, role: str) -> Path | None:
         return self.input(role) if role in self.parents else None
 
-    def lineage(self) -> Iterator["Job"]:
-        """Every job that this one rests on, parents first, and then itself. Some may repeat."""
-        for role in self.parents:
-            for parent in self.parents_as(role):
-                yield from parent.lineage()
-        yield self
-
     def __repr__(self) -> str:
         return f"Job({self.stage}/{self.id})"
+
+
+def lineage(jobs: Iterable[Job]) -> list[Job]:
+    """The jobs and all that they rest on, each once, parents first."""
+    found: dict[tuple[str, str], Job] = {}
+
+    def visit(job: Job) -> None:
+        if (job.stage, job.id) not in found:
+            for parent in job.all_parents:
+                visit(parent)
+            found[job.stage, job.id] = job
+
+    for job in jobs:
+        visit(job)
+    return list(found.values())
 
 
 def plain(value: Any) -> Any:

@@ -1,13 +1,17 @@
 """What a model's name means, as far as it can be told without loading a model library."""
 
-from typing import Annotated
+import re
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
 
 from auricle.config.base import unknown
 
 VGGS = ("vgg11", "vgg13", "vgg16", "vgg19")
+IRESNETS = ("iresnet18", "iresnet50", "iresnet100")
 TIMM_PREFIX = "timm:"
+HUB_PREFIX = "hub:"
+VIT_SIDE = 112
 
 # Hugging Face repositories. timm's VGGs are torchvision's ImageNet weights, as safetensors.
 HUB_WEIGHTS = {
@@ -16,14 +20,41 @@ HUB_WEIGHTS = {
 }
 
 
+class VitName(NamedTuple):
+    size: str
+    patch: int
+    stride: int
+
+    @property
+    def tokens(self) -> int:
+        return ((VIT_SIDE - self.patch) // self.stride + 1) ** 2
+
+    def __str__(self) -> str:
+        return f"vit_{self.size}_p{self.patch}_s{self.stride}"
+
+
+def parse_vit(name: str) -> VitName | None:
+    match = re.fullmatch(r"vit_([tsbl])_p([1-9]\d*)_s([1-9]\d*)", name)
+    return VitName(match[1], int(match[2]), int(match[3])) if match else None
+
+
 def family_of(name: str) -> str:
+    if vit := parse_vit(name):
+        if not vit.stride <= vit.patch <= VIT_SIDE or (VIT_SIDE - vit.patch) % vit.stride:
+            raise ValueError(
+                f"the patches of '{name}' would leave pixels out. The stride must be at most the "
+                f"patch, and divide {VIT_SIDE} minus the patch, as in vit_t_p28_s14."
+            )
+        return "vit"
+    if name in IRESNETS:
+        return "iresnet"
     if name in VGGS:
         return "vgg"
     if name.startswith(TIMM_PREFIX):
         return "timm"
     if name.startswith("dinov2") and name in HUB_WEIGHTS:
         return "dinov2"
-    raise ValueError(unknown("model", name, [*HUB_WEIGHTS, f"{TIMM_PREFIX}<name>"]))
+    raise ValueError(unknown("model", name, [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>"]))
 
 
 def hub_weights(name: str) -> str:

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from auricle.config.identification_jobs import Cell, gradcam_jobs, identification_cells, timing_jobs
-from auricle.config.jobs import RESULTS, Job
+from auricle.config.cells import Cell, Work
+from auricle.config.experiments import Identification, Verification
+from auricle.config.identification_jobs import identification_work
+from auricle.config.image_jobs import ImageJobs
+from auricle.config.jobs import RESULTS, Job, lineage
 from auricle.config.references import check_references
 from auricle.config.schema import Config
+from auricle.config.verification_jobs import verification_work
 from auricle.errors import AuricleError
 
 
@@ -16,7 +20,7 @@ class Plan:
     config: Config
     cells: list[Cell]
     skipped: list[Cell]  # left out by `skip_datasets`
-    exhibits: list[Job]  # what the report shows besides the cells' metrics
+    exhibits: list[Job]
 
     @property
     def results(self) -> Path:
@@ -25,35 +29,44 @@ class Plan:
     @cached_property
     def jobs(self) -> dict[Path, Job]:
         """Every job by its place in the store, parents first."""
-        ends = [cell.job for cell in self.cells] + self.exhibits
-        return {job.path: job for end in ends for job in end.lineage()}
+        return {job.path: job for job in lineage([c.job for c in self.cells] + self.exhibits)}
 
     @property
     def reported(self) -> list[Job]:
         """The jobs whose output is read for the results. Shards last only until they are joined."""
         return [job for job in self.jobs.values() if "shard" not in job.context]
 
-    def stage(self, stage: str) -> list[Job]:
-        return [job for job in self.jobs.values() if job.stage == stage]
+    def stage(self, *stages: str) -> list[Job]:
+        return [job for job in self.jobs.values() if job.stage in stages]
 
 
 def make_plan(config: Config) -> Plan:
     check_references(config)
+    jobs = ImageJobs(config)
+    works = [_work(jobs, name) for name in config.run or config.experiments]
 
     def is_possible(job: Job) -> bool:
-        needed = {step.context["dataset"] for step in job.lineage() if step.stage == "index"}
-        return needed.isdisjoint(config.skip_datasets)
+        return job.datasets.isdisjoint(config.skip_datasets)
 
-    cells: list[Cell] = []
-    exhibits: list[Job] = []
-    for name in config.run or config.experiments:
-        cells += identification_cells(config, name)
-        exhibits += gradcam_jobs(config, name) + timing_jobs(config, name)
+    cells = [cell for work in works for cell in work.cells]
     kept = [cell for cell in cells if is_possible(cell.job)]
-    if not kept:
+    exhibits = [job for work in works for job in work.exhibits if is_possible(job)]
+    if not kept and not any(job.datasets for job in exhibits):
         raise AuricleError(
             f"`skip_datasets: {config.skip_datasets}` leaves nothing to run. "
             "Skip fewer datasets, or choose other experiments with `run`."
         )
-    skipped = [cell for cell in cells if not is_possible(cell.job)]
-    return Plan(config, kept, skipped, list(filter(is_possible, exhibits)))
+    return Plan(config, kept, [cell for cell in cells if not is_possible(cell.job)], exhibits)
+
+
+def _work(jobs: ImageJobs, name: str) -> Work:
+    experiment = jobs.config.experiments[name]
+    if isinstance(experiment, Identification):
+        return identification_work(jobs, name, experiment)
+    if isinstance(experiment, Verification):
+        return verification_work(jobs, name, experiment)
+    work = Work()
+    for dataset in experiment.datasets:
+        work.exhibits.extend(jobs.images(dataset, name) for name in experiment.conditions)
+        work.exhibits.extend(jobs.annotations_of(name, dataset) for name in experiment.tools)
+    return work

@@ -13,7 +13,7 @@ from pydantic import (
 
 from auricle.config.base import Name, Settings, Several, Share, Size
 
-Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe"]
+Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe", "frozen"]
 Level = Annotated[int, Field(ge=0, le=255)]
 
 
@@ -70,7 +70,11 @@ class Optimization(Settings):
     warmup_epochs: NonNegativeFloat = 0.0
     """Epochs over which the rate first rises from zero."""
     clip_norm: PositiveFloat | None = None
-    """The largest gradient norm."""
+    """The largest gradient norm of the network, a loss's class centres aside."""
+    drop_last: bool = False
+    """Leave out each epoch's last batch if it is short."""
+    mixed_precision: bool = False
+    """On a GPU, compute in half precision where that is safe. A CPU keeps single precision."""
 
 
 class Probe(Settings):
@@ -91,12 +95,24 @@ class Probe(Settings):
     """Ridge penalties to try, relative to the features' total variance."""
 
 
+class CosFace(Settings):
+    """The loss of verification. The defaults are the overlap paper's."""
+
+    scale: PositiveFloat = 64.0
+    """What the cosines are multiplied by."""
+    margin: Share = 0.4
+    """What is taken off the true class's cosine."""
+    sample_rate: Annotated[float, Field(gt=0, le=1)] = 0.3
+    """Partial FC: the share of class centres used in a step. The batch's own always are."""
+
+
 class Recipe(Optimization):
     """How a model is fitted."""
 
     strategy: Strategy = "scratch"
     """Train all from random weights; train the head on frozen pretrained weights; train all
-    from pretrained weights; or fit a `probe`, which needs no training loop."""
+    from pretrained weights; in identification fit a `probe`; in verification leave a pretrained
+    model `frozen`."""
     canvas: Size | None = None
     """Width and height of the input. By default the model's own; 133×190 for a VGG."""
     fit: Literal["pad", "stretch"] = "pad"
@@ -109,6 +125,12 @@ class Recipe(Optimization):
     """null for none."""
     probe: Probe = Probe()
     """For `probe`."""
+    cosface: CosFace = CosFace()
+    """In verification: the loss."""
+    classes: Literal["ear", "subject"] = "ear"
+    """In verification: train with each side of a person as a class, or with each person."""
+    projection: PositiveInt | None = None
+    """In verification: end the network in a linear layer of this width, with BatchNorm."""
     per_dataset: dict[Name, dict[str, Any]] = Field(default={})
     """Values that replace the above on one dataset."""
 

@@ -8,10 +8,12 @@ import yaml
 from pydantic import Field, PositiveFloat, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from auricle.config.base import Name, Settings, Several
+from auricle.config.base import Name, Settings, Several, unknown
+from auricle.config.conditions import Condition
 from auricle.config.datasets import Dataset
-from auricle.config.experiments import Identification
+from auricle.config.experiments import Experiment
 from auricle.config.recipes import Recipe
+from auricle.config.tools import BUILT_IN_TOOLS, AnyTool, Tool
 from auricle.errors import AuricleError
 
 Device = Literal["auto", "cuda", "cpu"]
@@ -39,9 +41,13 @@ class Config(Settings):
     weights: dict[str, str] = Field(default={})
     """By model name, other pretrained weights: a Hugging Face repository as `hub:<id>` or
     `hub:<id>@<revision>`, or a local file or folder."""
+    tools: dict[Name, Tool] = Field(default={})
+    """Tools by name."""
+    conditions: dict[Name, Condition] = Field(default={})
+    """Conditions by name. `raw` always exists."""
     recipes: dict[Name, Recipe] = Field(default={})
     """Recipes by name."""
-    experiments: Annotated[dict[Name, Identification], Field(min_length=1)]
+    experiments: Annotated[dict[Name, Experiment], Field(min_length=1)]
     """Experiments by name."""
 
     @field_validator("name")
@@ -50,6 +56,9 @@ class Config(Settings):
         if name.lower() in ("store", "logs", "readme.md"):
             raise ValueError(f"results/{name} is taken by the workflow; choose another name.")
         return name
+
+    def tool(self, name: str) -> AnyTool:
+        return (BUILT_IN_TOOLS | self.tools)[name]
 
     def location(self, dataset: str) -> Path:
         return (self.datasets[dataset].path or self.data_dir / dataset).expanduser()
@@ -97,7 +106,12 @@ def _advice(problem: ErrorDetails) -> str:
             return str(problem["ctx"]["error"])
         case "missing":
             return "this is required; add it."
-        case "model_type" | "dict_type":
+        case "union_tag_not_found":
+            return f"the key {problem['ctx']['discriminator']} is required; add it."
+        case "union_tag_invalid":
+            key, tag, tags = (problem["ctx"][k] for k in ("discriminator", "tag", "expected_tags"))
+            return unknown(key.strip("'"), tag, tags.replace("'", "").split(", "))
+        case "model_type" | "model_attributes_type" | "dict_type":
             return f"expected keys with values, not {value!r}."
         case "string_type" if isinstance(value, int | float):
             return f"{value!r} was not read as text; put it in quotes."

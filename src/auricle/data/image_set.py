@@ -43,6 +43,10 @@ class ImageSet:
     def ids(self) -> list[str]:
         return self.manifest["id"].tolist()
 
+    def pixels_or_none(self, image_id: str) -> Pixels | None:
+        """For annotations, which need not have a mask."""
+        return self[image_id] if self._place_of[image_id].shape.prod() else None
+
     @cached_property
     def places(self) -> pd.DataFrame:
         return pd.read_parquet(self.folder / "pixels.parquet")
@@ -91,6 +95,11 @@ def join_shards(
     if manifest is None:
         manifest = pd.concat([shard.manifest for shard in filled])
     return _write_tables(folder, manifest, pd.concat(tables).loc[manifest["id"]])
+
+
+def copy_images(images: ImageSet, chosen: pd.DataFrame, folder: Path) -> ImageSet:
+    """A new set of some rows of a set's manifest."""
+    return write_image_set(folder, ((row, images[row["id"]]) for row in rows_of(chosen)))
 
 
 def shard_of(table: pd.DataFrame, shard: tuple[int, int]) -> pd.DataFrame:

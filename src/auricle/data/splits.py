@@ -24,6 +24,13 @@ def select_subjects(manifest: pd.DataFrame, selection: Selection) -> pd.DataFram
     return chosen
 
 
+def spread_over_subjects(manifest: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
+    """`count` pictures at random: one of each subject, then a second of each, and so on."""
+    shuffled = manifest.sample(frac=1, random_state=np.random.default_rng(seed))
+    turn = shuffled.groupby("subject").cumcount()
+    return shuffled.loc[turn.sort_values(kind="stable").index[:count]].sort_index()
+
+
 def split_pictures(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFrame:
     """Each picture's id, subject and role, which is `train` or `test`."""
     if manifest["subject"].nunique() < 2:

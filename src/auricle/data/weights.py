@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from auricle.config.data_jobs import HUB_PREFIX
+from auricle.config.model_names import HUB_PREFIX
 from auricle.errors import AuricleError
 from auricle.files import link_or_copy, sha256_of, write_json
 

@@ -4,8 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from auricle.config.data_jobs import HUB_PREFIX
-from auricle.config.model_names import TIMM_PREFIX, family_of, hub_weights
+from auricle.config.model_names import HUB_PREFIX, TIMM_PREFIX, family_of, hub_weights
 from auricle.data.weights import fetch_weights
 from auricle.errors import AuricleError
 from auricle.models.network import Network
@@ -13,6 +12,8 @@ from auricle.models.network import Network
 # Module and class. Each library loads only when its family is asked for.
 _FAMILIES = {
     "vgg": ("vgg", "Vgg"),
+    "vit": ("vit", "Vit"),
+    "iresnet": ("iresnet", "IResNet"),
     "timm": ("timm_network", "TimmNetwork"),
     "dinov2": ("dinov2", "Dinov2"),
 }
@@ -21,8 +22,9 @@ _FAMILIES = {
 def create_model(name: str, num_classes: int = 0, pretrained: bool = False) -> Network:
     """A model that gives embeddings if it has no classes, and logits otherwise.
 
-    `name` is one of `vgg11`, `vgg13`, `vgg16`, `vgg19`, `dinov2_small`, `dinov2_base`,
-    `dinov2_large` and `timm:<name>`. Pretrained weights come from Hugging Face.
+    `name` is one of `vgg11`, `vgg13`, `vgg16`, `vgg19`, `vit_{t,s,b,l}_p{patch}_s{stride}`,
+    `iresnet{18,50,100}`, `dinov2_{small,base,large}` and `timm:<name>`.
+    Pretrained weights come from Hugging Face.
     """
     model = build_model(name, num_classes)
     if pretrained:

@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Self
 
+import torch
 from torch import Tensor, nn
+
+from auricle.models.state import load_all, read_tensors
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)
@@ -41,7 +44,7 @@ class Network(nn.Module):
 
     def load_backbone(self, folder: Path) -> None:
         """Take pretrained weights from a folder that `fetch_weights` filled."""
-        raise NotImplementedError
+        load_all(self, read_tensors(folder), folder)
 
     def cam_layer(self) -> nn.Module:
         """The last layer whose output still has places, for Grad-CAM."""
@@ -50,6 +53,10 @@ class Network(nn.Module):
     def as_map(self, activations: Tensor) -> Tensor:
         """The output of `cam_layer` as batch × channels × rows × columns."""
         return activations
+
+    def on(self, device: torch.device) -> Self:
+        """Move to a device, in the memory layout that convolutions are fastest in."""
+        return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def freeze_backbone(self) -> None:
         """Stop the backbone from learning, its BatchNorm statistics included."""

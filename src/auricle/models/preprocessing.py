@@ -10,6 +10,7 @@ from torch import Tensor
 
 from auricle.config.base import Settings, Size
 from auricle.data.pictures import Pixels, fit_within, resize
+from auricle.models.network import Network
 
 
 class Preprocessing(Settings):
@@ -39,6 +40,12 @@ class Preprocessing(Settings):
             pictures = pictures / 255
         mean, std = (pictures.new_tensor(values).view(3, 1, 1) for values in (self.mean, self.std))
         return (pictures - mean) / std
+
+
+def stretched_for(model: Network) -> Preprocessing:
+    """Pictures stretched to a model's canvas, and normalised as in its pretraining."""
+    mean, std = model.pixel_mean, model.pixel_std
+    return Preprocessing(canvas=model.canvas, fit="stretch", fill=mean, mean=mean, std=std)
 
 
 def pixel_statistics(pictures: Iterable[Pixels]) -> tuple[tuple[float, ...], tuple[float, ...]]:

@@ -13,6 +13,9 @@ class Probed(Network):
         super().__init__(base.canvas, num_features, num_classes)
         self.backbone: Network = base
         self.stage, self.grid = stage, grid
+        self.arguments = {
+            "stage": stage, "grid": grid, "num_features": num_features, "num_classes": num_classes
+        }
         self.probed_map = nn.Identity()
 
     def embed(self, pictures: Tensor) -> Tensor:

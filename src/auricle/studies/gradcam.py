@@ -33,7 +33,7 @@ def write_gradcam(fitted: Path, images: ImageSet, out: Path, device: torch.devic
 
     canvases = card.preprocessing.place(images[image_id] for image_id in posteriors.ids[shown])
     answers = posteriors.probabilities[shown].argmax(1)
-    heat = heat_maps(model.to(device), as_input(canvases, card.preprocessing, device), answers)
+    heat = heat_maps(model.on(device), as_input(canvases, card.preprocessing, device), answers)
     others = range(len(right))[_EXAMPLES:]
     kinds = {
         "right": list(range(len(right))[:_EXAMPLES]),

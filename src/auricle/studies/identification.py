@@ -43,8 +43,7 @@ def fit_identifier(
 
     torch.manual_seed(seed)
     outputs = 0 if recipe.strategy == "probe" else len(classes)
-    network = build_model(model, outputs, recipe.canvas, weights)
-    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = build_model(model, outputs, recipe.canvas, weights).on(device)
     preprocessing = fit_preprocessing(recipe, network, pictures)
     canvases = preprocessing.place(pictures)
 
@@ -71,6 +70,4 @@ def fit_identifier(
     posteriors = Posteriors(ids, classes, numbers[tested], logits.double().softmax(1).numpy())
     posteriors.save(out)
     save_model(out, network, model, classes.tolist(), preprocessing)
-    if checkpoint:
-        checkpoint.discard()
     return posteriors

@@ -11,8 +11,7 @@ import torch.nn.functional as F
 from auricle.config.experiments import Timing
 from auricle.config.recipes import Optimization
 from auricle.models import build_model
-from auricle.training.loop import descend
-from auricle.training.optimizers import make_optimizer
+from auricle.training.descent import Descent
 
 log = logging.getLogger(__name__)
 
@@ -22,16 +21,15 @@ def measure_models(timing: Timing, device: torch.device) -> pd.DataFrame:
 
 
 def _measure(name: str, timing: Timing, device: torch.device) -> dict[str, object]:
-    model = build_model(name, timing.classes, timing.canvas)
-    model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = build_model(name, timing.classes, timing.canvas).on(device)
     settings = Optimization()
-    optimizer = make_optimizer(model, settings)
+    descent = Descent(model, settings)
     pictures = torch.randn(timing.batch_size, *model.input_size, device=device)
     labels = torch.randint(timing.classes, [timing.batch_size], device=device)
     seconds = []
     for _ in range(1 + timing.batches):
         began = time.perf_counter()
-        descend(F.cross_entropy(model(pictures), labels), optimizer, settings.learning_rate)
+        descent.step(F.cross_entropy(model(pictures), labels), settings.learning_rate)
         if device.type == "cuda":
             torch.cuda.synchronize(device)
         seconds.append(time.perf_counter() - began)

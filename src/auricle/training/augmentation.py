@@ -41,10 +41,13 @@ def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
     return unturn @ unshear @ uncrop / scale.view(-1, 1, 1)
 
 
-def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float]) -> Tensor:
+def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tensor:
+    """With no `fill`, the picture's edge is drawn out."""
     height, width = pictures.shape[2:]
     half = pictures.new_tensor([width / 2, height / 2, 1])
     grid = F.affine_grid(warps * half / half[:2, None], list(pictures.shape), align_corners=False)
+    if fill is None:
+        return F.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
     background = pictures.new_tensor(fill).view(-1, 1, 1)
     return F.grid_sample(pictures - background, grid, align_corners=False) + background
 

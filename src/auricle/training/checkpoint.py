@@ -38,6 +38,3 @@ class Checkpoint:
             log.warning("%s is of other settings or data, so training starts afresh", self.path)
             return None
         return saved["state"]
-
-    def discard(self) -> None:
-        self.path.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from tqdm import tqdm
 from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.optimizers import learning_rate, make_optimizer
+from auricle.training.descent import Descent, learning_rate
 
 log = logging.getLogger(__name__)
 
@@ -46,61 +47,59 @@ def train(
     *,
     seed: int,
     checkpoint: Checkpoint | None = None,
+    loss: nn.Module | None = None,
 ) -> pd.DataFrame:
-    """Train `model` where it lies, and return the learning curve with a row for each epoch."""
-    device = next(model.parameters()).device
-    optimizer = make_optimizer(model, settings)
-    progress = _resume(checkpoint, model, optimizer)
-    per_epoch = len(epoch_batches(samples, settings.batch_size, seed, 0))
+    """Train `model` where it lies, with the parameters of a `loss` that has any.
+
+    Returns the learning curve, with a row for each epoch.
+    """
+    descent = Descent(model, settings, loss)
+    saved = checkpoint.load() if checkpoint else None
+    progress = _resume(saved, descent) if saved else _Progress()
+    per_epoch = len(epoch_batches(samples, settings, seed, 0))
     total = settings.epochs * per_epoch
+    read_every = _STEPS_BETWEEN_READS[descent.device.type]
     saved_at = time.monotonic()
     model.train()
     with tqdm(desc="Training", total=total, initial=progress.step, unit="step", disable=None) as bar:
         for epoch in range(progress.step // per_epoch, settings.epochs):
-            batches = epoch_batches(samples, settings.batch_size, seed, epoch)
+            batches = epoch_batches(samples, settings, seed, epoch)
             for batch in batches[progress.step % per_epoch :]:
                 began = time.monotonic()
                 rate = learning_rate(settings, progress.step, per_epoch)
                 torch.manual_seed(_mix(seed, progress.step))
-                values = objective(batch)
-                descend(values["loss"], optimizer, rate, settings.clip_norm)
+                with descent.autocast():
+                    values = objective(batch)
+                descent.step(values["loss"], rate)
 
                 progress.step += 1
                 for name, value in values.items():
                     progress.sums[name] = value.detach() * len(batch) + progress.sums.get(name, 0)
                 ends_epoch = progress.step % per_epoch == 0
                 saves = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
-                if ends_epoch or saves or progress.step % _STEPS_BETWEEN_READS[device.type] == 0:
+                if ends_epoch or saves or progress.step % read_every == 0:
                     _require_finite(progress, epoch, rate)
                 progress.seconds += time.monotonic() - began
                 if ends_epoch:
                     _close_epoch(progress, sum(map(len, batches)), rate, settings.epochs)
                 if checkpoint and saves:
-                    _save(checkpoint, model, optimizer, progress)
+                    checkpoint.save({"descent": descent.state(), "progress": asdict(progress)})
                     saved_at = time.monotonic()
                 bar.update()
     model.eval()
     return pd.DataFrame(progress.curve)
 
 
-def epoch_batches(samples: int, batch_size: int, seed: int, epoch: int) -> list[Tensor]:
-    if samples < 2:
-        raise AuricleError(f"Training needs at least two pictures, and has {samples}. Add some.")
-    order = torch.from_numpy(np.random.default_rng([seed, epoch]).permutation(samples))
+def epoch_batches(samples: int, settings: Optimization, seed: int, epoch: int) -> list[Tensor]:
     # BatchNorm can't train on a last batch of one.
-    return [batch for batch in order.split(batch_size) if len(batch) > 1]
-
-
-def descend(
-    loss: Tensor, optimizer: torch.optim.Optimizer, rate: float, clip_norm: float | None = None
-) -> None:
-    (group,) = optimizer.param_groups
-    group["lr"] = rate
-    optimizer.zero_grad()
-    loss.backward()
-    if clip_norm:
-        nn.utils.clip_grad_norm_(group["params"], clip_norm)
-    optimizer.step()
+    smallest = settings.batch_size if settings.drop_last else 2
+    if samples < smallest:
+        raise AuricleError(
+            f"Training has {samples} pictures, and a batch needs {smallest}. "
+            "Add pictures, or lower `batch_size`."
+        )
+    order = torch.from_numpy(np.random.default_rng([seed, epoch]).permutation(samples))
+    return [batch for batch in order.split(settings.batch_size) if len(batch) >= smallest]
 
 
 def _mix(seed: int, step: int) -> int:
@@ -128,19 +127,7 @@ def _close_epoch(progress: _Progress, seen: int, rate: float, epochs: int) -> No
     progress.sums, progress.seconds = {}, 0.0
 
 
-def _save(
-    checkpoint: Checkpoint, model: nn.Module, optimizer: torch.optim.Optimizer, progress: _Progress
-) -> None:
-    parts = {"model": model.state_dict(), "optimizer": optimizer.state_dict()}
-    checkpoint.save(parts | {"progress": asdict(progress)})
-
-
-def _resume(
-    checkpoint: Checkpoint | None, model: nn.Module, optimizer: torch.optim.Optimizer
-) -> _Progress:
-    if not (state := checkpoint.load() if checkpoint else None):
-        return _Progress()
-    model.load_state_dict(state["model"])
-    optimizer.load_state_dict(state["optimizer"])
-    log.info("Resuming after step %d", state["progress"]["step"])
-    return _Progress(**state["progress"])
+def _resume(saved: dict[str, Any], descent: Descent) -> _Progress:
+    descent.restore(saved["descent"])
+    log.info("Resuming after step %d", saved["progress"]["step"])
+    return _Progress(**saved["progress"])

@@ -1,0 +1,44 @@
+"""What an experiment asks for."""
+
+from dataclasses import dataclass, field
+
+from auricle.config.experiments import Member
+from auricle.config.jobs import Job
+
+# With `metric`, the unique key of metrics.csv.
+CELL_COLUMNS = (
+    "experiment",
+    "study",
+    "train_dataset",
+    "train_condition",
+    "dataset",
+    "condition",
+    "model",
+    "recipe",
+    "protocol",
+    "seed",
+)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One result: a model or committee on one test set, under one condition and seed."""
+
+    experiment: str
+    study: str
+    train_dataset: str
+    train_condition: str
+    dataset: str
+    condition: str
+    model: str
+    recipe: str
+    protocol: str
+    seed: int
+    members: tuple[Member, ...]
+    job: Job
+
+
+@dataclass(frozen=True)
+class Work:
+    cells: list[Cell] = field(default_factory=list)
+    exhibits: list[Job] = field(default_factory=list)  # what the report shows besides metrics

@@ -1,0 +1,1 @@
+"""Locating the ear, its side and its mask; alignment and crops."""

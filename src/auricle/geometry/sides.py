@@ -1,0 +1,138 @@
+"""Left or right? Sides are anatomical: in a picture of a left ear the helix is on the right.
+
+A picture's score is a network's output for it minus that for its mirror, so mirroring a
+picture always swaps the answer.
+"""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from auricle.config.tools import MirrorProbe, SideNetwork
+from auricle.data.image_set import ImageSet, Row, rows_of
+from auricle.data.pictures import Pixels
+from auricle.errors import AuricleError
+from auricle.geometry.annotation import Annotation
+from auricle.models import Network, build_model
+from auricle.models.preprocessing import Preprocessing, stretched_for
+from auricle.models.probed import Probed, pool_to_grid
+from auricle.models.saving import load_model, save_model
+from auricle.training.checkpoint import Checkpoint
+from auricle.training.inputs import as_input, predict
+from auricle.training.loop import train
+
+log = logging.getLogger(__name__)
+
+SIDES = ("left", "right")
+_WHOLE_MAP = 1024  # a grid finer than any map's
+_TYPICAL_LOGIT = 6.0  # a probe's mean score on its training pictures: a confidence of 99.75%
+
+
+def fit_sides(
+    tool: MirrorProbe | SideNetwork,
+    samples: Sequence[ImageSet],
+    out: Path,
+    *,
+    device: torch.device,
+    weights: Path | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> None:
+    lefts = [
+        images[row["id"]] if row["side"] == "left" else mirror(images[row["id"]])
+        for images in samples
+        for row in rows_of(images.manifest)
+        if row.get("side") in SIDES
+    ]
+    if not lefts:
+        raise AuricleError(
+            f"No picture of {tool.fit_on} has a known side. Add AMI to the tool's `fit_on`, "
+            "or a `side` column to the manifest."
+        )
+    log.info("Fitting on %d pictures with known sides, and their mirrors", len(lefts))
+    out.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(tool.seed)
+    outputs = 0 if isinstance(tool, MirrorProbe) else 1
+    model = build_model(tool.model, outputs, tool.canvas, weights).on(device).eval()
+    preprocessing = stretched_for(model)
+    if isinstance(tool, MirrorProbe):
+        model = _fit_probe(model, tool.stage, lefts, preprocessing, device)
+    else:
+        canvases = preprocessing.place(lefts)
+        unflipped = tool.augmentation.model_copy(update={"flip_chance": 0})
+
+        def left_beats_mirror(batch: Tensor) -> dict[str, Tensor]:
+            inputs = as_input(canvases[batch], preprocessing, device, unflipped)
+            left, right = model(torch.cat([inputs, inputs.flip(3)])).chunk(2)
+            return {"loss": F.softplus(right - left).mean(), "accuracy": (left > right).float().mean()}
+
+        checkpoint = checkpoint and checkpoint.of_data(*(each.fingerprint for each in samples))
+        curve = train(
+            model, left_beats_mirror, len(lefts), tool.training, seed=tool.seed, checkpoint=checkpoint
+        )
+        curve.to_csv(out / "curve.csv", index=False)
+    save_model(out, model, tool.model, ["left"], preprocessing)
+
+
+class SideClassifier:
+    def __init__(self, fitted: Path, device: torch.device) -> None:
+        model, card = load_model(fitted)
+        self._model, self._preprocessing, self._device = model.on(device), card.preprocessing, device
+
+    def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
+        """Known sides beat predicted ones."""
+        unknown = [p for row, p in zip(rows, pictures, strict=True) if row.get("side") not in SIDES]
+        scores = iter(self.scores(unknown) if unknown else [])
+        return [
+            _annotation(row["side"], "known", 1.0)
+            if row.get("side") in SIDES
+            else _predicted(float(next(scores)))
+            for row in rows
+        ]
+
+    def scores(self, pictures: Sequence[Pixels]) -> Tensor:
+        """Log-odds of being a left ear."""
+        plain, mirrored = (
+            predict(self._model, views, self._preprocessing, self._device)[:, 0]
+            for views in (pictures, list(map(mirror, pictures)))
+        )
+        return plain - mirrored
+
+
+def mirror(pixels: Pixels) -> Pixels:
+    return np.ascontiguousarray(pixels[:, ::-1])
+
+
+def _fit_probe(
+    backbone: Network,
+    stage: int,
+    lefts: list[Pixels],
+    preprocessing: Preprocessing,
+    device: torch.device,
+) -> Probed:
+    def features(inputs: Tensor) -> Tensor:
+        maps = backbone.feature_maps(inputs)
+        if not -len(maps) <= stage < len(maps):
+            raise AuricleError(f"The model has {len(maps)} stages, from 0. Lower the tool's `stage`.")
+        return pool_to_grid(maps[stage], _WHOLE_MAP)
+
+    left, right = (
+        predict(features, views, preprocessing, device) for views in (lefts, [*map(mirror, lefts)])
+    )
+    direction = (left - right).mean(0, keepdim=True)
+    model = Probed(backbone, stage, _WHOLE_MAP, direction.shape[1], 1)
+    weight = direction * _TYPICAL_LOGIT / direction.square().sum()
+    model.classifier.load_state_dict({"weight": weight, "bias": torch.zeros(1)})
+    return model
+
+
+def _predicted(score: float) -> Annotation:
+    return _annotation("left" if score > 0 else "right", "predicted", 1 / (1 + np.exp(-abs(score))))
+
+
+def _annotation(side: str, source: str, confidence: float) -> Annotation:
+    return Annotation({"status": "ok", "side": side, "source": source, "confidence": confidence})

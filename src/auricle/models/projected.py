@@ -1,0 +1,19 @@
+"""A backbone whose embedding passes through a trained linear layer."""
+
+from torch import Tensor, nn
+
+from auricle.models.network import Network
+
+
+class Projected(Network):
+    def __init__(self, base: Network, num_features: int) -> None:
+        super().__init__(base.canvas, num_features, 0)
+        self.backbone: Network = base
+        self.arguments = {"num_features": num_features}
+        self.pixel_mean, self.pixel_std = base.pixel_mean, base.pixel_std
+        self.neck = nn.Sequential(
+            nn.Linear(base.num_features, num_features, bias=False), nn.BatchNorm1d(num_features)
+        )
+
+    def embed(self, pictures: Tensor) -> Tensor:
+        return self.neck(self.backbone.embed(pictures))

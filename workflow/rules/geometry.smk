@@ -1,0 +1,105 @@
+"""Tools, their annotations, and the conditions made with them."""
+
+
+rule sample:
+    """Draw the pictures that a tool is fitted on."""
+    input:
+        parents_of("sample"),
+    output:
+        stored("sample"),
+    log:
+        log_of("sample"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        job=job_of("sample"),
+    script:
+        "../scripts/sample.py"
+
+
+rule fit:
+    """Fit a side classifier or a mask student."""
+    input:
+        parents_of("fit"),
+    output:
+        stored("fit"),
+    log:
+        log_of("fit"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=240,
+        gpu=GPUS,
+    params:
+        job=job_of("fit"),
+        config=CONFIG,
+    script:
+        "../scripts/fit.py"
+
+
+rule annotate:
+    """Run a tool over one shard."""
+    input:
+        parents_of("annotate"),
+    output:
+        temp(stored("annotate")),
+    log:
+        log_of("annotate"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=8000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("annotate"),
+        config=CONFIG,
+    script:
+        "../scripts/annotate.py"
+
+
+rule transform:
+    """Apply a condition's step to one shard."""
+    input:
+        parents_of("transform"),
+    output:
+        temp(stored("transform")),
+    log:
+        log_of("transform"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    params:
+        job=job_of("transform"),
+    script:
+        "../scripts/transform.py"
+
+
+rule join:
+    """Join shards into one image set."""
+    input:
+        parents_of("join"),
+    output:
+        stored("join"),
+    log:
+        log_of("join"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        job=job_of("join"),
+    script:
+        "../scripts/join.py"

@@ -1,0 +1,106 @@
+"""Verification on subjects that nothing was fitted on."""
+
+
+rule members:
+    """List the pictures of a dataset's part."""
+    input:
+        parents_of("members"),
+    output:
+        stored("members"),
+    log:
+        log_of("members"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=10,
+    params:
+        job=job_of("members"),
+    script:
+        "../scripts/members.py"
+
+
+rule audit:
+    """Stop if a test subject or picture was fitted on."""
+    input:
+        parents_of("audit"),
+    output:
+        stored("audit"),
+    log:
+        log_of("audit"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=10,
+    params:
+        job=job_of("audit"),
+    script:
+        "../scripts/audit.py"
+
+
+rule learn:
+    """Train one embedding network, once the audits have passed."""
+    input:
+        parents_of("learn"),
+        audits,
+    output:
+        stored("learn"),
+    log:
+        log_of("learn"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=32000,
+        runtime=2880,
+        gpu=GPUS,
+    params:
+        job=job_of("learn"),
+        config=CONFIG,
+    script:
+        "../scripts/learn.py"
+
+
+rule embed:
+    """Embed one test set with one network."""
+    input:
+        parents_of("embed"),
+    output:
+        stored("embed"),
+    log:
+        log_of("embed"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        gpu=GPUS,
+    params:
+        job=job_of("embed"),
+        config=CONFIG,
+    script:
+        "../scripts/embed.py"
+
+
+rule verify:
+    """Score all pairs under one protocol."""
+    input:
+        parents_of("verify"),
+    output:
+        stored("verify"),
+    log:
+        log_of("verify"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 2
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    params:
+        job=job_of("verify"),
+    script:
+        "../scripts/verify.py"

@@ -1,0 +1,14 @@
+from auricle.data.image_set import ImageSet
+from auricle.geometry.tools import fit_tool
+from auricle.runner import running
+
+with running(snakemake) as (job, run):
+    fit_tool(
+        job.context["tool"],
+        [ImageSet(folder) for folder in job.inputs("samples")],
+        [ImageSet(folder) for folder in job.inputs("labels")],
+        run.out,
+        weights=job.optional_input("weights"),
+        device=run.device,
+        checkpoint=run.checkpoint,
+    )

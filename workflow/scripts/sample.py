@@ -1,0 +1,9 @@
+from auricle.data.image_set import ImageSet, copy_images
+from auricle.data.splits import select_subjects, spread_over_subjects
+from auricle.runner import running
+
+with running(snakemake) as (job, run):
+    images = ImageSet(job.input("images"))
+    part = select_subjects(images.manifest, job.settings["subjects"])
+    chosen = spread_over_subjects(part, job.settings["count"], job.settings["seed"])
+    copy_images(images, chosen, run.out)
