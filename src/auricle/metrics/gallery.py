@@ -1,0 +1,45 @@
+"""Rank-1 identification from embeddings, with one gallery picture an identity."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from auricle.errors import AuricleError
+from auricle.metrics.cosines import Cosines, unit_vectors
+from auricle.metrics.labels import Labels, encode
+
+PROBES_AT_ONCE = 512
+
+
+class Rank1(NamedTuple):
+    """The rows that were probes, rising, and whether each found its own identity."""
+
+    probes: NDArray[np.intp]
+    hits: NDArray[np.bool_]
+
+
+def rank1(embeddings: ArrayLike, identities: Labels, *, seed: int | None = None) -> Rank1:
+    """The gallery holds each identity's first picture, or a random one if there is a `seed`.
+
+    All other pictures are probes. One that ties with another identity is a miss.
+    """
+    vectors = unit_vectors(embeddings)
+    identity, names = encode(identities, len(vectors), "identities")
+    if not 1 < len(names) < len(vectors):
+        raise AuricleError(
+            f"Rank-1 needs two identities or more and a second picture of one, but there are "
+            f"{len(vectors):,} pictures of {len(names):,}. Check the labels."
+        )
+    rows = np.arange(len(vectors))
+    candidates = rows if seed is None else np.random.default_rng(seed).permutation(rows)
+    gallery = candidates[np.unique(identity[candidates], return_index=True)[1]]
+    probes = np.delete(rows, gallery)
+
+    cosines, hits = Cosines(vectors), []
+    for start in range(0, len(probes), PROBES_AT_ONCE):
+        block = probes[start : start + PROBES_AT_ONCE]
+        scores = cosines.between(block, gallery)
+        own = np.take_along_axis(scores, identity[block, None], axis=1)
+        hits.append((scores >= own).sum(axis=1) == 1)
+    return Rank1(probes, np.concatenate(hits))

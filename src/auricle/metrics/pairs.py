@@ -1,0 +1,104 @@
+"""All unordered pairs of pictures, genuine apart from impostor, in tiles of the score matrix."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from auricle.errors import AuricleError
+from auricle.metrics.cosines import Cosines, Scores, unit_vectors
+from auricle.metrics.labels import Labels, encode
+
+TILE_HEIGHT = 512
+TILE_WIDTH = 2048
+
+
+class Tile(NamedTuple):
+    rows: slice
+    columns: slice
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Pairs of one kind: each picture with those from its `start` to just before its `stop`."""
+
+    cosines: Cosines
+    start: NDArray[np.intp]
+    stop: NDArray[np.intp]
+
+    def __len__(self) -> int:
+        return int((self.stop - self.start).sum())
+
+    def tiles(self) -> list[Tile]:
+        """Widest first, so that threads that take turns get equal shares."""
+        # Genuine pairs lie in a narrow band, which tall tiles would mostly miss.
+        height = min(max(len(self) // len(self.start), 64), TILE_HEIGHT)
+        tiles = []
+        for top in range(0, len(self.start), height):
+            rows = slice(top, top + height)
+            end = self.stop[rows].max()
+            for left in range(self.start[rows].min(), end, TILE_WIDTH):
+                tiles.append(Tile(rows, slice(left, min(left + TILE_WIDTH, end))))
+        return sorted(tiles, key=lambda tile: tile.columns.start - tile.columns.stop)
+
+    def mask(self, tile: Tile) -> NDArray[np.bool_]:
+        """Which of the tile's cells are pairs of this kind."""
+        columns = np.arange(tile.columns.start, tile.columns.stop, dtype=np.int32)
+        start, stop = (ends[tile.rows, None].astype(np.int32) for ends in (self.start, self.stop))
+        return (start <= columns) & (columns < stop)
+
+    def scores(self, tile: Tile) -> Scores:
+        """The scores of the tile's pairs, flat."""
+        rows, columns = tile
+        cells = self.cosines.between(rows, columns)
+        whole = self.start[rows].max() <= columns.start and columns.stop <= self.stop[rows].min()
+        return cells.ravel() if whole else cells[self.mask(tile)]
+
+
+class AllPairs:
+    """With pictures sorted by subject and identity, the genuine partners of each follow it
+    directly, and its impostors are all the rest.
+    """
+
+    def __init__(
+        self, embeddings: ArrayLike, subjects: Labels, identities: Labels | None = None
+    ) -> None:
+        vectors = unit_vectors(embeddings)
+        count = len(vectors)
+        subject, self.subject_names = encode(subjects, count, "subjects")
+        identity = subject if identities is None else _within(subject, identities)
+        order = np.lexsort((identity, subject))
+        self.subject = subject[order]
+
+        identity = identity[order]
+        identity_ends = np.append(np.flatnonzero(np.diff(identity)) + 1, count)
+        own_end = np.repeat(identity_ends, np.diff(identity_ends, prepend=0))
+        vectors = vectors[order]
+        cosines = Cosines(vectors)
+        self.genuine = Pairs(cosines, np.arange(1, count + 1), own_end)
+        self.impostor = Pairs(cosines, own_end, np.full(count, count))
+
+        label = "subject" if identities is None else "identity"
+        if not self.genuine:
+            raise AuricleError(
+                f"There is no genuine pair: no {label} has two pictures. "
+                "Check that the labels name people, not pictures."
+            )
+        if not self.impostor:
+            raise AuricleError(
+                f"There is no impostor pair: all pictures are of one {label}. "
+                "Add pictures of someone else."
+            )
+
+
+def _within(subject: NDArray[np.intp], identities: Labels) -> NDArray[np.intp]:
+    """The identities' codes, once it is sure that none spans two subjects."""
+    identity, names = encode(identities, len(subject), "identities")
+    _, first_rows = np.unique(identity, return_index=True)
+    for row in np.flatnonzero(subject != subject[first_rows][identity]):
+        raise AuricleError(
+            f"The identity {names[identity[row]]} lies under two subjects, the second in row "
+            f"{row} (from 0). Make the subject part of the identity, as in (subject, side)."
+        )
+    return identity
