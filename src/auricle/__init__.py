@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from auricle.errors import AuricleError
 
 if TYPE_CHECKING:
+    from auricle.metrics.verification import score
     from auricle.models import create_model
 
-__all__ = ["AuricleError", "create_model"]
+__all__ = ["AuricleError", "create_model", "score"]
 __version__ = "0.1.0"
 
 # Loaded on first use, so that importing auricle doesn't import torch.
-_HOMES = {"create_model": "auricle.models"}
+_HOMES = {"create_model": "auricle.models", "score": "auricle.metrics.verification"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,7 +10,7 @@ from auricle.errors import AuricleError
 
 
 def check_inputs(config: Config, datasets: Iterable[str], weights: Iterable[Job]) -> None:
-    """Raise one error that lists each dataset and weight file that is neither here nor to be had."""
+    """One error lists each dataset and weight file that is neither here nor to be had."""
     missing = [*_missing_datasets(config, datasets), *_missing_weights(weights)]
     if missing:
         listed = "".join(f"\n\n  - {problem}" for problem in missing)

@@ -7,6 +7,8 @@ rule tables:
         report_inputs,
     output:
         metrics=PLAN.results / "metrics.csv",
+        breakdowns=PLAN.results / "breakdowns.csv",
+        comparisons=PLAN.results / "comparisons.csv",
         run=PLAN.results / "run.json",
         tables=directory(PLAN.results / "tables"),
         latex=PLAN.results / "tables.tex",

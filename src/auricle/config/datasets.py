@@ -83,7 +83,7 @@ class Dataset(Settings):
     synthetic: Synthesis = Synthesis()
     """For `synthetic`: what to draw."""
     release: str | None = None
-    """The published dataset that this is, if the layout doesn't say: `opib`, `wput`, `wput_3348`."""
+    """Which published dataset this is, if the layout doesn't say: `opib`, `wput`, `wput_3348`."""
     downloads: dict[str, str | None] | None = None
     """Archive addresses, each with its sha256 or null. AMI and EarVN1.0 have their publishers'."""
     parts: dict[Name, Part | Literal["rest"]] = Field(default={})

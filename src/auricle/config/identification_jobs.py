@@ -26,7 +26,7 @@ def identification_work(jobs: ImageJobs, name: str, experiment: Identification) 
                 protocol=experiment.split.protocol,
                 seed=seed,
                 members=tuple(members),
-                job=_rank(fitted),
+                job=_rank(fitted, experiment.breakdowns),
             )
             work.cells.append(cell)
         for member in map(experiment.member, experiment.gradcam):
@@ -66,11 +66,13 @@ def _identify(
         f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
         {"model": member.model, "recipe": recipe, "seed": seed},
         parents,
-        {"label": f"{member.model} ({member.recipe}), {reference} {condition}, seed {seed}"},
     )
 
 
-def _rank(members: list[Job]) -> Job:
+def _rank(members: list[Job], breakdowns: list[str]) -> Job:
     members = sorted(members, key=lambda job: job.key)
     name = members[0].name if len(members) == 1 else f"committee-of-{len(members)}"
-    return Job("rank", name, parents={"members": members})
+    images = members[0].parents["images"]
+    return Job(
+        "rank", name, {"breakdowns": sorted(breakdowns)}, {"members": members, "images": images}
+    )

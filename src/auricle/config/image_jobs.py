@@ -25,6 +25,18 @@ class ImageJobs:
     def model_weights(self, model: str) -> Job:
         return _weights(self.config.weights.get(model) or HUB_PREFIX + hub_weights(model))
 
+    def members(self, reference: str) -> Job:
+        """The list of a part's pictures, which is the same in every condition."""
+        dataset, part = split_reference(reference)
+        given = self.config.datasets[dataset]
+        return Job(
+            "members",
+            reference,
+            {"subjects": given.selection(part)},
+            {"images": self.images(dataset, "raw")},
+            {"dataset": dataset, "reference": reference, "origin": given.release_id or dataset},
+        )
+
     def annotations_of(self, name: str, dataset: str) -> Job:
         """A tool's findings on a whole dataset, in the condition that it was fitted on."""
         tool = self.config.tool(name)
@@ -71,14 +83,13 @@ class ImageJobs:
         return Job("fit", tool.kind, settings, parents, {"tool": tool, "tool_name": name})
 
     def _sample(self, reference: str, tool: Fitted) -> Job:
-        dataset, part = split_reference(reference)
-        subjects = self.config.datasets[dataset].selection(part)
+        part = self.members(reference)
         return Job(
             "sample",
             f"{reference}-{tool.pictures}",
-            {"subjects": subjects, "count": tool.pictures, "seed": tool.seed},
-            {"images": self.images(dataset, tool.condition)},
-            {"dataset": dataset, "reference": reference},
+            {**part.settings, "count": tool.pictures, "seed": tool.seed},
+            {"images": self.images(part.context["dataset"], tool.condition)},
+            part.context,
         )
 
     def _raw(self, dataset: str) -> Job:
@@ -129,7 +140,13 @@ class ImageJobs:
     ) -> list[Job]:
         count = self.config.datasets[context["dataset"]].shards
         return [
-            Job(stage, f"{name}-{n + 1}of{count}", settings, parents, {**context, "shard": (n, count)})
+            Job(
+                stage,
+                f"{name}-{n + 1}of{count}",
+                settings,
+                parents,
+                {**context, "shard": (n, count)},
+            )
             for n in range(count)
         ]
 

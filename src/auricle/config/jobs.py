@@ -13,6 +13,7 @@ from auricle.config.base import Settings
 
 RESULTS = Path("results")
 STORE = RESULTS / "store"
+RUN_FORMAT = 1  # of run.json
 
 # Raise a stage's version when its output changes, or a default that it reads does.
 STAGE_VERSIONS = {

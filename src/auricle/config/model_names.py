@@ -54,7 +54,9 @@ def family_of(name: str) -> str:
         return "timm"
     if name.startswith("dinov2") and name in HUB_WEIGHTS:
         return "dinov2"
-    raise ValueError(unknown("model", name, [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>"]))
+    raise ValueError(
+        unknown("model", name, [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>"])
+    )
 
 
 def hub_weights(name: str) -> str:

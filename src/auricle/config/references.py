@@ -100,8 +100,8 @@ def _study(config: Config, place: str, experiment: Identification | Verification
             yield from _weights(config, place, member.model) if recipe.pretrained else ()
             if recipe.strategy == _UNFIT_STRATEGY[experiment.study]:
                 yield (
-                    f"{place}: recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A frozen "
-                    "backbone is `probe` in identification, and `frozen` in verification."
+                    f"{place}: recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A "
+                    "frozen backbone is `probe` in identification, and `frozen` in verification."
                 )
 
 
@@ -111,7 +111,7 @@ def _tool(config: Config, place: str, name: str, needed: Finding, condition: str
     if name in tools and tools[name].finds != needed:
         yield f"{place}: '{name}' finds {tools[name].finds}; name a tool that finds {needed}."
     if name in tools and tools[name].kind.startswith("given") and condition != "raw":
-        yield f"{place}: '{name}' describes the `raw` pictures, not '{condition}'; start from `raw`."
+        yield f"{place}: '{name}' describes `raw` pictures, not '{condition}'; start from `raw`."
 
 
 def _weights(config: Config, place: str, model: str) -> Problems:

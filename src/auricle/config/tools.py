@@ -70,7 +70,9 @@ class Sam2(Settings):
     @model_validator(mode="after")
     def _architecture_with_checkpoint(self) -> Self:
         if self.weights.endswith(".pt") != (self.architecture is not None):
-            raise ValueError("a `.pt` file and an `architecture` go together; give both or neither.")
+            raise ValueError(
+                "a `.pt` file and an `architecture` go together; give both or neither."
+            )
         return self
 
 

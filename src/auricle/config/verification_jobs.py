@@ -48,7 +48,7 @@ class _Planner:
         reference = self.experiment.train
         recipe = self.jobs.config.recipes[member.recipe].on(split_reference(reference)[0])
         images = self._images(reference, condition)
-        parents = {"images": images, "members": self._members(reference)}
+        parents = {"images": images, "members": self.jobs.members(reference)}
         if recipe.classes == "ear" and recipe.strategy != "frozen":
             parents |= self._sides(reference)
         if recipe.pretrained:
@@ -58,11 +58,10 @@ class _Planner:
             f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
             {"model": member.model, "recipe": recipe, "seed": seed},
             parents,
-            {"label": f"{member.model} ({member.recipe}), {reference} {condition}, seed {seed}"},
         )
 
     def verify(self, embedder: Job, reference: str, condition: str, protocol: str) -> Job:
-        members, validation = self._members(reference), self.experiment.validation
+        members, validation = self.jobs.members(reference), self.experiment.validation
         name = f"{embedder.name}-on-{reference}"
         inputs = {"images": self._images(reference, condition), "members": members}
         parents = {"embeddings": Job("embed", name, parents={"model": embedder, **inputs})}
@@ -88,16 +87,6 @@ class _Planner:
                 seen[members.key] = members
         parents: dict[str, Job | list[Job]] = {"seen": [seen[key] for key in sorted(seen)]}
         return Job("audit", tested.name, parents=parents | {"tested": tested})
-
-    def _members(self, reference: str) -> Job:
-        dataset, part = split_reference(reference)
-        return Job(
-            "members",
-            reference,
-            {"subjects": self.jobs.config.datasets[dataset].selection(part)},
-            {"images": self.jobs.images(dataset, "raw")},
-            {"dataset": dataset, "reference": reference},
-        )
 
     def _images(self, reference: str, condition: str) -> Job:
         return self.jobs.images(split_reference(reference)[0], condition)

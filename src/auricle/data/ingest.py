@@ -18,7 +18,7 @@ from auricle.data.image_set import (
 )
 from auricle.data.layouts import read_layout
 from auricle.data.listing import record_sources, root_of
-from auricle.data.pictures import Pixels, UnreadablePicture, fit_within, read_picture
+from auricle.data.pictures import Pixels, UnreadablePicture, capped, read_picture
 from auricle.errors import AuricleError
 from auricle.files import write_json
 
@@ -69,9 +69,7 @@ def decode_shard(
                 continue
             height, width = pixels.shape[:2]
             facts = {"native_width": width, "native_height": height, "digest": pixel_digest(pixels)}
-            if max(width, height) > max_side:
-                pixels = fit_within(pixels, (max_side, max_side))
-            yield {"id": file.id, "problem": "", **facts}, pixels
+            yield {"id": file.id, "problem": "", **facts}, capped(pixels, max_side)
 
     return write_image_set(out, decoded())
 

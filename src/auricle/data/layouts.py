@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -36,7 +36,7 @@ def read_layout(layout: str, location: Path, pattern: str | None = None) -> List
     if not location.exists():
         raise AuricleError(f"{location} does not exist. Check `data_dir` and the dataset's `path`.")
     if layout in ("manifest", "synthetic"):
-        return _read_manifest(location if location.is_file() else location / "manifest.csv")
+        return read_manifest(location if location.is_file() else location / "manifest.csv")
     if location.is_file():
         raise AuricleError(f"{location} is a file. Name a folder, or use `layout: manifest`.")
     files = list_files(location)
@@ -145,12 +145,12 @@ def _pattern(pattern: str) -> Describe:
     return describe
 
 
-def _read_manifest(file: Path) -> Listing:
+def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> Listing:
     if not file.is_file():
         raise AuricleError(f"{file} does not exist. Set the dataset's `path` to its manifest.")
     listing = Listing(sources=[file.name])
     line_of: dict[str, int] = {}
-    table = read_spreadsheet(file, ["path", "subject"])
+    table = read_spreadsheet(file, required)
     for line, (_, row) in zip(table.index, table.iterrows(), strict=True):
         attributes = _tidy({str(k): v for k, v in row.items()}, f"{file}, line {line}")
         path = Path(row["path"].replace("\\", "/")).as_posix()

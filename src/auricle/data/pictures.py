@@ -48,6 +48,10 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=method))
 
 
+def capped(pixels: Pixels, max_side: int) -> Pixels:
+    return fit_within(pixels, (max_side, max_side)) if max(pixels.shape[:2]) > max_side else pixels
+
+
 def fit_within(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     """Scale up or down until the picture just fits (width, height), keeping its aspect ratio."""
     height, width = pixels.shape[:2]

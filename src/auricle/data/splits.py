@@ -15,9 +15,13 @@ log = logging.getLogger(__name__)
 
 def select_subjects(manifest: pd.DataFrame, selection: Selection) -> pd.DataFrame:
     present = manifest["subject"].unique()
-    listed = [s for part in (selection.only, *selection.without) if part for s in part.subjects or []]
+    listed = [
+        s for part in (selection.only, *selection.without) if part for s in part.subjects or []
+    ]
     if absent := sorted(set(listed) - set(present)):
-        raise AuricleError(f"A part of the dataset lists an {unknown('subject', absent[0], present)}")
+        raise AuricleError(
+            f"A part of the dataset lists an {unknown('subject', absent[0], present)}"
+        )
     chosen = manifest[manifest["subject"].isin(list(filter(selection.holds, present)))]
     if chosen.empty:
         raise AuricleError(f"No subject falls in the part {selection.changed()}. Check `parts`.")
@@ -94,7 +98,9 @@ def _stratified(subjects: pd.Series, fraction: float, rng: np.random.Generator) 
     counts = subjects.value_counts().sort_index()
     quota = np.floor(counts * fraction).astype(int)
     remainder = (counts * fraction - quota).round(9)[quota < counts - 1]
-    by_claim = remainder.sample(frac=1, random_state=rng).sort_values(ascending=False, kind="stable")
+    by_claim = remainder.sample(frac=1, random_state=rng).sort_values(
+        ascending=False, kind="stable"
+    )
     quota[by_claim.index[: round(len(subjects) * fraction) - quota.sum()]] += 1
     draws = pd.Series(rng.random(len(subjects)), subjects.index)
     return draws.groupby(subjects).rank(method="first") <= subjects.map(quota)

@@ -1,8 +1,9 @@
-"""Reading a table as a spreadsheet saves it. Every value stays text."""
+"""Tables from and for spreadsheets. Text stays text both ways."""
 
 import codecs
 import csv
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -41,6 +42,16 @@ def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(
         list(rows.values()), index=list(rows), columns=list(filter(None, header)), dtype=str
     )
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    frame.map(_inert).rename(columns=_inert).to_csv(path, index=False, lineterminator="\n")
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula. Signed numbers are left alone."""
+    starts_formula = isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?![\d.]+%?$)", value)
+    return f"'{value}" if starts_formula else value
 
 
 def _read_text(path: Path) -> str:

@@ -28,7 +28,9 @@ def segment_ear(decode: Decode, shape: tuple[int, ...]) -> tuple[Mask, float]:
     for points in (_DOWN_THE_MIDDLE, np.concatenate([_DOWN_THE_MIDDLE, _CORNERS])):
         inside = np.arange(len(points)) < len(_DOWN_THE_MIDDLE)
         logits, scores = decode(_BOXES, points, inside)
-        candidates += [(_merit(each, score), each) for each, score in zip(logits, scores, strict=True)]
+        candidates += [
+            (_merit(each, score), each) for each, score in zip(logits, scores, strict=True)
+        ]
     merits, best = zip(*sorted(candidates, key=lambda pair: -pair[0])[:_AVERAGED], strict=True)
     mean = np.average(best, axis=0, weights=np.add(merits, 1e-6))
     merged = np.asarray(cv2.GaussianBlur(mean, (0, 0), _SMOOTHING), np.float32)

@@ -68,11 +68,19 @@ def fit_sides(
         def left_beats_mirror(batch: Tensor) -> dict[str, Tensor]:
             inputs = as_input(canvases[batch], preprocessing, device, unflipped)
             left, right = model(torch.cat([inputs, inputs.flip(3)])).chunk(2)
-            return {"loss": F.softplus(right - left).mean(), "accuracy": (left > right).float().mean()}
+            return {
+                "loss": F.softplus(right - left).mean(),
+                "accuracy": (left > right).float().mean(),
+            }
 
         checkpoint = checkpoint and checkpoint.of_data(*(each.fingerprint for each in samples))
         curve = train(
-            model, left_beats_mirror, len(lefts), tool.training, seed=tool.seed, checkpoint=checkpoint
+            model,
+            left_beats_mirror,
+            len(lefts),
+            tool.training,
+            seed=tool.seed,
+            checkpoint=checkpoint,
         )
         curve.to_csv(out / "curve.csv", index=False)
     save_model(out, model, tool.model, ["left"], preprocessing)
@@ -81,7 +89,11 @@ def fit_sides(
 class SideClassifier:
     def __init__(self, fitted: Path, device: torch.device) -> None:
         model, card = load_model(fitted)
-        self._model, self._preprocessing, self._device = model.on(device), card.preprocessing, device
+        self._model, self._preprocessing, self._device = (
+            model.on(device),
+            card.preprocessing,
+            device,
+        )
 
     def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
         """Known sides beat predicted ones."""
@@ -117,7 +129,9 @@ def _fit_probe(
     def features(inputs: Tensor) -> Tensor:
         maps = backbone.feature_maps(inputs)
         if not -len(maps) <= stage < len(maps):
-            raise AuricleError(f"The model has {len(maps)} stages, from 0. Lower the tool's `stage`.")
+            raise AuricleError(
+                f"The model has {len(maps)} stages, from 0. Lower the tool's `stage`."
+            )
         return pool_to_grid(maps[stage], _WHOLE_MAP)
 
     left, right = (

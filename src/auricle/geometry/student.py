@@ -70,7 +70,9 @@ def fit_student(
         return {"loss": loss, "soft_iou": soft_iou}
 
     checkpoint = checkpoint and checkpoint.of_data(*(s.fingerprint for s in [*samples, *labels]))
-    curve = train(model, mask_loss, len(stacks), tool.training, seed=tool.seed, checkpoint=checkpoint)
+    curve = train(
+        model, mask_loss, len(stacks), tool.training, seed=tool.seed, checkpoint=checkpoint
+    )
     save_model(out, model, tool.model, [], preprocessing)
     curve.to_csv(out / "curve.csv", index=False)
     write_json(out / "lessons.json", {"offered": offered, "kept": len(lessons)})
@@ -84,7 +86,11 @@ def trusted_ids(masks: ImageSet, min_confidence: float) -> list[str]:
 class StudentMasker:
     def __init__(self, fitted: Path, device: torch.device) -> None:
         model, card = load_model(fitted)
-        self._model, self._preprocessing, self._device = model.on(device), card.preprocessing, device
+        self._model, self._preprocessing, self._device = (
+            model.on(device),
+            card.preprocessing,
+            device,
+        )
 
     def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
         """The confidence is the share of the mask that a stricter threshold would keep."""

@@ -31,7 +31,9 @@ def fit_tool(
     checkpoint: Checkpoint | None = None,
 ) -> None:
     if isinstance(tool, tools.Student):
-        fit_student(tool, samples, labels, out, device=device, weights=weights, checkpoint=checkpoint)
+        fit_student(
+            tool, samples, labels, out, device=device, weights=weights, checkpoint=checkpoint
+        )
     else:
         fit_sides(tool, samples, out, device=device, weights=weights, checkpoint=checkpoint)
 

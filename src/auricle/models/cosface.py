@@ -1,4 +1,4 @@
-"""CosFace (Wang et al. 2018, equation 4) over a sample of the classes (Partial FC, An et al. 2022)."""
+"""CosFace (Wang et al. 2018) over a sample of the classes (Partial FC, An et al. 2022)."""
 
 import torch
 import torch.nn.functional as F

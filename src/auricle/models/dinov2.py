@@ -13,7 +13,11 @@ from auricle.models.pretrained import from_folder
 from auricle.models.state import load_all
 
 # Width, depth, heads.
-_SIZES = {"dinov2_small": (384, 12, 6), "dinov2_base": (768, 12, 12), "dinov2_large": (1024, 24, 16)}
+_SIZES = {
+    "dinov2_small": (384, 12, 6),
+    "dinov2_base": (768, 12, 12),
+    "dinov2_large": (1024, 24, 16),
+}
 _PATCH = 14
 _PRETRAINED_SIDE = 518
 _STAGES = 4

@@ -14,7 +14,10 @@ class Probed(Network):
         self.backbone: Network = base
         self.stage, self.grid = stage, grid
         self.arguments = {
-            "stage": stage, "grid": grid, "num_features": num_features, "num_classes": num_classes
+            "stage": stage,
+            "grid": grid,
+            "num_features": num_features,
+            "num_classes": num_classes,
         }
         self.probed_map = nn.Identity()
 

@@ -50,7 +50,9 @@ class Vgg(Network):
 
     def load_backbone(self, folder: Path) -> None:
         tensors = read_tensors(folder)
-        load_all(self.backbone, {k.removeprefix("features."): v for k, v in tensors.items()}, folder)
+        load_all(
+            self.backbone, {k.removeprefix("features."): v for k, v in tensors.items()}, folder
+        )
 
     def cam_layer(self) -> nn.Module:
         return self.backbone

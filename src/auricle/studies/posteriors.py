@@ -9,8 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from auricle.errors import AuricleError
-from auricle.files import write_json
 from auricle.metrics.cmc import cmc_curve, identification_metrics, true_ranks
+from auricle.metrics.estimate import Estimate, mean_estimate
+from auricle.studies.breakdowns import write_breakdowns
+from auricle.studies.scores import write_scores
 
 
 @dataclass(frozen=True)
@@ -33,22 +35,40 @@ def committee(members: Sequence[Posteriors]) -> Posteriors:
     """The mean of posterior probabilities (Alshazly et al. 2019, section 3.4)."""
     first = members[0]
     for member in members:
-        if not (np.array_equal(member.ids, first.ids) and np.array_equal(member.classes, first.classes)):
+        if list(member.ids) != list(first.ids) or list(member.classes) != list(first.classes):
             raise AuricleError("A committee's members differ in their split. Fit them on one.")
     return replace(first, probabilities=np.mean([m.probabilities for m in members], axis=0))
 
 
-def write_ranks(posteriors: Posteriors, out: Path) -> None:
-    """Write metrics.json, cmc.csv, and ranks.csv with a row for each test picture."""
+def write_ranks(
+    posteriors: Posteriors, manifest: pd.DataFrame, out: Path, breakdowns: Sequence[str] = ()
+) -> None:
+    """Write the scores, the breakdowns, cmc.csv, and ranks.csv with a row for each test picture."""
+    classes = posteriors.classes
     ranks = true_ranks(posteriors.probabilities, posteriors.truth)
-    curve = cmc_curve(ranks, len(posteriors.classes))
-    write_json(out / "metrics.json", identification_metrics(curve))
+    curve = cmc_curve(ranks, len(classes))
+    subjects, answers = classes[posteriors.truth], classes[posteriors.probabilities.argmax(1)]
+    estimates = {
+        f"rank{within}": _over_all_classes(mean_estimate(ranks <= within, subjects), classes)
+        for within in (1, 5)
+        if len(set(subjects)) > 1
+    }
+    write_scores(out, identification_metrics(curve), estimates)
+    write_breakdowns(
+        manifest.set_index("id").loc[posteriors.ids],
+        breakdowns,
+        lambda rows: identification_metrics(cmc_curve(ranks[rows], len(classes))),
+        out,
+    )
     cmc = pd.DataFrame({"rank": np.arange(len(curve)) + 1, "rate": curve})
     cmc.to_csv(out / "cmc.csv", index=False)
-    answers = {
-        "id": posteriors.ids,
-        "subject": posteriors.classes[posteriors.truth],
-        "answer": posteriors.classes[posteriors.probabilities.argmax(1)],
-        "rank": ranks,
-    }
-    pd.DataFrame(answers).to_csv(out / "ranks.csv", index=False)
+    table = pd.DataFrame({"id": posteriors.ids, "subject": subjects, "answer": answers})
+    table.assign(rank=ranks).to_csv(out / "ranks.csv", index=False)
+
+
+def _over_all_classes(estimate: Estimate, classes: NDArray[np.str_]) -> Estimate:
+    """Splits may test different subjects. Leaving out an untested one changes nothing."""
+    shifts = dict(zip(estimate.subjects, estimate.shifts, strict=True))
+    return replace(
+        estimate, subjects=classes.tolist(), shifts=[shifts.get(c, 0.0) for c in classes]
+    )

@@ -61,7 +61,9 @@ def train(
     read_every = _STEPS_BETWEEN_READS[descent.device.type]
     saved_at = time.monotonic()
     model.train()
-    with tqdm(desc="Training", total=total, initial=progress.step, unit="step", disable=None) as bar:
+    with tqdm(
+        desc="Training", total=total, initial=progress.step, unit="step", disable=None
+    ) as bar:
         for epoch in range(progress.step // per_epoch, settings.epochs):
             batches = epoch_batches(samples, settings, seed, epoch)
             for batch in batches[progress.step % per_epoch :]:

@@ -50,7 +50,9 @@ def fit_probe(
             trials.append(trial)
     log.info("Chose %s", ", ".join(f"{name} {value:.4g}" for name, value in best.items()))
     model = Probed(backbone, int(best["stage"]), int(best["grid"]), weight.shape[1], len(bias))
-    model.classifier.load_state_dict({"weight": weight * best["scale"], "bias": bias * best["scale"]})
+    model.classifier.load_state_dict(
+        {"weight": weight * best["scale"], "bias": bias * best["scale"]}
+    )
     return model.to(next(backbone.parameters()).device).eval(), pd.DataFrame(trials)
 
 

@@ -26,7 +26,11 @@ def write_dataset(settings: Synthesis, folder: Path) -> None:
         )
         row = {"subject": f"{subject:03d}", "side": ear.side, "accessory": ear.accessory}
         row["true_angle"] = f"{ear.angle:.2f}"
-        layers = {"path": ear.pixels, "ear_mask": ear.ear_mask, "accessory_mask": ear.accessory_mask}
+        layers = {
+            "path": ear.pixels,
+            "ear_mask": ear.ear_mask,
+            "accessory_mask": ear.accessory_mask,
+        }
         for column, pixels in layers.items():
             kind = "pictures" if column == "path" else f"{column}s"
             row[column] = f"{kind}/{subject:03d}_{shot:02d}.png"

@@ -1,0 +1,80 @@
+# The demo: every stage on synthetic ears, in minutes on two cores. It needs no dataset.
+version: 1
+name: demo
+
+datasets:
+  synthetic:
+    layout: synthetic
+    synthetic: {subjects: 36, pictures: 10}
+    parts: {test: {mod: [3, 0]}, validation: {mod: [6, 1]}, train: rest}
+
+tools:
+  sides: {kind: mirror_probe, fit_on: ["synthetic:train"], pictures: 40}
+  ears:
+    kind: student
+    teacher: sam2
+    fit_on: ["synthetic:train"]
+    pictures: 16
+    canvas: [64, 96]
+    training:
+      {epochs: 80, batch_size: 16, optimizer: adamw, learning_rate: 0.002, schedule: cosine}
+
+conditions:
+  cropped: {from: raw, step: crop, mask: ears}
+  aligned: {from: raw, step: align, mask: ears}
+
+recipes:
+  probe: {strategy: probe, canvas: [56, 84], normalize: model}
+  scratch:
+    strategy: scratch
+    canvas: [24, 32]
+    epochs: 8
+    optimizer: adamw
+    learning_rate: 0.0001
+    schedule: cosine
+    augmentation: {rotation: 15, blur_chance: 0, hue: 0.01}
+  cosface:
+    epochs: 5
+    batch_size: 30
+    optimizer: adamw
+    learning_rate: 0.0003
+    schedule: linear
+    warmup_epochs: 1
+    fit: stretch
+    normalize: model
+    augmentation: null
+
+experiments:
+  committee:
+    study: identification
+    datasets: [synthetic]
+    grid:
+      model: [dinov2_small, "timm:resnet18.a1_in1k"]
+      recipe: [probe]
+      condition: [raw, cropped]
+    seeds: [0, 1]
+    committees:
+      committee: [dinov2_small, "timm:resnet18.a1_in1k"]
+    gradcam: ["timm:resnet18.a1_in1k"]
+    compare: [{condition: [cropped, raw]}]
+
+  vgg:
+    study: identification
+    datasets: [synthetic]
+    grid: {model: [vgg11], recipe: [scratch]}
+    timing: {batch_size: 2, batches: 1}
+
+  overlap:
+    study: verification
+    train: "synthetic:train"
+    validation: "synthetic:validation"
+    test: ["synthetic:test"]
+    sides: sides
+    grid:
+      model: [vit_t_p28_s14, vit_t_p28_s28, vit_t_p16_s16]
+      recipe: [cosface]
+      condition: [aligned]
+    compare:
+      - model: [vit_t_p28_s14, vit_t_p28_s28]
+      - model: [vit_t_p28_s14, vit_t_p16_s16]
+    breakdowns: [side]

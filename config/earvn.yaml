@@ -1,0 +1,88 @@
+# EarVN1.0 with an open split: test subjects are never trained on, by models or by tools.
+# It has no side labels, so this config needs AMI as well.
+version: 1
+name: earvn
+run: [geometry, pretrained, overlap]
+
+datasets:
+  ami:
+    layout: ami
+    parts: {unseen: {mod: [4, 0]}, tools: rest}
+  earvn:
+    layout: earvn
+    parts: {test: {mod: [4, 0]}, validation: {mod: [8, 2]}, train: rest}
+
+tools:
+  sides: {kind: mirror_probe, fit_on: ["ami:tools"]}
+  ears:
+    kind: student
+    teacher: sam2
+    fit_on: ["ami:tools", "earvn:train"]
+    pictures: 150
+    canvas: [64, 96]
+
+conditions:
+  aligned: {from: raw, step: align, mask: ears}
+
+recipes:
+  # The overlap paper's recipe.
+  cosface: &cosface
+    epochs: 100
+    batch_size: 128
+    optimizer: adamw
+    learning_rate: 0.001
+    weight_decay: 0.1
+    schedule: linear
+    warmup_epochs: 10
+    clip_norm: 5
+    drop_last: true
+    mixed_precision: true
+    fit: stretch
+    normalize: model
+    augmentation: null
+  cosface_short: {<<: *cosface, epochs: 1, warmup_epochs: 0.1}
+  fine_tuned:
+    strategy: fine_tuning
+    canvas: [64, 96]
+    fit: stretch
+    normalize: model
+    classes: subject
+    projection: 256
+    cosface: {scale: 24, margin: 0.2, sample_rate: 1}
+    epochs: 5
+    batch_size: 64
+    optimizer: adamw
+    learning_rate: 0.002
+    weight_decay: 0.05
+    schedule: cosine
+    warmup_epochs: 0.3
+    augmentation: {min_area: 0.85, rotation: 15, crop: 0.25, blur_chance: 0, noise: 0, hue: 0.02}
+
+experiments:
+  geometry:
+    study: preparation
+    datasets: [earvn]
+    conditions: [aligned]
+    tools: [sides]
+
+  pretrained: &open_split
+    study: verification
+    train: "earvn:train"
+    validation: "earvn:validation"
+    test: ["earvn:test"]
+    sides: sides
+    grid: {model: ["timm:resnet18.a1_in1k"], recipe: [fine_tuned]}
+    breakdowns: [gender, size]
+
+  overlap: &overlap
+    <<: *open_split
+    grid: {model: &vits [vit_t_p28_s14, vit_t_p28_s28, vit_t_p16_s16], recipe: [cosface_short]}
+    compare:
+      - model: [vit_t_p28_s14, vit_t_p28_s28]
+      - model: [vit_t_p28_s14, vit_t_p16_s16]
+
+  # For a GPU. Add `--config run=overlap_full`.
+  overlap_full:
+    <<: *overlap
+    grid: {model: *vits, recipe: [cosface], condition: [raw, aligned]}
+    seeds: [0, 1, 2, 3, 4]

@@ -1,0 +1,1 @@
+"""The commands. Each imports its libraries only when it runs."""

@@ -1,0 +1,36 @@
+"""The `auricle` command."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from auricle import __version__
+from auricle.cli.prepare import prepare
+from auricle.cli.score import score
+from auricle.errors import AuricleError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(score)
+app.command()(prepare)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Ear-recognition research. The workflow itself runs through `snakemake`."""
+    if version:
+        print(f"auricle {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("auricle").setLevel(logging.INFO)
+    try:
+        app()
+    except (AuricleError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Using what a finished run fitted, on new pictures."""

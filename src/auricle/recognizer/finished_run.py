@@ -1,0 +1,56 @@
+"""A finished run, as its run.json describes it."""
+
+from pathlib import Path
+
+from auricle.config import parse_config
+from auricle.config.base import unknown
+from auricle.config.conditions import AnyCondition
+from auricle.config.jobs import RUN_FORMAT, STORE
+from auricle.errors import AuricleError
+from auricle.files import read_json
+
+
+class FinishedRun:
+    def __init__(self, results: Path) -> None:
+        file = results / "run.json"
+        try:
+            run = read_json(file)
+            if run["format_version"] > RUN_FORMAT:
+                raise AuricleError(f"{file} was written by a newer auricle. Upgrade to read it.")
+            self.config = parse_config(run["config"], str(file))
+            places: dict[str, str] = run["provenance"]["tools"]
+        except (OSError, ValueError, KeyError, TypeError):
+            raise AuricleError(
+                f"{file} is missing or damaged. Name a finished run's folder, such as results/demo."
+            ) from None
+        store = results.resolve().parent / STORE.name
+        self._models = {name: store / place for name, place in places.items()}
+
+    def steps(self, condition: str) -> list[AnyCondition]:
+        """The steps from `raw` to a condition."""
+        if condition == "raw":
+            return []
+        if condition not in self.config.conditions:
+            known = ["raw", *self.config.conditions]
+            raise AuricleError(f"The run has an {unknown('condition', condition, known)}")
+        step = self.config.conditions[condition]
+        return [*self.steps(step.source), step]
+
+    @property
+    def side_tool(self) -> str | None:
+        return next(
+            (name for name in self._models if self.config.tool(name).finds == "sides"), None
+        )
+
+    def model_of(self, tool: str) -> Path:
+        if tool not in self._models:
+            raise AuricleError(
+                f"The run never used the tool '{tool}'. Run an experiment with this condition "
+                "first; one with `study: preparation` is enough."
+            )
+        if not self._models[tool].is_dir():
+            raise AuricleError(
+                f"{self._models[tool]} is missing. Keep the run's folder beside its `store`, "
+                "or run the workflow again."
+            )
+        return self._models[tool]

@@ -1,0 +1,96 @@
+"""The long tables that programs read: metrics.csv, breakdowns.csv and comparisons.csv."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from auricle.config import Plan
+from auricle.config.cells import CELL_COLUMNS, Cell
+from auricle.config.experiments import Comparison, Study
+from auricle.metrics.holm import holm
+from auricle.metrics.intervals import compare
+from auricle.report.series import SERIES_COLUMNS, Series, series_of
+from auricle.studies.breakdowns import BREAKDOWN_COLUMNS
+from auricle.studies.scores import read_metrics
+
+_COMPARED = {"identification": ("rank1", "rank5"), "verification": ("auc", "eer")}
+_COMPARISON_COLUMNS = [
+    "factor",
+    "first",
+    "second",
+    "metric",
+    "difference",
+    "low",
+    "high",
+    "p_value",
+]
+_COUNTS = ("genuine_pairs", "impostor_pairs")
+
+
+def metrics_frame(plan: Plan) -> pd.DataFrame:
+    """What is not measurable has no row."""
+    rows = [
+        _key(cell) | {"metric": metric, "value": value}
+        for cell in plan.cells
+        for metric, value in read_metrics(cell.job.path).items()
+        if value is not None and metric not in _COUNTS
+    ]
+    return pd.DataFrame(rows, columns=[*CELL_COLUMNS, "metric", "value"])
+
+
+def breakdowns_frame(plan: Plan) -> pd.DataFrame:
+    rows = [
+        _key(cell) | row
+        for cell in plan.cells
+        if cell.job.settings["breakdowns"]
+        for row in pd.read_parquet(cell.job.path / "breakdowns.parquet").to_dict("records")
+    ]
+    return pd.DataFrame(rows, columns=[*CELL_COLUMNS, *BREAKDOWN_COLUMNS])
+
+
+def comparisons_frame(plan: Plan) -> pd.DataFrame:
+    """The columns of the factor compared are empty. `p_corrected` is by Holm's method, over the
+    comparisons of one experiment and metric."""
+    rows: list[dict[str, Any]] = []
+    everything = series_of(plan)
+    for name, experiment in plan.config.experiments.items():
+        series = [each for each in everything if each.first.experiment == name]
+        for comparison in experiment.compare if isinstance(experiment, Study) else []:
+            rows += _differences(series, comparison)
+    frame = pd.DataFrame(rows, columns=[*SERIES_COLUMNS, *_COMPARISON_COLUMNS])
+    families = frame.dropna(subset="p_value").groupby(["experiment", "metric"])["p_value"]
+    return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
+
+
+def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[str, Any]]:
+    factor, (first, second) = comparison.factor, comparison.values
+    varied = [factor]
+    # Unless the experiment crosses them, a condition is the same in training and test.
+    if factor == "condition" and all(s.first.condition == s.first.train_condition for s in series):
+        varied.append("train_condition")
+
+    def rest(each: Series) -> dict[str, str]:
+        return each.key | dict.fromkeys(varied, "")
+
+    others = {tuple(rest(s).values()): s for s in series if s.key[factor] == second}
+    for each in series:
+        if each.key[factor] != first or not (other := others.get(tuple(rest(each).values()))):
+            continue
+        for metric in _COMPARED[each.first.study]:
+            row = rest(each) | {
+                "factor": factor,
+                "first": first,
+                "second": second,
+                "metric": metric,
+            }
+            ours, theirs = each.estimates(metric), other.estimates(metric)
+            if ours and theirs:
+                yield row | asdict(compare(ours, theirs))
+            else:
+                yield row | {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
+
+
+def _key(cell: Cell) -> dict[Any, Any]:
+    return {column: getattr(cell, column) for column in CELL_COLUMNS}

@@ -1,0 +1,43 @@
+"""What datasets and models are called in tables and figures."""
+
+import re
+
+from auricle.config import Config
+from auricle.config.conditions import Crop
+from auricle.config.datasets import split_reference
+from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
+
+
+def set_title(config: Config, reference: str, condition: str = "raw") -> str:
+    """Such as `EarVN1.0 test, aligned`. Synthetic data is always called that."""
+    dataset, part = split_reference(reference)
+    settings = config.datasets[dataset]
+    if ensembles_dataset(config, reference, condition) == "amic":
+        return "AMIC (automatic crop)"
+    title = settings.published.title if settings.published else dataset
+    namesakes = [d for d in config.datasets.values() if d.published and d.published.title == title]
+    if len(namesakes) > 1:
+        title = f"{title} ({dataset})"
+    if settings.layout == "synthetic" and "synthetic" not in dataset.lower():
+        title += " (synthetic)"
+    return title + (f" {part}" if part else "") + (f", {condition}" if condition != "raw" else "")
+
+
+def ensembles_dataset(config: Config, reference: str, condition: str) -> str | None:
+    """Which of that paper's three datasets this is, if any."""
+    dataset, part = split_reference(reference)
+    release = None if part else config.datasets[dataset].release_id
+    if condition == "raw":
+        return {"ami": "ami", "wput_3348": "wput"}.get(release or "")
+    step = config.conditions[condition]
+    return "amic" if release == "ami" and isinstance(step, Crop) and step.source == "raw" else None
+
+
+def model_title(model: str) -> str:
+    if vit := parse_vit(model):
+        return f"ViT-{vit.size.upper()} p{vit.patch} s{vit.stride}"
+    return f"VGG-{model[3:]}" if model in VGGS else model.removeprefix(TIMM_PREFIX)
+
+
+def file_name(*parts: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", "_".join(parts))

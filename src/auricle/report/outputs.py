@@ -1,0 +1,64 @@
+"""Which tables a run has, and writing them with the files that programs read."""
+
+from auricle.config import Plan
+from auricle.data.spreadsheets import write_csv
+from auricle.files import atomic, write_json
+from auricle.report import data_tables, ensembles_tables, frames, overlap_tables, result_tables
+from auricle.report.provenance import describe_run
+from auricle.report.series import series_of
+from auricle.report.table import Table, latex_document
+
+
+def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
+    identification, verification = (
+        series_of(plan, "identification"),
+        series_of(plan, "verification"),
+    )
+    studies = {cell.study for cell in plan.cells + plan.skipped}
+    sections = {
+        "Results": [
+            result_tables.identification_table(identification),
+            result_tables.verification_table(verification),
+            result_tables.comparisons_table(plan.config, frames.comparisons_frame(plan)),
+        ]
+    }
+    if "identification" in studies:
+        sections["Identification"] = [
+            ensembles_tables.table2(identification),
+            ensembles_tables.table5(plan),
+        ]
+    if "verification" in studies:
+        sections["Verification"] = [
+            overlap_tables.table1(plan),
+            overlap_tables.table2(verification),
+            overlap_tables.overlap_table(verification),
+            result_tables.calibration_table(verification),
+        ]
+    sections["Groups"] = [
+        result_tables.breakdowns_table(plan.config, frames.breakdowns_frame(plan))
+    ]
+    sections["Pictures"] = [
+        data_tables.datasets_table(plan),
+        data_tables.dropped_table(plan),
+        data_tables.stages_table(plan),
+    ]
+    return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
+
+
+def write_tables(plan: Plan) -> None:
+    for name, frame in (
+        ("metrics", frames.metrics_frame(plan)),
+        ("breakdowns", frames.breakdowns_frame(plan)),
+        ("comparisons", frames.comparisons_frame(plan)),
+    ):
+        with atomic(plan.results / f"{name}.csv") as path:
+            write_csv(frame, path)
+    with atomic(plan.results / "run.json") as path:
+        write_json(path, describe_run(plan))
+    tables = [table for section in tables_by_section(plan).values() for table in section]
+    with atomic(plan.results / "tables") as folder:
+        folder.mkdir()
+        for table in tables:
+            table.write(folder)
+    with atomic(plan.results / "tables.tex") as path:
+        path.write_text(latex_document(tables, "tables"), encoding="utf-8")

@@ -1,0 +1,125 @@
+"""Tables I and II of the overlap paper, and what follows from them."""
+
+import pandas as pd
+
+from auricle.config import Plan
+from auricle.config.datasets import Part, split_reference
+from auricle.config.model_names import VIT_SIDE
+from auricle.data.image_set import rows_of
+from auricle.report import overlap
+from auricle.report.names import model_title, set_title
+from auricle.report.published import OVERLAP_RECIPE, departures, published
+from auricle.report.series import Series
+from auricle.report.table import NOT_RUN, Table
+
+_UERC_WITHOUT_AWE = Part(between=(101, 1310))
+_MOST_GROUPS_LISTED = 4
+
+
+def table1(plan: Plan) -> Table:
+    rows = []
+    for job in plan.stage("members"):
+        manifest = pd.read_parquet(job.path / "manifest.parquet")
+        counts = manifest["subject"].value_counts()
+        release = plan.config.datasets[job.context["dataset"]].published
+        people = manifest.drop_duplicates("subject")
+        rows.append(
+            {
+                "Dataset": set_title(plan.config, job.context["reference"]),
+                "Gender": _shares(people, "gender"),
+                "Ethnicity": _shares(people, "ethnicity"),
+                "Known sides": _shares(manifest, "side"),
+                "Images": f"{len(manifest):,}",
+                "Subjects": f"{len(counts):,}",
+                "Images a subject": f"{counts.min()} to {counts.max()}",
+                "Median size": "{:.0f}×{:.0f}".format(
+                    *manifest[["native_width", "native_height"]].median()
+                ),
+                "Published images": f"{release.images:,}" if release else "",
+                "Published subjects": f"{release.subjects:,}" if release else "",
+            }
+        )
+    notes = ["From the manifests, after cleaning. Published counts are of the whole dataset."]
+    return Table("overlap_table1", "Datasets (Arun et al. 2025, Table I)", rows, 4, notes)
+
+
+def table2(series: list[Series]) -> Table:
+    printed = {
+        (f"vit_{row['size'].lower()}_p{row['patch']}_s{row['stride']}", row["dataset"]): row
+        for row in rows_of(published("overlap_table2"))
+    }
+
+    def figure(model: str, dataset: str | None) -> str:
+        row = printed.get((model, dataset or ""))
+        return f"{row['auc']:.4f} ± {row['spread']:.4f}" if row else ""
+
+    rows: list[tuple[str, dict[str, str]]] = []
+    notes = ["AUC under the protocol `subject`, as mean ± standard deviation over seeds."]
+    ours = [each for each in series if each.first.protocol == "subject"]
+    for run in overlap.vit_runs(ours):
+        by_model: dict[str, dict[str, str]] = {}
+        for each in run:
+            model, dataset = each.first.model, overlap.paper_dataset(each)
+            title = overlap.DATASETS.get(dataset or "") or set_title(
+                each.config, each.first.dataset
+            )
+            row = by_model.setdefault(model, {"Model": model_title(model)})
+            row |= {"Run": overlap.run_title(run), title: each.text("auc")}
+        rows += by_model.items()
+        if differences := dict.fromkeys(note for each in run for note in _departures(each)):
+            notes.append(
+                f"{overlap.run_title(run)} differs from the paper: {'; '.join(differences)}."
+            )
+    ran = {model for model, _ in rows}
+    models = dict.fromkeys(model for model, _ in printed)
+    rows += [
+        (model, {"Model": model_title(model), "Run": ""}) for model in models if model not in ran
+    ]
+    for model, row in rows:
+        for dataset, title in overlap.DATASETS.items():
+            row[title] = row.pop(title, NOT_RUN)
+            row[f"{title} published"] = figure(model, dataset)
+    title = "Verification by ViTs (Arun et al. 2025, Table II)"
+    return Table("overlap_table2", title, [row for _, row in rows], 2, notes)
+
+
+def overlap_table(series: list[Series]) -> Table:
+    sources = {overlap.run_title(run): overlap.our_aucs(run) for run in overlap.vit_runs(series)}
+    rows = []
+    for source, aucs in (sources | {"published": published("overlap_table2")}).items():
+        for against, pairs in (
+            ("the same patch", overlap.percentage_variation(aucs)),
+            ("as many tokens", overlap.equal_token_control(aucs)),
+        ):
+            row = {"Run": source, "Against no overlap with": against, "Overlap wins": NOT_RUN}
+            if len(pairs):
+                row["Overlap wins"] = f"{(pairs['pv'] > 0).sum()} of {len(pairs)}"
+                for name, value in pairs["pv"].agg(["min", "mean", "max"]).items():
+                    row[f"PV {name}"] = f"{value:+.2f}%"
+            rows.append(row)
+    notes = [
+        "PV is the relative change of the AUC. Overlap also adds tokens and parameters, so the "
+        "fair control has as many tokens: p28 s14 against p16 s16."
+    ]
+    return Table("overlap_effect", "Does overlap help?", rows, 2, notes)
+
+
+def _departures(series: Series) -> list[str]:
+    config, cell = series.config, series.first
+    notes = departures(series.recipes[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
+    dataset, part = split_reference(cell.train_dataset)
+    trained = config.datasets[dataset]
+    if trained.release_id != "uerc" or trained.selection(part).only != _UERC_WITHOUT_AWE:
+        notes.insert(0, f"trained on {set_title(config, cell.train_dataset)}, not UERC2023")
+    if split_reference(cell.dataset)[1] and overlap.paper_dataset(series):
+        notes.append(f"tested on {set_title(config, cell.dataset)}, not the whole dataset")
+    if {cell.condition, cell.train_condition} != {"raw"}:
+        notes.append("its pictures are not raw")
+    return notes
+
+
+def _shares(manifest: pd.DataFrame, column: str) -> str:
+    if column not in manifest:
+        return "not given"
+    shares = manifest[column].value_counts(normalize=True).head(_MOST_GROUPS_LISTED)
+    return ", ".join(f"{share:.0%} {group}" for group, share in shares.items())

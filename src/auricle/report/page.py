@@ -1,0 +1,104 @@
+"""report.html: every table and figure on one page that needs no other file."""
+
+import base64
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import jinja2
+import matplotlib
+import yaml
+
+from auricle.config import Plan
+from auricle.config.experiments import Identification, Preparation
+from auricle.files import atomic, read_json
+from auricle.report.curve_figures import cmc_charts, learning_charts
+from auricle.report.figure import STYLE, Chart
+from auricle.report.names import model_title, set_title
+from auricle.report.outputs import tables_by_section
+from auricle.report.picture_figures import contact_sheets, gradcam_charts
+from auricle.report.series import series_of
+from auricle.report.table import NOT_RUN
+from auricle.report.verification_figures import overlap_charts, score_charts
+
+
+def write_page(plan: Plan) -> None:
+    with atomic(plan.results / "figures") as folder, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
+        folder.mkdir()
+        figures = {
+            section: [(chart.caption, _data_url(chart.write(folder))) for chart in charts]
+            for section, charts in _charts_by_section(plan).items()
+        }
+    tables = tables_by_section(plan)
+    sections = [
+        (name, tables.get(name, []), figures.get(name, []))
+        for name in dict.fromkeys([*tables, *figures])
+        if tables.get(name) or figures.get(name)
+    ]
+    provenance = read_json(plan.results / "run.json")["provenance"]
+    jobs, datasets = provenance["jobs"].values(), provenance["datasets"]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    page = templates.get_template("page.html").render(
+        config=plan.config,
+        experiments=dict(_experiments(plan)),
+        skipped=len(plan.skipped),
+        synthetic=[name for name in datasets if plan.config.datasets[name].layout == "synthetic"],
+        warnings=[warning for summary in datasets.values() for warning in summary["warnings"]],
+        sections=sections,
+        provenance=provenance,
+        hardware=sorted({job["hardware"] for job in jobs}),
+        versions=sorted({" ".join(item) for job in jobs for item in job["versions"].items()}),
+        settings=yaml.safe_dump(plan.config.changed(), sort_keys=False, default_flow_style=None),
+        not_run=NOT_RUN,
+    )
+    with atomic(plan.results / "report.html") as path:
+        path.write_text(page, encoding="utf-8")
+
+
+def _charts_by_section(plan: Plan) -> dict[str, Iterator[Chart]]:
+    identification, verification = (
+        series_of(plan, "identification"),
+        series_of(plan, "verification"),
+    )
+    return {
+        "Identification": chain(cmc_charts(identification), gradcam_charts(plan)),
+        "Verification": chain(overlap_charts(verification), score_charts(verification)),
+        "Pictures": contact_sheets(plan),
+        "Training": learning_charts(plan, identification + verification),
+    }
+
+
+def _experiments(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Each experiment's name, and a sentence on what it ran."""
+    config = plan.config
+
+    def titles(references: list[str]) -> str:
+        return ", ".join(set_title(config, reference) for reference in references)
+
+    for name in config.run or config.experiments:
+        experiment = config.experiments[name]
+        if isinstance(experiment, Preparation):
+            made = ", ".join(experiment.conditions + experiment.tools)
+            yield name, f"Preparation of {titles(experiment.datasets)}: {made}."
+            continue
+        if isinstance(experiment, Identification):
+            what = f"Identification on {titles(experiment.datasets)}"
+        else:
+            what = f"Verification on {titles(experiment.test)}, "
+            what += f"trained on {titles([experiment.train])}"
+        grid = experiment.grid
+        details = {
+            "Models": map(model_title, grid.model),
+            "Recipes": grid.recipe,
+            "Conditions": grid.condition,
+            "Seeds": map(str, experiment.seeds),
+        }
+        yield name, " ".join([f"{what}.", *(f"{k}: {', '.join(v)}." for k, v in details.items())])
+
+
+def _data_url(png: Path) -> str:
+    return "data:image/png;base64," + base64.b64encode(png.read_bytes()).decode()

@@ -1,0 +1,57 @@
+"""The papers' tables as printed, and the settings behind them."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from auricle.config.recipes import Recipe
+
+_ENSEMBLES_EPOCHS = {"scratch": 500, "feature_extraction": 200, "fine_tuning": 150}
+
+OVERLAP_RECIPE = Recipe(
+    epochs=100,
+    batch_size=128,
+    optimizer="adamw",
+    learning_rate=0.001,
+    weight_decay=0.1,
+    schedule="linear",
+    warmup_epochs=10,
+    clip_norm=5,
+    drop_last=True,
+    mixed_precision=True,
+    fit="stretch",
+    normalize="model",
+    augmentation=None,
+)
+
+
+def published(table: str) -> pd.DataFrame:
+    return pd.read_csv(Path(__file__).with_name(f"{table}.csv"))
+
+
+def ensembles_recipe(strategy: str, dataset: str) -> Recipe:
+    """Section 4 of the paper. `dataset` is ami, amic or wput."""
+    is_scratch = strategy == "scratch"
+    values: dict[str, Any] = {
+        "epochs": _ENSEMBLES_EPOCHS[strategy],
+        "step_epochs": 100 if is_scratch else 50,
+    }
+    if dataset == "wput":
+        values = {"canvas": (170, 220), "learning_rate": 0.02, "step_divisor": 5}
+        values |= {"epochs": 900 if is_scratch else 300, "step_epochs": 300 if is_scratch else 100}
+    return Recipe.model_validate(values | {"strategy": strategy})
+
+
+def departures(ours: Recipe, theirs: Recipe, own_canvas: tuple[int, int]) -> list[str]:
+    """Each setting in which a recipe differs from the paper's, in a few words."""
+    mine, papers = (
+        recipe.model_dump() | {"canvas": recipe.canvas or own_canvas} for recipe in (ours, theirs)
+    )
+    return [
+        f"other {name}"
+        if isinstance(value, dict) or isinstance(papers[name], dict)
+        else f"{name} {value} (the paper: {papers[name]})"
+        for name, value in mine.items()
+        if value != papers[name]
+    ]

@@ -1,0 +1,117 @@
+"""Tables of what ran, whichever paper it belongs to."""
+
+import pandas as pd
+
+from auricle.config import Config
+from auricle.data.image_set import rows_of
+from auricle.metrics.roc import FAR_ONE_IN
+from auricle.report.ensembles_tables import best_published_rank1
+from auricle.report.names import model_title, set_title
+from auricle.report.series import SERIES_COLUMNS, Series
+from auricle.report.table import NOT_MEASURABLE, Table
+
+_SPREAD = "± is the standard deviation over seeds. Intervals are 95%, over subjects and seeds."
+_BREAKDOWN_METRICS = {"rank1": "Rank-1", "auc": "AUC", "eer": "EER", "eer_gini": "Gini of EERs"}
+
+
+def identification_table(series: list[Series]) -> Table:
+    rows = []
+    for each in series:
+        row = _labels(each) | {"Rank-1": each.text("rank1", 100, 2)}
+        row |= {"Interval": each.interval_text("rank1", 100, 2)}
+        row |= {"Rank-5": each.text("rank5", 100, 2), "CMC area": each.text("cmc_auc", 100, 2)}
+        if (best := best_published_rank1(each)) is not None:
+            row["The paper's best rank-1"] = f"{best:.2f}"
+        rows.append(row)
+    return Table("identification", "Identification, in per cent", rows, 5, [_SPREAD])
+
+
+def verification_table(series: list[Series]) -> Table:
+    rows = [
+        _labels(each)
+        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc"), "EER": each.text("eer")}
+        | {f"TAR at {_far(name)}": each.text(name) for name in FAR_ONE_IN}
+        | {"d′": each.text("d_prime", digits=2), "Rank-1": each.text("gallery_rank1")}
+        for each in series
+    ]
+    notes = [_SPREAD, "Rank-1 has one gallery picture for each identity; all others are probes."]
+    return Table("verification", "Verification, over all pairs", rows, 5, notes)
+
+
+def calibration_table(series: list[Series]) -> Table:
+    points = {"eer": "the EER"} | {f"far_{_far(name)}": _far(name) for name in FAR_ONE_IN}
+    rows = [
+        _labels(each)
+        | {
+            f"{rate.upper()} at {heading}": each.text(f"calibrated_{rate}_at_{point}")
+            for point, heading in points.items()
+            for rate in ("far", "tar")
+        }
+        for each in series
+        if each.mean("calibrated_far_at_eer") is not None
+    ]
+    title = "What thresholds set on the validation subjects reach on the test subjects"
+    return Table("calibration", title, rows, 5)
+
+
+def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
+    rows = []
+    for found in rows_of(comparisons[comparisons["metric"].isin(["rank1", "auc"])]):
+        first, second = (model_title(found[side]) for side in ("first", "second"))
+        shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
+        row = {
+            "Experiment": found["experiment"],
+            "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
+            "Difference of": f"{first} − {second}",
+            "With": ", ".join(map(model_title, shared)),
+            "Metric": found["metric"],
+            "Difference": f"{found['difference']:+.4f}",
+        }
+        if pd.isna(found["p_value"]):
+            row["Interval"] = NOT_MEASURABLE
+        else:
+            row["Interval"] = f"{found['low']:.4f} to {found['high']:.4f}"
+            row |= {"p": f"{found['p_value']:.2g}", "p, corrected": f"{found['p_corrected']:.2g}"}
+        rows.append(row)
+    notes = [
+        "Intervals are 95%, paired over subjects and seeds. Holm's correction runs over each "
+        "experiment's rows."
+    ]
+    return Table("comparisons", "Comparisons", rows, 5, notes)
+
+
+def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
+    rows = []
+    for _, group in breakdowns.groupby([*SERIES_COLUMNS, "attribute", "group"], sort=False):
+        first, means = group.iloc[0], group.groupby("metric")["value"].mean().dropna()
+        row = {
+            "Dataset": set_title(config, first["dataset"], first["condition"]),
+            "Model": f"{model_title(first['model'])} ({first['recipe']})",
+            "Protocol": first["protocol"],
+            "Group": f"{first['attribute']}: {first['group']}",
+            "Pictures": f"{group['pictures'].mean():,.0f}",
+        }
+        measured = _BREAKDOWN_METRICS.items()
+        rows.append(row | {name: f"{means[key]:.4f}" for key, name in measured if key in means})
+    notes = [
+        "Means over seeds. In verification both pictures of a pair are of the group, and a group "
+        "without genuine or impostor pairs has no figures."
+    ]
+    return Table("breakdowns", "Results by group", rows, 4, notes)
+
+
+def _labels(series: Series) -> dict[str, str]:
+    cell = series.first
+    trained = cell.train_condition != cell.condition
+    return {
+        "Experiment": cell.experiment,
+        "Dataset": series.title,
+        "Model": model_title(cell.model),
+        "Recipe": cell.recipe + (f", trained {cell.train_condition}" if trained else ""),
+        "Protocol": cell.protocol,
+        "Seeds": str(len(series.cells)),
+    }
+
+
+def _far(metric: str) -> str:
+    return metric.removeprefix("tar_at_far_")

@@ -1,0 +1,90 @@
+"""A series: the cells that differ only in their seed. It is one row of a table, or one curve."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from auricle.config import Config, Plan
+from auricle.config.cells import CELL_COLUMNS, Cell
+from auricle.config.datasets import split_reference
+from auricle.config.recipes import Recipe
+from auricle.metrics.estimate import Estimate
+from auricle.metrics.intervals import Interval, interval
+from auricle.report.names import set_title
+from auricle.report.table import NOT_MEASURABLE
+from auricle.studies.scores import read_estimates, read_metrics
+
+SERIES_COLUMNS = tuple(column for column in CELL_COLUMNS if column != "seed")
+
+
+@dataclass(frozen=True)
+class Series:
+    config: Config
+    cells: list[Cell]
+
+    @property
+    def first(self) -> Cell:
+        return self.cells[0]
+
+    @property
+    def key(self) -> dict[str, str]:
+        return {column: getattr(self.first, column) for column in SERIES_COLUMNS}
+
+    @property
+    def title(self) -> str:
+        return set_title(self.config, self.first.dataset, self.first.condition)
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        """Each member's, as it applied to the training data."""
+        dataset = split_reference(self.first.train_dataset)[0]
+        return [self.config.recipes[member.recipe].on(dataset) for member in self.first.members]
+
+    @cached_property
+    def metrics(self) -> list[dict[str, float | None]]:
+        return [read_metrics(cell.job.path) for cell in self.cells]
+
+    def mean(self, metric: str) -> float | None:
+        values = self._values(metric)
+        return float(np.mean(values)) if values else None
+
+    def text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
+        """The mean, with the sample standard deviation over seeds if there are several."""
+        if not (values := self._values(metric)):
+            return NOT_MEASURABLE
+        spread = f" ± {np.std(values, ddof=1) * scale:.{digits}f}" if len(values) > 1 else ""
+        return f"{np.mean(values) * scale:.{digits}f}{spread}"
+
+    def estimates(self, metric: str) -> list[Estimate]:
+        """One for each seed, or none if the subjects are too few."""
+        found = [read_estimates(cell.job.path) for cell in self.cells]
+        return [each[metric] for each in found] if all(metric in each for each in found) else []
+
+    def interval(self, metric: str) -> Interval | None:
+        return interval(estimates) if (estimates := self.estimates(metric)) else None
+
+    def interval_text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
+        if (found := self.interval(metric)) is None:
+            return NOT_MEASURABLE
+        return f"{found.low * scale:.{digits}f} to {found.high * scale:.{digits}f}"
+
+    def _values(self, metric: str) -> list[float]:
+        values = [value for each in self.metrics if (value := each.get(metric)) is not None]
+        return values if len(values) == len(self.cells) else []
+
+
+def series_of(plan: Plan, study: str | None = None) -> list[Series]:
+    groups: dict[tuple[str, ...], list[Cell]] = {}
+    for cell in plan.cells:
+        if study in (None, cell.study):
+            groups.setdefault(tuple(getattr(cell, c) for c in SERIES_COLUMNS), []).append(cell)
+    return [Series(plan.config, cells) for cells in groups.values()]
+
+
+def grouped(series: Iterable[Series], *columns: str) -> list[list[Series]]:
+    groups: dict[tuple[str, ...], list[Series]] = {}
+    for each in series:
+        groups.setdefault(tuple(each.key[column] for column in columns), []).append(each)
+    return list(groups.values())

@@ -1,0 +1,112 @@
+"""A table, and its forms as CSV, Markdown and LaTeX. Users' text stays text in each."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from auricle.data.spreadsheets import write_csv
+
+NOT_RUN = "not run"
+NOT_MEASURABLE = "not measurable"
+LATEX_PACKAGES = "booktabs,graphicx,longtable"
+
+_ROWS_ON_A_PAGE = 45
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "′": "$'$",
+    "–": "--",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files
+    title: str
+    rows: list[dict[str, str]]
+    labels: int  # how many of the first columns are words rather than numbers
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    @property
+    def cells(self) -> list[list[str]]:
+        columns = self.columns
+        return [[row.get(column, "") for column in columns] for row in self.rows]
+
+    def write(self, folder: Path) -> None:
+        write_csv(pd.DataFrame(self.cells, columns=self.columns), folder / f"{self.name}.csv")
+        (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
+        (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")
+
+    def markdown(self) -> str:
+        rule = ["---" if n < self.labels else "---:" for n in range(len(self.columns))]
+        header, *body = ([*map(_markdown, row)] for row in [self.columns, *self.cells])
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
+        return (
+            "\n\n".join([f"**{_markdown(self.title)}**", grid, *map(_markdown, self.notes)]) + "\n"
+        )
+
+    def latex(self) -> str:
+        header, *body = (
+            " & ".join(map(_latex, row)) + r" \\" for row in [self.columns, *self.cells]
+        )
+        alignment = "l" * self.labels + "r" * (len(self.columns) - self.labels)
+        caption = rf"\caption{{{_latex(self.title)}}}"
+        notes = [rf"\par\noindent {_latex(note)}" for note in self.notes]
+        top = [r"\toprule", header, r"\midrule"]
+        if len(body) > _ROWS_ON_A_PAGE:
+            lines = [r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}"]
+            lines += [rf"\begin{{longtable}}{{{alignment}}}", caption + r" \\", *top]
+            lines += [
+                r"\endfirsthead",
+                *top,
+                r"\endhead",
+                *body,
+                r"\bottomrule",
+                r"\end{longtable}",
+            ]
+            lines += [*notes, r"\par\endgroup"]
+        else:
+            lines = [r"\begin{table}[!htbp]\scriptsize", caption, r"\begin{center}"]
+            lines += [_SHRINK_TO_FIT + "{%", rf"\begin{{tabular}}{{{alignment}}}"]
+            lines += [*top, *body, r"\bottomrule", r"\end{tabular}}"]
+            lines += [r"\end{center}", *notes, r"\end{table}"]
+        return "\n".join([rf"% Needs \usepackage{{{LATEX_PACKAGES}}}", *lines, ""])
+
+
+def latex_document(tables: list[Table], folder: str) -> str:
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[landscape,margin=15mm]{geometry}",
+        rf"\usepackage{{{LATEX_PACKAGES},caption}}",
+        r"\captionsetup{labelformat=empty}",
+        r"\begin{document}",
+        *(rf"\input{{{folder}/{table.name}}}\clearpage" for table in tables),
+        r"\end{document}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*|<>\[\]]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))

@@ -1,0 +1,41 @@
+"""Making sure that nothing was fitted on the subjects that it is tested on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from auricle.errors import AuricleError
+
+_AWE_SUBJECTS_IN_UERC = 100
+
+
+@dataclass(frozen=True)
+class Pictures:
+    name: str  # such as earvn:test
+    origin: str  # the published dataset's id, or else the dataset's own
+    manifest: pd.DataFrame
+
+    def person(self, subject: str) -> tuple[str, str]:
+        if self.origin == "uerc" and subject.isdecimal() and int(subject) <= _AWE_SUBJECTS_IN_UERC:
+            return "awe", f"{int(subject):03d}"
+        return self.origin, subject
+
+
+def require_unseen(tested: Pictures, seen: Sequence[Pictures]) -> None:
+    """`seen` is all that a model, a tool or a threshold was fitted on."""
+    people = set(map(tested.person, tested.manifest["subject"].unique()))
+    for fitted in seen:
+        leak = f"{tested.name} is held out, but something is fitted on {fitted.name}"
+        if shared := [s for s in fitted.manifest["subject"].unique() if fitted.person(s) in people]:
+            awe = " UERC2023's first 100 subjects are AWE's." if fitted.origin == "uerc" else ""
+            raise AuricleError(
+                f"{leak}, which shares {len(shared)} subjects with it: {', '.join(shared[:5])}."
+                f"{awe} Use separate `parts` for `train`, `validation`, `test` and `fit_on`."
+            )
+        copies = tested.manifest.merge(fitted.manifest, on="digest", suffixes=("", "_fitted"))
+        if len(copies):
+            raise AuricleError(
+                f"{leak}, which shares {len(copies)} pictures with it: {copies['id'][0]} is its "
+                f"{copies['id_fitted'][0]}. Leave those subjects out of one with `parts`."
+            )

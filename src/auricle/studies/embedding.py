@@ -1,0 +1,80 @@
+"""Training an embedding network with CosFace (Arun et al. 2025), and embedding with it."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from auricle.config.jobs import digest
+from auricle.config.recipes import Recipe
+from auricle.data.image_set import ImageSet
+from auricle.errors import AuricleError
+from auricle.models import build_model
+from auricle.models.cosface import CosFaceLoss
+from auricle.models.projected import Projected
+from auricle.models.saving import load_model, save_model
+from auricle.studies.identities import identities
+from auricle.training.checkpoint import Checkpoint
+from auricle.training.inputs import as_input, fit_preprocessing, predict
+from auricle.training.loop import train
+
+log = logging.getLogger(__name__)
+
+
+def fit_embedder(
+    images: ImageSet,
+    members: pd.DataFrame,
+    out: Path,
+    *,
+    model: str,
+    recipe: Recipe,
+    seed: int,
+    device: torch.device,
+    weights: Path | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> None:
+    """Train on the pictures that `members` lists. Writes the model and curve.csv."""
+    out.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(seed)
+    network = build_model(model, 0, recipe.canvas, weights)
+    if recipe.projection:
+        network = Projected(network, recipe.projection)
+    network.on(device)
+    pictures = [images[image_id] for image_id in members["id"]]
+    preprocessing = fit_preprocessing(recipe, network, pictures)
+
+    if recipe.strategy == "feature_extraction":
+        network.freeze_backbone()
+        if not any(parameter.requires_grad for parameter in network.parameters()):
+            raise AuricleError(
+                f"With its backbone frozen, {model} has nothing to train. Give the recipe a "
+                "`projection`, or use `strategy: frozen`."
+            )
+    if recipe.strategy != "frozen":
+        numbers, classes = identities(members, recipe.classes).factorize(sort=True)
+        log.info("Training on %d pictures of %d classes", len(numbers), len(classes))
+        labels, canvases = torch.tensor(numbers), preprocessing.place(pictures)
+        loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
+
+        def cosface(batch: Tensor) -> dict[str, Tensor]:
+            inputs = as_input(canvases[batch], preprocessing, device, recipe.augmentation)
+            return loss(network(inputs), labels[batch])
+
+        checkpoint = checkpoint and checkpoint.of_data(images.fingerprint, digest(numbers.tolist()))
+        curve = train(
+            network, cosface, len(labels), recipe, seed=seed, checkpoint=checkpoint, loss=loss
+        )
+        curve.to_csv(out / "curve.csv", index=False)
+    save_model(out, network, model, [], preprocessing)
+
+
+def embed(
+    fitted: Path, images: ImageSet, ids: list[str], device: torch.device
+) -> NDArray[np.float32]:
+    model, card = load_model(fitted)
+    pictures = [images[image_id] for image_id in ids]
+    return predict(model.on(device), pictures, card.preprocessing, device).numpy()

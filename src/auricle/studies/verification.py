@@ -1,0 +1,51 @@
+"""Scoring one test set's embeddings under one protocol."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from auricle.metrics.estimate import mean_estimate
+from auricle.metrics.evaluation import Evaluation, evaluate
+from auricle.metrics.gallery import rank1
+from auricle.metrics.verification import Metrics, score
+from auricle.studies.breakdowns import write_breakdowns
+from auricle.studies.identities import identities
+from auricle.studies.scores import write_scores
+
+
+def write_verification(
+    embeddings: NDArray[np.float32],
+    members: pd.DataFrame,
+    out: Path,
+    *,
+    protocol: str,
+    breakdowns: Sequence[str] = (),
+    calibration: Evaluation | None = None,
+    threads: int | None = None,
+) -> None:
+    """`calibration` is the validation subjects' evaluation, whose thresholds are tried here."""
+    subjects, labels = members["subject"].to_numpy(), identities(members, protocol).to_numpy()
+    thresholds = calibration.thresholds if calibration else None
+    evaluation = evaluate(embeddings, subjects, labels, thresholds=thresholds, threads=threads)
+    evaluation.save(out)
+
+    probes, hits = rank1(embeddings, labels, seed=0)
+    metrics = evaluation.metrics | {"gallery_rank1": float(hits.mean())}
+    for name, reached in evaluation.reached.items():
+        point = name.removeprefix("tar_at_")
+        metrics |= {f"calibrated_{rate}_at_{point}": reached[rate] for rate in ("far", "tar")}
+    estimates = dict(evaluation.estimates)
+    if len(set(subjects[probes])) > 1:
+        estimates["gallery_rank1"] = mean_estimate(hits, subjects[probes])
+    write_scores(out, metrics, estimates)
+
+    def within(rows: NDArray[np.intp]) -> Metrics:
+        has_both_kinds_of_pair = 1 < len(set(labels[rows])) < len(rows)
+        return (
+            score(embeddings[rows], labels[rows], threads=threads) if has_both_kinds_of_pair else {}
+        )
+
+    write_breakdowns(members, breakdowns, within, out)

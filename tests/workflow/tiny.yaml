@@ -1,0 +1,46 @@
+# Every rule once or twice, on a few small pictures and without a network.
+version: 1
+name: tiny
+device: cpu
+datasets:
+  ears:
+    layout: synthetic
+    synthetic: {subjects: 9, pictures: 6, size: [48, 64]}
+    parts: {test: {mod: [3, 0]}, validation: {subjects: ["001", "004"]}, train: rest}
+    shards: 1
+weights: {"timm:test_resnet": weights.safetensors}
+tools:
+  truth: {kind: given_masks}
+  sides: {kind: mirror_probe, model: "timm:test_resnet", canvas: [48, 64], stage: 2, fit_on: "ears:train"}
+  student:
+    kind: student
+    teacher: truth
+    fit_on: "ears:train"
+    model: "timm:test_resnet"
+    canvas: [48, 64]
+    training: {epochs: 30, batch_size: 12, optimizer: adamw, learning_rate: 0.005, schedule: cosine}
+conditions:
+  aligned: {from: raw, step: align, mask: student}
+recipes:
+  probe: {strategy: probe, canvas: [48, 64]}
+  scratch: {canvas: [16, 16], epochs: 1}
+  cosface: {epochs: 1, batch_size: 12, optimizer: adamw, learning_rate: 0.0003, augmentation: null}
+experiments:
+  naming:
+    study: identification
+    datasets: ears
+    grid: {model: "timm:test_resnet", recipe: probe}
+    seeds: [0]
+    committees: {both: ["timm:test_resnet", {model: vgg11, recipe: scratch}]}
+    gradcam: "timm:test_resnet"
+    timing: {models: vgg11, canvas: [16, 16], batch_size: 2, batches: 1}
+    compare: {model: [both, "timm:test_resnet"]}
+    breakdowns: side
+  pairing:
+    study: verification
+    train: "ears:train"
+    validation: "ears:validation"
+    test: "ears:test"
+    sides: sides
+    grid: {model: vit_t_p56_s28, recipe: cosface, condition: aligned}
+    breakdowns: [side, size, hair]

@@ -1,0 +1,15 @@
+from auricle.data.image_set import ImageSet
+from auricle.runner import running
+from auricle.studies.embedding import fit_embedder
+from auricle.studies.identities import read_members
+
+with running(snakemake) as (job, run):
+    fit_embedder(
+        ImageSet(job.input("images")),
+        read_members(job.input("members"), job.optional_input("sides")),
+        run.out,
+        **job.settings,
+        weights=job.optional_input("weights"),
+        device=run.device,
+        checkpoint=run.checkpoint,
+    )
