@@ -46,7 +46,7 @@ class Grid(Settings):
 
 
 class Member(Settings):
-    """One model under one recipe."""
+    """One model under one recipe, in `committees` or `gradcam`."""
 
     model: ModelName
     """As in the grid."""

@@ -20,7 +20,7 @@ Device = Literal["auto", "cuda", "cpu"]
 
 
 class Config(Settings):
-    """The top level."""
+    """What to run, where, and on what."""
 
     version: Literal[1]
     """The config format."""

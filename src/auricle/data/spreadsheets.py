@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,10 +22,7 @@ def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
     if repeated := {name for name in header if name and header.count(name) > 1}:
         raise AuricleError(f"{path} has two columns called '{min(repeated)}'. Rename one.")
     rows = {}
-    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        line = start + 1 + reader.line_num
-        cells = [cell.strip() for cell in cells]
+    for line, cells in _records(path, lines, start + 1, delimiter):
         if not any(cells) or [cell.lower() for cell in cells] == header:
             continue
         if any(cells[len(header) :]):
@@ -52,6 +49,19 @@ def _inert(value: object) -> object:
     """A spreadsheet would run text that starts like a formula. Signed numbers are left alone."""
     starts_formula = isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?![\d.]+%?$)", value)
     return f"'{value}" if starts_formula else value
+
+
+def _records(
+    path: Path, lines: list[str], start: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            yield start + reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise AuricleError(
+            f"{path}, line {start + reader.line_num}: {error}. Check the quotes up to there."
+        ) from None
 
 
 def _read_text(path: Path) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import timm
+import torch
 from torch import Tensor, nn
 
 from auricle.config.base import unknown
@@ -19,9 +20,12 @@ class TimmNetwork(Network):
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
         self._architecture = name.removeprefix(TIMM_PREFIX)
         defaults = _defaults(self._architecture)
-        canvas = canvas or (defaults.input_size[2], defaults.input_size[1])
+        own_canvas = (defaults.input_size[2], defaults.input_size[1])
+        canvas = canvas or own_canvas
         self._options = {"img_size": canvas[::-1]} if defaults.fixed_input_size else {}
         backbone = self._create()
+        if canvas != own_canvas:
+            _require_fit(backbone, name, canvas)
         width = getattr(backbone, "head_hidden_size", backbone.num_features)
         super().__init__(canvas, width, num_classes)
         self.backbone = backbone
@@ -64,6 +68,17 @@ class TimmNetwork(Network):
 
     def _create(self, **more: Any) -> Any:
         return timm.create_model(self._architecture, num_classes=0, **self._options, **more)
+
+
+@torch.no_grad()
+def _require_fit(backbone: nn.Module, name: str, canvas: tuple[int, int]) -> None:
+    try:
+        backbone.eval()(torch.zeros(1, 3, canvas[1], canvas[0]))
+    except (AssertionError, RuntimeError) as error:
+        raise AuricleError(
+            f"{name} can't take a canvas of {canvas} ({error}). Change `canvas`, or leave it out."
+        ) from None
+    backbone.train()
 
 
 def _defaults(architecture: str) -> Any:

@@ -1,0 +1,3 @@
+from auricle.cli.main import main
+
+main()

@@ -1,0 +1,109 @@
+"""What a change reruns is what its plan has and the old plan lacks."""
+
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from auricle.config import make_plan, parse_config
+from auricle.config.jobs import STAGE_VERSIONS
+from auricle.report.published import OVERLAP_RECIPE, departures, ensembles_recipe
+
+
+@pytest.fixture
+def demo(settings_of):
+    return settings_of("config")
+
+
+@pytest.fixture
+def new_jobs(settings_of):
+    before = make_plan(parse_config(settings_of("config"))).jobs
+
+    def count(settings):
+        after = make_plan(parse_config(settings)).jobs
+        return Counter(job.stage for path, job in after.items() if path not in before)
+
+    return count
+
+
+def test_names_places_and_devices_stay_out_of_keys(demo, new_jobs):
+    demo |= {"name": "other", "data_dir": "elsewhere", "device": "cpu", "checkpoint_minutes": 1}
+    demo["experiments"]["renamed"] = demo["experiments"].pop("vgg")
+    demo["recipes"]["again"] = demo["recipes"].pop("scratch")
+    demo["experiments"]["renamed"]["grid"]["recipe"] = "again"
+    demo["tools"]["outlines"] = demo["tools"].pop("ears")
+    for condition in demo["conditions"].values():
+        condition["mask"] = "outlines"
+    assert not new_jobs(demo)
+
+
+def test_spelling_out_a_default_changes_nothing(demo, new_jobs):
+    demo["recipes"]["scratch"]["batch_size"] = 25
+    assert not new_jobs(demo)
+
+
+def test_a_new_seed_trains_only_that_seed(demo, new_jobs):
+    demo["experiments"]["vgg"]["seeds"] = [0, 7]
+    assert new_jobs(demo) == {"split": 1, "identify": 1, "rank": 1}
+
+
+def test_more_shards_make_the_same_sets(demo, new_jobs):
+    demo["datasets"]["synthetic"]["shards"] = 3
+    assert set(new_jobs(demo)) == {"decode", "annotate", "transform"}
+
+
+def test_a_new_side_tool_leaves_identification_and_masks_alone(demo, new_jobs):
+    demo["tools"]["sides"]["canvas"] = [56, 84]
+    jobs = new_jobs(demo)
+    assert (jobs["fit"], jobs["annotate"], jobs["identify"], jobs["transform"]) == (1, 1, 0, 0)
+    assert jobs["learn"] == 3
+
+
+def test_a_steps_setting_leaves_the_masks_alone(demo, new_jobs):
+    demo["conditions"]["cropped"]["margin"] = 0.01
+    assert set(new_jobs(demo)) == {"transform", "join", "identify", "rank", "gradcam"}
+
+
+def test_a_new_breakdown_trains_nothing(demo, new_jobs):
+    demo["experiments"]["overlap"]["breakdowns"] = ["accessory"]
+    assert set(new_jobs(demo)) == {"verify"}
+
+
+def test_a_stages_version_reaches_all_that_rests_on_it(demo, new_jobs, monkeypatch):
+    monkeypatch.setitem(STAGE_VERSIONS, "split", STAGE_VERSIONS["split"] + 1)
+    assert set(new_jobs(demo)) == {"split", "identify", "rank", "gradcam"}
+
+
+def test_a_committees_members_share_their_split(demo):
+    jobs = [cell.job for cell in make_plan(parse_config(demo)).cells if cell.model == "committee"]
+    splits = [{member.input("split") for member in job.parents_as("members")} for job in jobs]
+    assert [len(each) for each in splits] == [1] * 4
+    assert len(set.union(*splits)) == 2, "conditions share a seed's split too"
+
+
+def test_skipping_a_dataset_leaves_out_just_its_cells(settings_of):
+    plan = make_plan(parse_config(settings_of("paper") | {"skip_datasets": ["awe", "wput_3348"]}))
+    assert {cell.dataset for cell in plan.skipped} == {"awe", "wput_3348"}
+    assert {job.name for job in plan.stage("index")} == {"ami", "uerc", "opib", "wput", "earvn"}
+
+
+def test_the_papers_config_has_their_grids_and_recipes(settings_of):
+    plan = make_plan(parse_config(settings_of("paper")))
+    assert len(plan.stage("identify")) == 4 * 3 * 3
+    assert len(plan.stage("learn")) == 24 * 5
+    for job in plan.stage("identify"):
+        recipe = job.settings["recipe"]
+        theirs = ensembles_recipe(recipe.strategy, "wput" if "wput" in job.name else "ami")
+        assert not departures(recipe, theirs, (133, 190))
+    assert {job.settings["recipe"] == OVERLAP_RECIPE for job in plan.stage("learn")} == {True}
+
+
+def test_planning_imports_no_heavy_library(root):
+    program = (
+        "import sys, pathlib, auricle.cli.main, auricle.preflight;"
+        "from auricle.config import load_config, make_plan;"
+        "make_plan(load_config(pathlib.Path('config/paper.yaml'))).jobs;"
+        "print({'torch', 'pandas', 'cv2'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=root).strip() == b"set()"

@@ -1,0 +1,72 @@
+import pytest
+
+from auricle.config import load_config, make_plan, parse_config
+from auricle.errors import AuricleError
+
+
+def changed(settings, place, value):
+    *parents, last = place.split("/")
+    target = settings
+    for key in parents:
+        target = target[key]
+    target[last] = value
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("data_dri", "x", "unknown key 'data_dri'. Did you mean 'data_dir'"),
+        ("recipes/scratch/epoch", 3, "recipes.scratch: unknown key 'epoch'. Did you mean 'epochs'"),
+        ("tools/ears/teachr", "x", "tools.ears: unknown key 'teachr'. Did you mean 'teacher'"),
+        ("tools/ears/kind", "studnet", "Did you mean 'student'"),
+        ("conditions/aligned/form", "raw", "Did you mean 'from'"),
+        ("version", 2, "version: Input should be 1"),
+        ("name", "../up", "can't be a name"),
+        ("name", "store", "choose another name"),
+        ("run", ["comittee"], "Did you mean 'committee'"),
+        ("skip_datasets", ["synthetic"], "leaves nothing to run"),
+        ("datasets/synthetic/parts/test", {"subjects": [7]}, "put it in quotes"),
+        ("datasets/synthetic/parts/test", {}, "exactly one of"),
+        ("recipes/scratch/learning_rate", -1, "learning_rate: Input should be greater than 0"),
+        ("recipes/scratch/per_dataset", {"synthetic": {"epocs": 1}}, "Did you mean 'epochs'"),
+        ("experiments/vgg/seeds", [1, 1], "listed twice"),
+        ("experiments/vgg/datasets", ["synthetic:tset"], "Did you mean 'test'"),
+        ("experiments/vgg/grid/model", ["vgg_16"], "Did you mean 'vgg16'"),
+        ("experiments/vgg/grid/model", ["vit_t_p30_s14"], "would leave pixels out"),
+        ("experiments/vgg/grid/recipe", ["scrach"], "Did you mean 'scratch'"),
+        ("experiments/vgg/grid/condition", ["alined"], "Did you mean 'aligned'"),
+        ("experiments/vgg/split", {"by": "group"}, "need a `column`"),
+        ("experiments/vgg/compare", [{"model": ["vgg11", "vgg13"]}], "unknown model 'vgg13'"),
+        ("experiments/committee/grid/model", ["timm:resnet18"], "which pretrained weights"),
+        ("experiments/overlap/test", ["synthetic:train"], "must differ"),
+        ("experiments/overlap/grid/recipe", ["probe"], "`frozen` in verification"),
+        ("conditions/aligned/mask", "sides", "name a tool that finds masks"),
+        ("tools/ears/condition", "aligned", "rest on each other"),
+    ],
+)
+def test_a_mistake_is_named_with_its_remedy(settings_of, place, value, message):
+    with pytest.raises(AuricleError, match=message):
+        make_plan(parse_config(changed(settings_of("config"), place, value)))
+
+
+@pytest.mark.parametrize("name", ["config", "ami", "earvn", "paper"])
+def test_a_resolved_config_reads_back_to_the_same_jobs(root, name):
+    config = load_config(root / f"config/{name}.yaml", run=None)
+    again = parse_config(config.model_dump(mode="json", by_alias=True))
+    assert config.name == name.replace("config", "demo")
+    assert make_plan(again).jobs.keys() == make_plan(config).jobs.keys()
+
+
+@pytest.mark.parametrize("content", ["", "- a list", "a: [unclosed"])
+def test_a_file_without_settings_is_named(tmp_path, content):
+    (file := tmp_path / "mine.yaml").write_text(content)
+    with pytest.raises(AuricleError, match=r"mine\.yaml"):
+        load_config(file)
+
+
+def test_the_open_split_has_the_documented_sizes(root):
+    earvn = load_config(root / "config/earvn.yaml").datasets["earvn"]
+    subjects = [f"{number:03d}" for number in range(1, 165)]
+    sizes = {part: sum(map(earvn.selection(part).holds, subjects)) for part in earvn.parts}
+    assert sizes == {"test": 41, "validation": 21, "train": 102}

@@ -1,0 +1,50 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from auricle.data.spreadsheets import read_spreadsheet, write_csv
+from auricle.errors import AuricleError
+
+VALUES = st.sampled_from(["007", "7", "NA", "1e3", "Zoë", "a,b", "a;b", 'say "x"', "null"])
+
+
+@given(
+    rows=st.lists(st.tuples(VALUES, VALUES), min_size=1, max_size=4),
+    delimiter=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    above=st.sampled_from([[], [["My ears"], []]]),
+)
+def test_any_saving_reads_back(tmp_path_factory, rows, delimiter, encoding, line_end, above):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end)
+    writer.writerows([*above, [" Path", "SUBJECT "], *rows, ["", ""]])
+    (file := tmp_path_factory.mktemp("sheet") / "a.csv").write_bytes(
+        text.getvalue().encode(encoding)
+    )
+    assert list(read_spreadsheet(file, ["path", "subject"]).itertuples(index=False)) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("file,person\na,1", "no header with the columns path and subject"),
+        ("path,subject\na,1\nb,", "line 3: 'subject' is empty"),
+        ("path,subject\na,b.jpg,1", "line 2: there are more values"),
+        ("path,subject,Subject\na,1,2", "two columns called 'subject'"),
+        ('path,subject\na,"1\nb,2', "line 3"),
+    ],
+)
+def test_what_is_ambiguous_names_its_line(tmp_path, text, message):
+    (file := tmp_path / "a.csv").write_text(text)
+    with pytest.raises(AuricleError, match=message):
+        read_spreadsheet(file, ["path", "subject"])
+
+
+def test_written_text_is_no_formula(tmp_path):
+    write_csv(pd.DataFrame({"a": ["=1+1", "-x", "-0.5", "+1.20%", -2]}), file := tmp_path / "a.csv")
+    assert file.read_text().split() == ["a", "'=1+1", "'-x", "-0.5", "+1.20%", "-2"]

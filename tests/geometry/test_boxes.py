@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+
+from auricle.config.conditions import Locate
+from auricle.config.tools import Detector, GivenBoxes
+from auricle.data.pictures import fit_within, read_picture
+from auricle.errors import AuricleError
+from auricle.geometry.boxes import EDGES, given_box
+from auricle.geometry.steps import apply_step
+from auricle.geometry.tools import load_tool
+from auricle.models.zero_shot import ZeroShotDetector
+
+LOCATE = Locate(step="locate", box="any", margin=0)
+
+
+def given(pixels, *edges):
+    row = {"id": "a.jpg", "native_width": 200, "native_height": 100}
+    return given_box(
+        GivenBoxes(kind="given_boxes"), row | dict(zip(EDGES, edges, strict=True)), pixels
+    )
+
+
+def test_a_given_box_is_in_the_files_pixels_though_the_picture_was_shrunk(noise):
+    pixels = noise(50, 100)
+    _, located = apply_step(LOCATE, pixels, given(pixels, "40", "20", "100.0", "300"))
+    assert np.array_equal(located, pixels[10:50, 20:50])
+
+
+def test_a_picture_without_a_box_passes_through(noise):
+    done, located = apply_step(LOCATE, pixels := noise(), given(pixels, "", "", "", ""))
+    assert (done["status"], located.shape) == ("no_ear_found", pixels.shape)
+
+
+@pytest.mark.parametrize("edges", [("50", "0", "10", "90"), ("0", "0", "", "9"), ("nan",) * 4])
+def test_a_bad_box_names_its_picture(noise, edges):
+    with pytest.raises(AuricleError, match=r"a\.jpg: .* is no box"):
+        given(noise(100, 200), *edges)
+
+
+def test_owlvit_finds_a_real_ear_in_a_wide_photo_and_none_in_an_empty_one(ami, hub, cpu):
+    ear = fit_within(read_picture(next(ami.rglob("001_front_ear.jpg"))), (140, 200))
+    photo = np.pad(ear, [(60, 240), (520, 140), (0, 0)], mode="edge")
+    annotate = load_tool(
+        Detector(kind="detector", scales=[1]), hub("google/owlvit-base-patch32"), cpu
+    )
+    found, none = (answer.facts for answer in annotate([{}, {}], [photo, np.full_like(photo, 90)]))
+    assert [found[edge] for edge in EDGES] == pytest.approx([545, 85, 640, 235], abs=25)
+    assert none["status"] == "no_ear_found"
+
+
+def test_grounding_dino_runs_through_transformers(noise, cpu, tmp_path):
+    """A small model with random weights, so only the form of its answer can be checked."""
+    import transformers as hf
+
+    torch.manual_seed(0)
+    small = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = hf.GroundingDinoConfig(
+        backbone_config=hf.SwinConfig(
+            embed_dim=8, depths=[1] * 4, num_heads=[1] * 4, out_indices=[2, 3, 4]
+        ),
+        text_config=hf.BertConfig(vocab_size=1100, intermediate_size=32, **small),
+        d_model=32,
+        encoder_layers=1,
+        decoder_layers=2,
+        encoder_ffn_dim=32,
+        decoder_ffn_dim=32,
+        num_queries=20,
+    )
+    hf.GroundingDinoForObjectDetection(config).save_pretrained(tmp_path)
+    words = {
+        "[PAD]": 0,
+        "[UNK]": 100,
+        "[CLS]": 101,
+        "[SEP]": 102,
+        "[MASK]": 103,
+        "ear": 7,
+        ".": 1012,
+    }
+    images = hf.GroundingDinoImageProcessor(size={"shortest_edge": 128, "longest_edge": 128})
+    hf.GroundingDinoProcessor(images, hf.BertTokenizer(vocab=words)).save_pretrained(tmp_path)
+    boxes, scores = ZeroShotDetector(tmp_path, cpu).detect(noise(60, 50), ["Ear"])
+    assert len(boxes) == len(scores) > 0
+    assert ((boxes >= 0) & (boxes <= [50, 60, 50, 60])).all()
+    assert (np.diff(scores) <= 0).all()

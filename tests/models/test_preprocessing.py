@@ -1,0 +1,21 @@
+import numpy as np
+import pytest
+
+from auricle.models.preprocessing import Preprocessing, pixel_statistics
+
+
+def test_padding_keeps_the_aspect_ratio_and_stretching_fills():
+    white = np.full((10, 10, 3), 255, np.uint8)
+    common = {"canvas": (20, 40), "fill": (0, 0, 0), "mean": (0.5,) * 3, "std": (0.25,) * 3}
+    padded = Preprocessing(fit="pad", **common)
+    column = padded.normalize(padded.place([white]))[0, 0, :, 0]
+    assert column.tolist() == [-2] * 10 + [2] * 20 + [-2] * 10
+    assert Preprocessing(fit="stretch", **common).place([white]).min() == 255
+
+
+def test_statistics_match_numpy(noise):
+    pictures = [noise(), noise() // 2]
+    pixels = np.concatenate(pictures).reshape(-1, 3) / 255
+    mean, std = pixel_statistics(pictures)
+    assert mean == pytest.approx(pixels.mean(0))
+    assert std == pytest.approx(pixels.std(0))

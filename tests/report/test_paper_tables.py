@@ -1,0 +1,90 @@
+"""The papers' tables, from made-up results in a store of the paper's plan."""
+
+import pytest
+
+from auricle.config import make_plan, parse_config
+from auricle.report import ensembles_tables, overlap, overlap_tables
+from auricle.report.published import published
+from auricle.report.series import series_of
+from auricle.studies.scores import write_scores
+
+
+@pytest.fixture
+def series_with(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def make(settings, metrics):
+        plan = make_plan(parse_config(settings))
+        for cell in plan.cells:
+            cell.job.path.mkdir(parents=True, exist_ok=True)
+            write_scores(cell.job.path, metrics(cell), {})
+        return series_of(plan)
+
+    return make
+
+
+def by_seed(cell):
+    return dict.fromkeys(["rank1", "rank5", "cmc_auc", "auc"], 0.5 + cell.seed / 10)
+
+
+def test_table_2_puts_each_published_figure_beside_its_own_cell(settings_of, series_with):
+    settings = settings_of("paper") | {
+        "run": ["ensembles", "ensembles_wput"],
+        "skip_datasets": "wput_3348",
+    }
+    settings["experiments"]["ensembles"]["seeds"] = [0, 1, 2]
+    table = ensembles_tables.table2(series_with(settings, by_seed))
+    cells = {
+        (r["Dataset"], r["Method"], r["Model"]): (r["R1"], r["R1 published"]) for r in table.rows
+    }
+    assert len(table.rows) == 45 + 11
+    assert cells["AMI", "scratch", "VGG-16"] == ("60.00 ± 10.00", "86.07")
+    assert cells["AMIC (automatic crop)", "fine_tuning", "VGG-11-13-16-19"][1] == "93.21"
+    assert cells["WPUT", "ensemble", "VGG-13-16"] == ("not run", "76.40")
+    assert cells["AMI", "previous work", "Raghavendra et al."][1] == "86.36"
+    assert not any("differs" in note for note in table.notes)
+
+
+def test_a_shortened_recipe_is_noted_and_another_model_has_no_published_figure(
+    settings_of, series_with
+):
+    table = ensembles_tables.table2(series_with(settings_of("ami") | {"run": None}, by_seed))
+    assert any("epochs 20 (the paper: 500)" in note for note in table.notes)
+    assert {row["R1 published"] for row in table.rows if row["Method"] == "probe"} == {""}
+
+
+def test_the_overlap_papers_claims_recompute_from_its_table():
+    aucs = published("overlap_table2")
+    pairs = overlap.percentage_variation(aucs)
+    assert (len(pairs), (pairs["pv"] > 0).sum(), round(pairs["pv"].max(), 2)) == (48, 44, 10.05)
+    means = aucs.groupby("dataset")["auc"].mean().to_dict()
+    assert means == pytest.approx(
+        {"opib": 0.8931, "awe": 0.9489, "wput": 0.9278, "earvn": 0.7241}, abs=1e-4
+    )
+    control = overlap.equal_token_control(aucs)[["patch", "stride", "patch_b", "stride_b"]]
+    assert control.value_counts().to_dict() == {(28, 14, 16, 16): 16}
+
+
+def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, series_with):
+    printed = published("overlap_table2").set_index(["size", "patch", "stride", "dataset"])["auc"]
+
+    def as_published(cell):
+        _, size, patch, stride = cell.model.split("_")
+        return {"auc": printed[size.upper(), int(patch[1:]), int(stride[1:]), cell.dataset]}
+
+    series = series_with(settings_of("paper") | {"run": "overlap"}, as_published)
+    table = overlap_tables.table2(series)
+    assert len(table.rows) == 24
+    assert len(table.notes) == 1
+    for row in table.rows:
+        assert all(
+            row[name][:6] == row[f"{name} published"][:6] for name in overlap.DATASETS.values()
+        )
+    ours = overlap_tables.overlap_table(series).rows[0]
+    assert (ours["Overlap wins"], ours["PV max"]) == ("44 of 48", "+10.05%")
+
+
+def test_table_ii_says_where_the_open_split_differs(settings_of, series_with):
+    note = overlap_tables.table2(series_with(settings_of("earvn"), by_seed)).notes[1]
+    assert "trained on EarVN1.0 train, not UERC2023" in note
+    assert "tested on EarVN1.0 test, not the whole dataset" in note

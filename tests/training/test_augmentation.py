@@ -1,0 +1,80 @@
+import pytest
+import torch
+from torchvision.transforms.v2 import functional as reference
+
+from auricle.config.recipes import Augmentation
+from auricle.training import augmentation
+from auricle.training.augmentation import augment, draw_warps
+
+STEPS = [name for name in Augmentation.model_fields if name != "blur_radius"]
+OFF = dict.fromkeys(STEPS, 0) | {"min_area": 1}
+FILL = (0.2, 0.4, 0.6)
+
+
+@pytest.fixture
+def pictures():
+    torch.manual_seed(0)
+    return torch.rand(4, 3, 19, 13)
+
+
+def only(step):
+    return Augmentation(**OFF | {step: getattr(Augmentation(), step)})
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "amounts"),
+    [
+        ("adjust_brightness", reference.adjust_brightness, [0.8, 1, 1.1, 1.2]),
+        ("adjust_contrast", reference.adjust_contrast, [0.6, 1, 1.1, 1.4]),
+        ("adjust_saturation", reference.adjust_saturation, [0.8, 1, 1.1, 1.2]),
+        ("shift_hue", reference.adjust_hue, [-0.05, 0, 0.02, 0.5]),
+    ],
+)
+def test_colour_steps_match_torchvision(pictures, ours, theirs, amounts):
+    expected = torch.stack(list(map(theirs, pictures, amounts)))
+    changed = getattr(augmentation, ours)(pictures, torch.tensor(amounts))
+    assert torch.allclose(changed, expected, atol=1e-3)
+
+
+def test_blur_matches_torchvision_away_from_the_edge(pictures):
+    difference = augmentation.blur(pictures, 3) - reference.gaussian_blur(pictures, 7, 1.5)
+    assert difference[..., 3:-3, 3:-3].abs().max() < 1e-5
+
+
+def test_a_turn_matches_torchvision_on_an_oblong_canvas(pictures):
+    warps = draw_warps(pictures, only("rotation"))
+    angles = torch.atan2(warps[:, 1, 0], warps[:, 0, 0]).rad2deg().tolist()
+    for picture, turned, angle in zip(
+        pictures, augmentation.warp(pictures, warps, (0, 0, 0)), angles, strict=True
+    ):
+        expected = reference.rotate(picture, angle, reference.InterpolationMode.BILINEAR)
+        assert torch.allclose(turned, expected, atol=1e-4)
+
+
+def test_with_every_step_off_nothing_changes(pictures):
+    assert torch.allclose(augment(pictures, Augmentation(**OFF), FILL), pictures, atol=1e-5)
+
+
+def test_a_certain_flip_mirrors(pictures):
+    flipped = augment(pictures, Augmentation(**OFF | {"flip_chance": 1}), FILL)
+    assert torch.allclose(flipped, pictures.flip(3), atol=1e-5)
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_each_step_draws_for_each_picture(pictures, step):
+    copies = augment(pictures[:1].expand(16, -1, -1, -1), only(step), FILL)
+    kinds = len(copies.flatten(1).round(decimals=4).unique(dim=0))
+    assert kinds == (2 if step.endswith("_chance") else 16)
+
+
+def test_draws_span_the_papers_ranges():
+    torch.manual_seed(0)
+    many = torch.zeros(2000, 3, 19, 13)
+
+    def span(values):
+        return pytest.approx([values.min().item(), values.max().item()], abs=0.003)
+
+    assert span(1 / draw_warps(many, only("min_area"))[..., :2].det()) == [0.7, 1]
+    assert span(draw_warps(many, only("crop"))[..., :2].det()) == [0.9, 1]
+    assert span(draw_warps(many, only("shear"))[:, 0, 1] * 19 / 13) == [-0.05, 0.05]
+    assert span(draw_warps(many, only("rotation"))[:, 1, 0].asin().rad2deg() / 100) == [-0.45, 0.45]

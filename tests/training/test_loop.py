@@ -1,0 +1,104 @@
+import pytest
+import torch
+from torch import nn
+
+from auricle.config.recipes import Optimization
+from auricle.errors import AuricleError
+from auricle.training.checkpoint import Checkpoint
+from auricle.training.descent import learning_rate
+from auricle.training.loop import epoch_batches, train
+
+SETTINGS = Optimization(epochs=4, batch_size=8, learning_rate=0.05, schedule="cosine")
+
+
+class Killed(Exception):
+    pass
+
+
+def fit(settings=SETTINGS, seed=0, checkpoint=None, dies_after=None):
+    """Returns the weights, the curve, and how many steps were taken."""
+    torch.manual_seed(0)
+    inputs = torch.randn(33, 4)
+    model = nn.Sequential(nn.Linear(4, 8), nn.BatchNorm1d(8), nn.Dropout(0.2), nn.Linear(8, 1))
+    steps = []
+
+    def objective(batch):
+        if len(steps) == dies_after:
+            raise Killed
+        steps.append(batch)
+        return {"loss": (model(inputs[batch])[:, 0] - inputs[batch].sum(1)).square().mean()}
+
+    curve = train(model, objective, len(inputs), settings, seed=seed, checkpoint=checkpoint)
+    weights = torch.cat([tensor.flatten() for tensor in model.state_dict().values()])
+    return weights, curve.drop(columns="seconds"), len(steps)
+
+
+def test_it_learns_and_the_seed_decides():
+    weights, curve, _ = fit()
+    assert curve["epoch"].tolist() == [1, 2, 3, 4]
+    assert curve["loss"].iloc[-1] < curve["loss"].iloc[0] * 0.8
+    assert torch.equal(weights, fit()[0])
+    assert not torch.equal(weights, fit(seed=1)[0])
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "adamw"])
+@pytest.mark.parametrize("step", [4, 6])
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, optimizer, step):
+    settings = SETTINGS.model_copy(update={"optimizer": optimizer})
+    checkpoint = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0)
+    with pytest.raises(Killed):
+        fit(settings, checkpoint=checkpoint, dies_after=step)
+    weights, curve, steps = fit(settings, checkpoint=checkpoint)
+    unbroken_weights, unbroken_curve, all_steps = fit(settings)
+    assert steps == all_steps - step
+    assert torch.equal(weights, unbroken_weights)
+    assert curve.equals(unbroken_curve)
+
+
+def test_a_checkpoint_of_other_data_or_a_damaged_one_is_not_resumed(tmp_path, caplog):
+    checkpoint = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0)
+    fit(checkpoint=checkpoint.of_data("old"))
+    assert fit(checkpoint=checkpoint.of_data("new"))[2] == 16
+    checkpoint.path.write_bytes(checkpoint.path.read_bytes()[:100])
+    assert fit(checkpoint=checkpoint.of_data("new"))[2] == 16
+    assert "other settings or data" in caplog.text
+    assert "damaged" in caplog.text
+
+
+def test_a_nan_loss_stops_the_job_and_is_not_saved(tmp_path):
+    checkpoint = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0)
+    with pytest.raises(AuricleError, match=r"turned NaN.*Lower `learning_rate`"):
+        fit(SETTINGS.model_copy(update={"learning_rate": 1e12}), checkpoint=checkpoint)
+    assert all(total.isfinite() for total in checkpoint.load()["progress"]["sums"].values())
+
+
+@pytest.mark.parametrize(
+    ("samples", "drop_last", "sizes"),
+    [(17, False, [8, 8]), (18, False, [8, 8, 2]), (23, True, [8, 8])],
+)
+def test_last_batches(samples, drop_last, sizes):
+    batches = epoch_batches(samples, Optimization(batch_size=8, drop_last=drop_last), 0, 0)
+    assert [len(batch) for batch in batches] == sizes
+    assert len(torch.cat(batches).unique()) == sum(sizes)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "theirs"),
+    [
+        ("step", lambda optimizer: torch.optim.lr_scheduler.StepLR(optimizer, 6, 1 / 5)),
+        ("linear", lambda optimizer: torch.optim.lr_scheduler.PolynomialLR(optimizer, 18)),
+        ("cosine", lambda optimizer: torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 18)),
+    ],
+)
+def test_schedules_match_pytorchs(schedule, theirs):
+    settings = Optimization(epochs=6, schedule=schedule, step_epochs=2, step_divisor=5)
+    scheduler = theirs(optimizer := torch.optim.SGD([nn.Parameter(torch.zeros(1))], 0.01))
+    for step in range(18):
+        assert learning_rate(settings, step, 3) == pytest.approx(scheduler.get_last_lr()[0])
+        optimizer.step()
+        scheduler.step()
+
+
+def test_the_warm_up_rises_by_the_step():
+    settings = Optimization(epochs=3, warmup_epochs=1, schedule="linear", learning_rate=1)
+    assert [learning_rate(settings, step, 2) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]

@@ -1,0 +1,71 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from auricle.data.image_set import ImageSet
+from auricle.errors import AuricleError
+from auricle.recognizer.preparing import prepare_pictures
+
+
+@pytest.fixture
+def results(tiny_run):
+    return tiny_run / "results/tiny"
+
+
+@pytest.fixture
+def pictures(tiny_run, tmp_path):
+    drawn = next(tiny_run.glob("results/store/synthesize/*/pictures"))
+    return shutil.copytree(drawn, tmp_path / "in")
+
+
+def test_it_gives_what_the_workflow_gave(results, pictures, tiny_run, tmp_path):
+    (pictures / "broken.jpg").write_text("no picture")
+    Image.open(pictures / "001_00.png").save(pictures / "001_00.bmp")
+    command = [
+        sys.executable,
+        "-m",
+        "auricle",
+        "prepare",
+        results,
+        pictures,
+        "-o",
+        tmp_path / "out",
+    ]
+    summary = json.loads(subprocess.check_output([*command, "--condition", "aligned", "--json"]))
+    table = pd.read_csv(tmp_path / "out/prepared.csv", index_col="path")
+    assert summary["images"] == len(table) == 56
+    assert table["status"]["broken.jpg"].startswith("unreadable")
+    assert table["output"].dropna().is_unique
+
+    aligned = ImageSet(next(tiny_run.glob("results/store/join/ears-align-*")))
+    ours = table.loc[aligned.manifest["id"].str.removeprefix("pictures/")]
+    assert ours["angle"].tolist() == pytest.approx(aligned.manifest["step_angle"].tolist(), abs=0.5)
+    outputs = [np.asarray(Image.open(tmp_path / "out" / name)) for name in ours["output"]]
+    assert (
+        np.mean([np.array_equal(a, aligned[b]) for a, b in zip(outputs, aligned.ids, strict=True)])
+        > 0.9
+    )
+    assert (ours["side"].to_numpy() == aligned.manifest["side"]).mean() > 0.7
+
+
+def test_mistakes_are_explained_and_lose_nothing(results, pictures, tmp_path):
+    before = {file: file.read_bytes() for file in pictures.iterdir()}
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken/001_00.png").write_text("mine")
+    for arguments, message in [
+        ((results, pictures, pictures, "aligned"), "among the input pictures"),
+        ((results, pictures, tmp_path / "taken", "aligned"), "would be overwritten"),
+        ((results, pictures, tmp_path / "out", "alined"), "Did you mean 'aligned'"),
+        ((tmp_path, pictures, tmp_path / "out", "aligned"), "run.json is missing"),
+        ((results, tmp_path / "none", tmp_path / "out", "aligned"), "does not exist"),
+    ]:
+        with pytest.raises(AuricleError, match=message):
+            prepare_pictures(*arguments)
+    assert {file: file.read_bytes() for file in pictures.iterdir()} == before
+    assert not (tmp_path / "out").exists()

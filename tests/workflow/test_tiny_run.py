@@ -1,0 +1,101 @@
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from auricle.config.jobs import STAGE_VERSIONS
+from auricle.files import read_json
+
+KEY = "experiment study train_dataset train_condition dataset condition model recipe protocol"
+KEY += " seed metric"
+
+
+@pytest.fixture
+def results(tiny_run):
+    return tiny_run / "results/tiny"
+
+
+@pytest.fixture
+def metrics(results):
+    return pd.read_csv(results / "metrics.csv")
+
+
+def test_every_stage_ran_and_left_a_log(tiny_run):
+    assert {folder.name for folder in (tiny_run / "results/logs").iterdir()} >= set(STAGE_VERSIONS)
+
+
+def test_metrics_csv_keeps_its_contract(metrics):
+    assert list(metrics.columns) == [*KEY.split(), "value"]
+    assert not metrics.duplicated(KEY.split()).any()
+    assert metrics.notna().all(axis=None)
+    named = metrics.groupby("study")["metric"].agg(set)
+    assert named["identification"] == {"rank1", "rank5", "cmc_auc"}
+    assert named["verification"] >= {"auc", "eer", "d_prime", "tar_at_far_1e-2"}
+    assert "tar_at_far_1e-4" not in named["verification"]
+    assert set(metrics["dataset"]) == {"ears", "ears:test"}
+
+
+def test_the_committees_figure_follows_from_its_members_posteriors(tiny_run, metrics):
+    members = [np.load(file) for file in tiny_run.glob("results/store/identify/*/posteriors.npz")]
+    answers = sum(member["probabilities"] for member in members).argmax(1)
+    (ours,) = metrics.query("model == 'both' and metric == 'rank1'")["value"]
+    assert ours == pytest.approx((answers == members[0]["truth"]).mean())
+
+
+def test_the_auc_follows_from_the_embeddings(tiny_run, metrics):
+    units = np.load(next(tiny_run.glob("results/store/embed/*ears_test*/embeddings.npy")))
+    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    subjects, upper = np.arange(18) // 6, np.triu_indices(18, 1)
+    expected = roc_auc_score((subjects[:, None] == subjects)[upper], (units @ units.T)[upper])
+    (ours,) = metrics.query("protocol == 'subject' and metric == 'auc'")["value"]
+    assert ours == pytest.approx(expected, abs=1e-3)
+
+
+def test_comparisons_and_breakdowns_agree_with_the_metrics(results, metrics):
+    rank1 = metrics.query("metric == 'rank1'").set_index("model")["value"]
+    compared = pd.read_csv(results / "comparisons.csv").set_index("metric").loc["rank1"]
+    assert compared["difference"] == pytest.approx(rank1["both"] - rank1["timm:test_resnet"])
+    sides = pd.read_csv(results / "breakdowns.csv").query("model == 'both' and metric == 'rank1'")
+    assert np.average(sides["value"], weights=sides["pictures"]) == pytest.approx(rank1["both"])
+
+
+def test_tables_and_figures_come_in_every_form(results):
+    for folder, suffixes in [("tables", {".csv", ".md", ".tex"}), ("figures", {".png", ".pdf"})]:
+        files = pd.DataFrame((file.stem, file.suffix) for file in (results / folder).iterdir())
+        assert all(found == suffixes for found in files.groupby(0)[1].agg(set))
+    table = (results / "tables/ensembles_table2.md").read_text()
+    assert "ears (synthetic)" in table
+    assert "| not run | 97.50 |" in table
+
+
+def test_the_page_is_self_contained_and_says_synthetic(results):
+    page = (results / "report.html").read_text()
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
+    assert page.count("<img") == len(list(results.glob("figures/*.png")))
+    assert page.index("are synthetic") < page.index("What was run") < page.index("<table")
+
+
+def test_run_json_leads_from_each_cell_to_its_job(results):
+    run = read_json(results / "run.json")
+    assert run["format_version"] == 1
+    assert list(run["config"]["datasets"]) == ["ears"], "the demo's datasets must not leak in"
+    assert all(cell["job"] in run["provenance"]["jobs"] for cell in run["provenance"]["cells"])
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(results, tmp_path):
+    command = ["pdflatex", "-halt-on-error", f"-output-directory={tmp_path}", "tables.tex"]
+    done = subprocess.run(command, cwd=results, capture_output=True)
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+def test_a_second_run_does_nothing_wherever_the_data_lies(snakemake, tiny_run):
+    assert "Nothing to be done" in snakemake(tiny_run).stdout
+    again = snakemake(tiny_run, "-n", "--config", "data_dir=elsewhere", "device=auto")
+    assert re.findall(r"rule (\w+):", again.stdout) == ["tables", "report", "all"]
