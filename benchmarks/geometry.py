@@ -87,7 +87,9 @@ def masks(run: Run, dataset: str, count: int, target: float) -> None:
         answers.append(annotate([{}] * len(pictures), pictures))
         seconds.append((time.perf_counter() - began) / len(pictures))
     ious = np.array([iou(a.mask > 0, b.mask > 0) for a, b in zip(*answers, strict=True)])
-    sure = np.array([taught.facts["confidence"] >= settings.min_confidence for taught in answers[1]])
+    sure = np.array(
+        [taught.facts["confidence"] >= settings.min_confidence for taught in answers[1]]
+    )
     print(
         f"Masks, {dataset}: mean IoU with the teacher {ious.mean():.3f} on {len(ious)} pictures "
         f"(target {target}), {ious[sure].mean():.3f} on the {sure.sum()} that it is sure of; "

@@ -54,7 +54,7 @@ def test_more_shards_make_the_same_sets(demo, new_jobs):
 
 
 def test_a_new_side_tool_leaves_identification_and_masks_alone(demo, new_jobs):
-    demo["tools"]["sides"]["canvas"] = [56, 84]
+    demo["tools"]["sides"]["canvas"] = [84, 126]
     jobs = new_jobs(demo)
     assert (jobs["fit"], jobs["annotate"], jobs["identify"], jobs["transform"]) == (1, 1, 0, 0)
     assert jobs["learn"] == 3

@@ -34,7 +34,7 @@ class MirrorProbe(Fitted):
     """The frozen backbone."""
     stage: int = -1
     """Which of its stages; negative numbers count from the last."""
-    canvas: Size = (84, 126)
+    canvas: Size = (56, 84)
     """Width and height of its input."""
 
 

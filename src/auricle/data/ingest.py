@@ -106,17 +106,18 @@ def clean(
     ).reindex(columns=["id", "path", "subject", "reason", "two_subjects"])
     dropped["two_subjects"] = dropped["two_subjects"].eq(True)
     dropped.to_csv(out / "dropped.csv", index=False)
+    warnings = list(_warnings(files, dropped, release))
     summary = {
         "files": len(files),
         "images": len(kept),
         "subjects": kept["subject"].nunique(),
         "dropped": len(dropped),
         "fingerprint": images.fingerprint,
-        "warnings": list(_warnings(files, dropped, release)),
+        "warnings": warnings,
     }
     write_json(out / "summary.json", summary)
     log.info("Kept %d pictures and dropped %d, as dropped.csv lists", len(kept), len(dropped))
-    for warning in summary["warnings"]:
+    for warning in warnings:
         log.warning(warning)
     return images
 

@@ -96,7 +96,7 @@ def _stratified(subjects: pd.Series, fraction: float, rng: np.random.Generator) 
     """Each subject gives its share, rounded so that the total is exact. Unlike scikit-learn's
     splitter, this accepts subjects with one picture and always leaves one to train on."""
     counts = subjects.value_counts().sort_index()
-    quota = np.floor(counts * fraction).astype(int)
+    quota = (counts * fraction).astype(int)
     remainder = (counts * fraction - quota).round(9)[quota < counts - 1]
     by_claim = remainder.sample(frac=1, random_state=rng).sort_values(
         ascending=False, kind="stable"

@@ -98,11 +98,11 @@ class SideClassifier:
     def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
         """Known sides beat predicted ones."""
         unknown = [p for row, p in zip(rows, pictures, strict=True) if row.get("side") not in SIDES]
-        scores = iter(self.scores(unknown) if unknown else [])
+        scores = iter(self.scores(unknown).tolist() if unknown else [])
         return [
             _annotation(row["side"], "known", 1.0)
             if row.get("side") in SIDES
-            else _predicted(float(next(scores)))
+            else _predicted(next(scores))
             for row in rows
         ]
 

@@ -98,7 +98,7 @@ class StudentMasker:
         return [
             mask_annotation(
                 mask_from_logits(logits, picture.shape),
-                np.count_nonzero(logits > _SURE) / max(1, np.count_nonzero(logits > -_SURE)),
+                float((logits > _SURE).sum() / (logits > -_SURE).sum().clip(min=1)),
             )
             for logits, picture in zip(answers, pictures, strict=True)
         ]

@@ -16,6 +16,7 @@ from auricle.models.state import misfit, weights_file
 
 class TimmNetwork(Network):
     backbone: Any
+    _options: dict[str, Any]
 
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
         self._architecture = name.removeprefix(TIMM_PREFIX)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -21,8 +21,8 @@ STYLE = {
     "text.parse_math": False,  # users' names may hold dollar signs
     "pdf.fonttype": 42,
     # Okabe and Ito's colours, which stay apart for colour-blind readers.
-    "axes.prop_cycle": matplotlib.cycler(linestyle=["-", "--", ":", "-."])
-    * matplotlib.cycler(color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]),
+    "axes.prop_cycle": cycler(linestyle=["-", "--", ":", "-."])
+    * cycler(color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]),
 }
 
 

@@ -55,7 +55,7 @@ def write_ranks(
     }
     write_scores(out, identification_metrics(curve), estimates)
     write_breakdowns(
-        manifest.set_index("id").loc[posteriors.ids],
+        manifest.set_index("id").loc[posteriors.ids.tolist()],
         breakdowns,
         lambda rows: identification_metrics(cmc_curve(ranks[rows], len(classes))),
         out,
