@@ -1,4 +1,4 @@
-"""auricle: ear-recognition studies from pictures to tables. Settings: config/README.md."""
+# auricle: ear-recognition studies from pictures to tables. Settings: config/README.md.
 
 from snakemake.utils import min_version
 

@@ -41,7 +41,7 @@ experiments:
     gradcam: [dinov2_small]
     timing: {batches: 2}
 
-  # Add `--config run=vgg_from_scratch`.
+  # For this one, put `run=vgg_from_scratch` among the values after `--config`.
   vgg_from_scratch:
     study: identification
     datasets: [ami]

@@ -81,7 +81,7 @@ experiments:
       - model: [vit_t_p28_s14, vit_t_p28_s28]
       - model: [vit_t_p28_s14, vit_t_p16_s16]
 
-  # For a GPU. Add `--config run=overlap_full`.
+  # For a GPU. Put `run=overlap_full` among the values after `--config`.
   overlap_full:
     <<: *overlap
     grid: {model: *vits, recipe: [cosface], condition: [raw, aligned]}

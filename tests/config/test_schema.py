@@ -42,6 +42,10 @@ def changed(settings, place, value):
         ("experiments/overlap/test", ["synthetic:train"], "must differ"),
         ("experiments/overlap/grid/recipe", ["probe"], "`frozen` in verification"),
         ("conditions/aligned/mask", "sides", "name a tool that finds masks"),
+        ("weights", {"vgg_11": "mine.pth"}, "Did you mean 'vgg11'"),
+        ("recipes/scratch/per_dataset", {"synthetic": {"strategy": "probe"}}, "another recipe"),
+        ("recipes/cosface", {"strategy": "frozen", "projection": 8}, "`projection` random"),
+        ("recipes/scratch", {"strategy": "frozen"}, "vgg11's linear layers random"),
         ("tools/ears/condition", "aligned", "rest on each other"),
     ],
 )

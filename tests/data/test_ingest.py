@@ -78,6 +78,7 @@ def test_the_wrong_layout_is_explained(folder, ingest):
     [
         (lambda file: os.utime(file, (0, 0)), False),
         (lambda file: file.with_name(".DS_Store").touch(), False),
+        (lambda file: file.with_name("notes.txt").touch(), False),
         (lambda file: file.write_bytes(file.read_bytes()[:-3] + b"new"), True),
         (lambda file: shutil.copy(file, file.with_name("added.bmp")), True),
         (lambda file: file.unlink(), True),

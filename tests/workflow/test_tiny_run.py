@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from sklearn.metrics import roc_auc_score
 
 from auricle.config.jobs import STAGE_VERSIONS
@@ -99,3 +100,13 @@ def test_a_second_run_does_nothing_wherever_the_data_lies(snakemake, tiny_run):
     assert "Nothing to be done" in snakemake(tiny_run).stdout
     again = snakemake(tiny_run, "-n", "--config", "data_dir=elsewhere", "device=auto")
     assert re.findall(r"rule (\w+):", again.stdout) == ["tables", "report", "all"]
+
+
+def test_a_new_test_set_trains_nothing(snakemake, tiny_run, root, tmp_path):
+    settings = yaml.safe_load((root / "tests/workflow/tiny.yaml").read_text())
+    settings["datasets"]["more"] = {"layout": "synthetic", "synthetic": {"seed": 1}}
+    settings["experiments"]["pairing"]["test"] = ["ears:test", "more"]
+    (config := tmp_path / "more.yaml").write_text(yaml.dump(settings))
+    due = re.findall(r"rule (\w+):", snakemake(tiny_run, "-n", config=config).stdout)
+    assert due.count("embed") == 1
+    assert not {"learn", "fit", "identify"} & set(due)

@@ -1,4 +1,4 @@
-"""The plan, and the helpers through which rules look their jobs up in it."""
+# The plan, and the helpers through which rules look their jobs up in it.
 
 import atexit
 import os
@@ -81,7 +81,8 @@ def data_of_index(wildcards):
 
 def audits(wildcards):
     """Training waits for them, but a new test set is no reason to train again."""
-    return [ancient(str(job.path)) for job in PLAN.stage("audit")]
+    is_trained = job_of("learn")(wildcards).path.exists()
+    return [] if is_trained else [job.path for job in PLAN.stage("audit")]
 
 
 def report_inputs(wildcards):

@@ -1,4 +1,4 @@
-"""From a dataset's files to its `raw` image set."""
+# From a dataset's files to its `raw` image set.
 
 
 rule synthesize:

@@ -1,4 +1,4 @@
-"""All that needs a network. These rules run where Snakemake does, not on compute nodes."""
+# All that needs a network. These rules run where Snakemake does, not on compute nodes.
 
 
 rule download:

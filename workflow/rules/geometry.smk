@@ -1,4 +1,4 @@
-"""Tools, their annotations, and the conditions made with them."""
+# Tools, their annotations, and the conditions made with them.
 
 
 rule sample:

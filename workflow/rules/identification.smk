@@ -1,4 +1,4 @@
-"""Closed-set identification."""
+# Closed-set identification.
 
 
 rule split:

@@ -1,4 +1,4 @@
-"""Views of the store, under results/<name>/."""
+# Views of the store, under results/<name>/.
 
 
 rule tables:

@@ -1,4 +1,4 @@
-"""Verification on subjects that nothing was fitted on."""
+# Verification on subjects that nothing was fitted on.
 
 
 rule members:

@@ -18,7 +18,7 @@ Level = Annotated[int, Field(ge=0, le=255)]
 
 
 class Augmentation(Settings):
-    """Random changes to each training picture. Zero turns a step off."""
+    """Random changes to each training picture. Zero turns a step off; for `min_area`, 1 does."""
 
     min_area: Annotated[float, Field(gt=0, le=1)] = 0.7
     """The picture is scaled to between this share of the canvas's area and all of it."""
@@ -43,7 +43,7 @@ class Augmentation(Settings):
     hue: Annotated[float, Field(ge=0, le=0.5)] = 0.05
     """The largest shift of hue, as a share of the colour circle."""
     flip_chance: Share = 0.5
-    """How often the picture is mirrored."""
+    """How often the picture is mirrored. Never, where each side is a class of its own."""
 
 
 class Optimization(Settings):
@@ -138,6 +138,16 @@ class Recipe(Optimization):
     def _copies_need_augmentation(self) -> Self:
         if self.probe.augmented_copies and self.augmentation is None:
             raise ValueError("`probe.augmented_copies` needs an `augmentation`.")
+        return self
+
+    @model_validator(mode="after")
+    def _strategy_is_clear(self) -> Self:
+        if any("strategy" in values for values in self.per_dataset.values()):
+            raise ValueError("`per_dataset` can't change the `strategy`; add another recipe.")
+        if self.strategy == "frozen" and self.projection:
+            raise ValueError(
+                "`frozen` would leave a `projection` random; use `feature_extraction`."
+            )
         return self
 
     @property

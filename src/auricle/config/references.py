@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from auricle.config.base import unknown
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member, Preparation, Verification
-from auricle.config.model_names import hub_weights
+from auricle.config.model_names import VGGS, hub_weights
 from auricle.config.schema import Config, explain
 from auricle.config.tools import BUILT_IN_TOOLS, Finding, FittedTool, Student
 from auricle.errors import AuricleError
@@ -98,6 +98,14 @@ def _study(config: Config, place: str, experiment: Identification | Verification
     for member in members:
         if recipe := config.recipes.get(member.recipe):
             yield from _weights(config, place, member.model) if recipe.pretrained else ()
+            skips_head = recipe.strategy == "frozen" or (
+                recipe.strategy == "feature_extraction" and recipe.projection
+            )
+            if member.model in VGGS and skips_head:
+                yield (
+                    f"{place}: recipe '{member.recipe}' would leave {member.model}'s linear layers "
+                    "random. Use `feature_extraction` without a `projection`, or `fine_tuning`."
+                )
             if recipe.strategy == _UNFIT_STRATEGY[experiment.study]:
                 yield (
                     f"{place}: recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A "

@@ -12,6 +12,7 @@ from auricle.config.base import Name, Settings, Several, unknown
 from auricle.config.conditions import Condition
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import Experiment
+from auricle.config.model_names import ModelName
 from auricle.config.recipes import Recipe
 from auricle.config.tools import BUILT_IN_TOOLS, AnyTool, Tool
 from auricle.errors import AuricleError
@@ -38,7 +39,7 @@ class Config(Settings):
     """How much training a killed job may lose."""
     datasets: dict[Name, Dataset]
     """Datasets by id."""
-    weights: dict[str, str] = Field(default={})
+    weights: dict[ModelName, str] = Field(default={})
     """By model name, other pretrained weights: a Hugging Face repository as `hub:<id>` or
     `hub:<id>@<revision>`, or a local file or folder."""
     tools: dict[Name, Tool] = Field(default={})

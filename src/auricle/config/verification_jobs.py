@@ -66,13 +66,13 @@ class _Planner:
         inputs = {"images": self._images(reference, condition), "members": members}
         parents = {"embeddings": Job("embed", name, parents={"model": embedder, **inputs})}
         parents["members"] = members
-        if protocol == "ear":
-            parents |= self._sides(reference)
         is_test = reference != validation
+        breakdowns = sorted(self.experiment.breakdowns) if is_test else []
+        if protocol == "ear" or "side" in breakdowns:
+            parents |= self._sides(reference)
         if validation and is_test:
             parents["calibration"] = self.verify(embedder, validation, condition, protocol)
         parents["audit"] = self._audit(members, list(parents.values()))
-        breakdowns = sorted(self.experiment.breakdowns) if is_test else []
         settings = {"protocol": protocol, "breakdowns": breakdowns}
         return Job("verify", f"{name}-{protocol}", settings, parents)
 

@@ -35,8 +35,9 @@ def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = 
             "Check the dataset's `path` and `layout` against docs/datasets.md."
         )
     files = pd.DataFrame(listing.pictures).sort_values("id", kind="stable")
-    # A second copy of a folder repeats ids. Its files keep their paths as ids, for cleaning.
-    files["id"] = files["id"].mask(files["id"].duplicated(), files["path"] + "#2")
+    # A second copy of a folder repeats ids. Cleaning will find which files really are copies.
+    copy = files.groupby("id").cumcount()
+    files["id"] = files["id"].mask(copy > 0, files["id"] + "#" + (copy + 1).astype(str))
     out.mkdir(parents=True, exist_ok=True)
     files.to_parquet(out / "files.parquet", index=False)
     skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)

@@ -8,7 +8,6 @@ from auricle.files import read_json, sha256_of, write_json
 
 _PICTURE_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm"}
 _PICTURE_SUFFIXES |= {".pgm", ".gif", ".heic", ".heif"}
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
 def root_of(location: Path) -> Path:
@@ -17,7 +16,7 @@ def root_of(location: Path) -> Path:
 
 
 def list_files(root: Path) -> list[Path]:
-    """All files below a folder, relative to it, but for hidden ones and system clutter."""
+    """The pictures below a folder and AWE's annotations, relative to it, unless hidden."""
     found, visited = [], set()
     for folder, folders, files in os.walk(root, followlinks=True):
         if (real := os.path.realpath(folder)) in visited:  # links can form a loop
@@ -27,7 +26,7 @@ def list_files(root: Path) -> list[Path]:
         folders[:] = sorted(filter(_is_wanted, folders))
         relative = Path(folder).relative_to(root)
         found += [relative / name for name in sorted(files) if _is_wanted(name)]
-    return found
+    return [path for path in found if is_picture(path) or path.name == "annotations.json"]
 
 
 def is_picture(path: Path) -> bool:
@@ -50,7 +49,7 @@ def sources_changed(root: Path, record: Path) -> bool:
 
 
 def _is_wanted(name: str) -> bool:
-    return not name.startswith(".") and name.lower() not in _CLUTTER
+    return not name.startswith(".") and name != "__MACOSX"
 
 
 def _state(path: Path) -> list[int | str] | None:

@@ -49,7 +49,8 @@ def remedy(source: str) -> str:
         return "Put them there, or correct the path in the config."
     return (
         f"Check the name and the network, or run `hf download {_parse(source)[0]} --local-dir "
-        "FOLDER` elsewhere and name that folder under `weights`."
+        "FOLDER` elsewhere and name that folder under `weights`: the tool's own for SAM 2 or a "
+        "detector, and the top level's otherwise."
     )
 
 

@@ -67,7 +67,7 @@ def _through_meta(checkpoint: Path, architecture: str, device: torch.device) -> 
     except ImportError:
         raise AuricleError(
             "A `.pt` checkpoint needs Meta's `sam2` package (conda-forge calls it sam-2). "
-            "Install it, run with `--sdm conda`, or use `hub:` weights."
+            "Install it, or use `hub:` weights."
         ) from None
     try:
         predictor = SAM2ImagePredictor(build_sam2(architecture, str(checkpoint), str(device)))

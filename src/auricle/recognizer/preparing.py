@@ -11,7 +11,6 @@ from tqdm import tqdm
 from auricle.data.layouts import read_manifest
 from auricle.data.listing import is_picture, list_files, root_of
 from auricle.data.pictures import UnreadablePicture, capped, read_picture
-from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.files import atomic
 from auricle.hardware import take_device, usable_cores
@@ -56,7 +55,7 @@ def prepare_pictures(
         [{"path": path} | facts for path, facts in findings.items()], columns=COLUMNS
     )
     with atomic(out / "prepared.csv") as file:
-        write_csv(table.round({"angle": 2, "side_confidence": 4}), file)
+        table.round({"angle": 2, "side_confidence": 4}).to_csv(file, index=False)
     return table
 
 

@@ -60,6 +60,16 @@ def stages_table(plan: Plan) -> Table:
     return Table("stages", "Tools and steps", rows, 2, notes)
 
 
+def passed_through_table(plan: Plan) -> Table:
+    rows = []
+    for job in plan.stage("join"):
+        if "step" in job.context:
+            manifest, title = pd.read_parquet(job.path / "manifest.parquet"), stage_title(plan, job)
+            for row in rows_of(manifest[manifest["step_status"] != "ok"]):
+                rows.append({"Stage": title, "Picture": row["id"], "Status": row["step_status"]})
+    return Table("passed_through", "Pictures that a step left as they were", rows, 3)
+
+
 def source_of(job: Job) -> Job:
     """The image set that a joined annotation or condition was made from."""
     (images,) = job.parents_as("shards")[0].parents_as("images")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -26,6 +27,8 @@ _COMPARISON_COLUMNS = [
     "high",
     "p_value",
 ]
+# A committee may mix recipes, and a model is mostly trained in the condition it is tested in.
+_BROUGHT_ALONG = {"model": ["recipe"], "condition": ["train_condition"]}
 _COUNTS = ("genuine_pairs", "impostor_pairs")
 
 
@@ -51,7 +54,7 @@ def breakdowns_frame(plan: Plan) -> pd.DataFrame:
 
 
 def comparisons_frame(plan: Plan) -> pd.DataFrame:
-    """The columns of the factor compared are empty. `p_corrected` is by Holm's method, over the
+    """Columns in which the two sides differ are empty. `p_corrected` is by Holm's method, over the
     comparisons of one experiment and metric."""
     rows: list[dict[str, Any]] = []
     everything = series_of(plan)
@@ -66,30 +69,30 @@ def comparisons_frame(plan: Plan) -> pd.DataFrame:
 
 def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[str, Any]]:
     factor, (first, second) = comparison.factor, comparison.values
-    varied = [factor]
-    # Unless the experiment crosses them, a condition is the same in training and test.
-    if factor == "condition" and all(s.first.condition == s.first.train_condition for s in series):
-        varied.append("train_condition")
-
-    def rest(each: Series) -> dict[str, str]:
-        return each.key | dict.fromkeys(varied, "")
-
-    others = {tuple(rest(s).values()): s for s in series if s.key[factor] == second}
-    for each in series:
-        if each.key[factor] != first or not (other := others.get(tuple(rest(each).values()))):
-            continue
+    for each, other in _pairs(series, comparison):
+        shared = {column: value for column, value in each.key.items() if value == other.key[column]}
+        labels = dict.fromkeys(SERIES_COLUMNS, "") | shared
+        labels |= {"factor": factor, "first": first, "second": second}
         for metric in _COMPARED[each.first.study]:
-            row = rest(each) | {
-                "factor": factor,
-                "first": first,
-                "second": second,
-                "metric": metric,
-            }
             ours, theirs = each.estimates(metric), other.estimates(metric)
             if ours and theirs:
-                yield row | asdict(compare(ours, theirs))
+                found = asdict(compare(ours, theirs))
             else:
-                yield row | {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
+                found = {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
+            yield labels | {"metric": metric} | found
+
+
+def _pairs(series: list[Series], comparison: Comparison) -> list[tuple[Series, Series]]:
+    """The series that differ only in the factor, or else also in what it brings with it."""
+    factor = comparison.factor
+    sides = ([s for s in series if s.key[factor] == value] for value in comparison.values)
+    candidates = list(product(*sides))
+
+    def differing_only_in(*varied: str) -> list[tuple[Series, Series]]:
+        fixed = set(SERIES_COLUMNS) - set(varied)
+        return [(a, b) for a, b in candidates if all(a.key[c] == b.key[c] for c in fixed)]
+
+    return differing_only_in(factor) or differing_only_in(factor, *_BROUGHT_ALONG.get(factor, []))
 
 
 def _key(cell: Cell) -> dict[Any, Any]:

@@ -7,6 +7,8 @@ from auricle.config.conditions import Crop
 from auricle.config.datasets import split_reference
 from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
 
+_AMIC_MARGIN = 0.05  # any wider, and hair and neck make the task easier
+
 
 def set_title(config: Config, reference: str, condition: str = "raw") -> str:
     """Such as `EarVN1.0 test, aligned`. Synthetic data is always called that."""
@@ -30,7 +32,8 @@ def ensembles_dataset(config: Config, reference: str, condition: str) -> str | N
     if condition == "raw":
         return {"ami": "ami", "wput_3348": "wput"}.get(release or "")
     step = config.conditions[condition]
-    return "amic" if release == "ami" and isinstance(step, Crop) and step.source == "raw" else None
+    is_tight = isinstance(step, Crop) and step.source == "raw" and step.margin <= _AMIC_MARGIN
+    return "amic" if release == "ami" and is_tight else None
 
 
 def model_title(model: str) -> str:

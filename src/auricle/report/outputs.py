@@ -41,6 +41,7 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
         data_tables.datasets_table(plan),
         data_tables.dropped_table(plan),
         data_tables.stages_table(plan),
+        data_tables.passed_through_table(plan),
     ]
     return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
 

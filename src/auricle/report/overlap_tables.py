@@ -1,5 +1,7 @@
 """Tables I and II of the overlap paper, and what follows from them."""
 
+from collections.abc import Container
+
 import pandas as pd
 
 from auricle.config import Plan
@@ -9,7 +11,7 @@ from auricle.data.image_set import rows_of
 from auricle.report import overlap
 from auricle.report.names import model_title, set_title
 from auricle.report.published import OVERLAP_RECIPE, departures, published
-from auricle.report.series import Series
+from auricle.report.series import Series, grouped
 from auricle.report.table import NOT_RUN, Table
 
 _UERC_WITHOUT_AWE = Part(between=(101, 1310))
@@ -54,18 +56,14 @@ def table2(series: list[Series]) -> Table:
         return f"{row['auc']:.4f} ± {row['spread']:.4f}" if row else ""
 
     rows: list[tuple[str, dict[str, str]]] = []
-    notes = ["AUC under the protocol `subject`, as mean ± standard deviation over seeds."]
-    ours = [each for each in series if each.first.protocol == "subject"]
-    for run in overlap.vit_runs(ours):
-        by_model: dict[str, dict[str, str]] = {}
-        for each in run:
-            model, dataset = each.first.model, overlap.paper_dataset(each)
-            title = overlap.DATASETS.get(dataset or "") or set_title(
-                each.config, each.first.dataset
-            )
-            row = by_model.setdefault(model, {"Model": model_title(model)})
-            row |= {"Run": overlap.run_title(run), title: each.text("auc")}
-        rows += by_model.items()
+    notes = ["AUC under the protocol by subject, as mean ± standard deviation over seeds."]
+    for run in overlap.vit_runs(series):
+        for alike in grouped(run, "model"):
+            model = alike[0].first.model
+            row = {"Model": model_title(model), "Run": overlap.run_title(run)}
+            for each in alike:
+                row[_column(each, taken=row)] = each.text("auc")
+            rows.append((model, row))
         if differences := dict.fromkeys(note for each in run for note in _departures(each)):
             notes.append(
                 f"{overlap.run_title(run)} differs from the paper: {'; '.join(differences)}."
@@ -102,6 +100,14 @@ def overlap_table(series: list[Series]) -> Table:
         "fair control has as many tokens: p28 s14 against p16 s16."
     ]
     return Table("overlap_effect", "Does overlap help?", rows, 2, notes)
+
+
+def _column(series: Series, taken: Container[str]) -> str:
+    """The paper's column for this test set, or else one of its own."""
+    papers = overlap.DATASETS.get(overlap.paper_dataset(series) or "")
+    return (
+        papers if papers and papers not in taken else set_title(series.config, series.first.dataset)
+    )
 
 
 def _departures(series: Series) -> list[str]:

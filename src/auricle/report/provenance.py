@@ -6,13 +6,16 @@ from typing import Any
 from auricle import __version__
 from auricle.config import Plan
 from auricle.config.cells import CELL_COLUMNS
+from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import RUN_FORMAT, STORE, Job
+from auricle.config.tools import BUILT_IN_TOOLS
 from auricle.files import read_json
 
 
 def describe_run(plan: Plan) -> dict[str, Any]:
     """Jobs are named by their place in the store."""
-    used = [job for job in plan.stage("annotate") if "model" in job.parents]
+    jobs = ImageJobs(plan.config)
+    models = {name: jobs.tool_model(name) for name in BUILT_IN_TOOLS | plan.config.tools}
     return {
         "format_version": RUN_FORMAT,
         "config": plan.config.model_dump(mode="json", by_alias=True),
@@ -24,7 +27,9 @@ def describe_run(plan: Plan) -> dict[str, Any]:
                 for job in plan.stage("clean")
             },
             "weights": [read_json(job.path / "origin.json") for job in plan.stage("weights")],
-            "tools": {job.context["tool_name"]: _place(job.parents_as("model")[0]) for job in used},
+            "tools": {
+                name: _place(job) for name, job in models.items() if job and job.path in plan.jobs
+            },
             "cells": [
                 {column: getattr(cell, column) for column in CELL_COLUMNS}
                 | {"job": _place(cell.job)}

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from auricle.config import Config
-from auricle.data.image_set import rows_of
+from auricle.data.image_set import Row, rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.report.ensembles_tables import best_published_rank1
 from auricle.report.names import model_title, set_title
@@ -63,7 +63,7 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
             "Experiment": found["experiment"],
             "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
             "Difference of": f"{first} − {second}",
-            "With": ", ".join(map(model_title, shared)),
+            "With": ", ".join(map(model_title, shared)) + _trained(found),
             "Metric": found["metric"],
             "Difference": f"{found['difference']:+.4f}",
         }
@@ -83,10 +83,11 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
 def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
     rows = []
     for _, group in breakdowns.groupby([*SERIES_COLUMNS, "attribute", "group"], sort=False):
-        first, means = group.iloc[0], group.groupby("metric")["value"].mean().dropna()
+        first, means = rows_of(group)[0], group.groupby("metric")["value"].mean().dropna()
         row = {
+            "Experiment": first["experiment"],
             "Dataset": set_title(config, first["dataset"], first["condition"]),
-            "Model": f"{model_title(first['model'])} ({first['recipe']})",
+            "Model": f"{model_title(first['model'])} ({first['recipe']}{_trained(first)})",
             "Protocol": first["protocol"],
             "Group": f"{first['attribute']}: {first['group']}",
             "Pictures": f"{group['pictures'].mean():,.0f}",
@@ -97,20 +98,25 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
         "Means over seeds. In verification both pictures of a pair are of the group, and a group "
         "without genuine or impostor pairs has no figures."
     ]
-    return Table("breakdowns", "Results by group", rows, 4, notes)
+    return Table("breakdowns", "Results by group", rows, 5, notes)
 
 
 def _labels(series: Series) -> dict[str, str]:
     cell = series.first
-    trained = cell.train_condition != cell.condition
     return {
         "Experiment": cell.experiment,
         "Dataset": series.title,
         "Model": model_title(cell.model),
-        "Recipe": cell.recipe + (f", trained {cell.train_condition}" if trained else ""),
+        "Recipe": cell.recipe + _trained(series.key),
         "Protocol": cell.protocol,
         "Seeds": str(len(series.cells)),
     }
+
+
+def _trained(key: Row) -> str:
+    """The training condition, where it isn't the test's."""
+    differs = key["train_condition"] not in ("", key["condition"])
+    return f", trained {key['train_condition']}" if differs else ""
 
 
 def _far(metric: str) -> str:

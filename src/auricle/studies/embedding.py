@@ -59,9 +59,12 @@ def fit_embedder(
         log.info("Training on %d pictures of %d classes", len(numbers), len(classes))
         labels, canvases = torch.tensor(numbers), preprocessing.place(pictures)
         loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
+        augmentation = recipe.augmentation
+        if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class
+            augmentation = augmentation.model_copy(update={"flip_chance": 0})
 
         def cosface(batch: Tensor) -> dict[str, Tensor]:
-            inputs = as_input(canvases[batch], preprocessing, device, recipe.augmentation)
+            inputs = as_input(canvases[batch], preprocessing, device, augmentation)
             return loss(network(inputs), labels[batch])
 
         checkpoint = checkpoint and checkpoint.of_data(images.fingerprint, digest(numbers.tolist()))

@@ -45,7 +45,8 @@ class Descent:
 
     def restore(self, state: dict[str, Any]) -> None:
         for name, part in self._parts.items():
-            part.load_state_dict(state[name])
+            if state[name]:  # a scaler has no state on a CPU
+                part.load_state_dict(state[name])
 
 
 def _make_optimizer(model: nn.Module, settings: Optimization) -> torch.optim.Optimizer:
@@ -53,7 +54,9 @@ def _make_optimizer(model: nn.Module, settings: Optimization) -> torch.optim.Opt
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.optimizer == "adamw":
         return torch.optim.AdamW(trained, rate, weight_decay=decay, fused=True)
-    return torch.optim.SGD(trained, rate, settings.momentum, weight_decay=decay, fused=True)
+    # Fused SGD leaves its momentum uninitialised if an overflow skips the first step.
+    fused = not settings.mixed_precision
+    return torch.optim.SGD(trained, rate, settings.momentum, weight_decay=decay, fused=fused)
 
 
 def learning_rate(settings: Optimization, step: int, steps_per_epoch: int) -> float:
