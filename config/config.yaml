@@ -7,8 +7,12 @@ datasets:
     layout: synthetic
     synthetic: {subjects: 36, pictures: 10}
     parts: {test: {mod: [3, 0]}, validation: {mod: [6, 1]}, train: rest}
+  synthetic_wide:
+    layout: synthetic
+    synthetic: {subjects: 4, pictures: 1, size: [400, 176], seed: 1}
 
 tools:
+  finder: {kind: detector, scales: [0.7]}
   sides: {kind: mirror_probe, fit_on: ["synthetic:train"], pictures: 40}
   ears:
     kind: student
@@ -20,6 +24,7 @@ tools:
       {epochs: 80, batch_size: 16, optimizer: adamw, learning_rate: 0.002, schedule: cosine}
 
 conditions:
+  located: {from: raw, step: locate, box: finder}
   cropped: {from: raw, step: crop, mask: ears}
   aligned: {from: raw, step: align, mask: ears}
 
@@ -45,6 +50,8 @@ recipes:
     augmentation: null
 
 experiments:
+  locating: {study: preparation, datasets: [synthetic_wide], conditions: [located]}
+
   committee:
     study: identification
     datasets: [synthetic]

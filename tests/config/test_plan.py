@@ -33,8 +33,8 @@ def test_names_places_and_devices_stay_out_of_keys(demo, new_jobs):
     demo["recipes"]["again"] = demo["recipes"].pop("scratch")
     demo["experiments"]["renamed"]["grid"]["recipe"] = "again"
     demo["tools"]["outlines"] = demo["tools"].pop("ears")
-    for condition in demo["conditions"].values():
-        condition["mask"] = "outlines"
+    for name in ("cropped", "aligned"):
+        demo["conditions"][name]["mask"] = "outlines"
     assert not new_jobs(demo)
 
 

@@ -25,7 +25,7 @@ def changed(settings, place, value):
         ("name", "../up", "can't be a name"),
         ("name", "store", "choose another name"),
         ("run", ["comittee"], "Did you mean 'committee'"),
-        ("skip_datasets", ["synthetic"], "leaves nothing to run"),
+        ("skip_datasets", ["synthetic", "synthetic_wide"], "leaves nothing to run"),
         ("datasets/synthetic/parts/test", {"subjects": [7]}, "put it in quotes"),
         ("datasets/synthetic/parts/test", {}, "exactly one of"),
         ("recipes/scratch/learning_rate", -1, "learning_rate: Input should be greater than 0"),

@@ -21,9 +21,9 @@ from auricle.geometry.annotation import Annotation
 from auricle.models import Network, build_model
 from auricle.models.preprocessing import Preprocessing, stretched_for
 from auricle.models.probed import Probed, pool_to_grid
-from auricle.models.saving import load_model, save_model
+from auricle.models.saving import save_model
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.inputs import as_input, predict
+from auricle.training.inputs import as_input, load_predictor, predict
 from auricle.training.loop import train
 
 log = logging.getLogger(__name__)
@@ -88,12 +88,7 @@ def fit_sides(
 
 class SideClassifier:
     def __init__(self, fitted: Path, device: torch.device) -> None:
-        model, card = load_model(fitted)
-        self._model, self._preprocessing, self._device = (
-            model.on(device),
-            card.preprocessing,
-            device,
-        )
+        self._predict = load_predictor(fitted, device)
 
     def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
         """Known sides beat predicted ones."""
@@ -108,11 +103,7 @@ class SideClassifier:
 
     def scores(self, pictures: Sequence[Pixels]) -> Tensor:
         """Log-odds of being a left ear."""
-        plain, mirrored = (
-            predict(self._model, views, self._preprocessing, self._device)[:, 0]
-            for views in (pictures, list(map(mirror, pictures)))
-        )
-        return plain - mirrored
+        return (self._predict(pictures) - self._predict([*map(mirror, pictures)]))[:, 0]
 
 
 def mirror(pixels: Pixels) -> Pixels:

@@ -18,11 +18,11 @@ from auricle.geometry.annotation import Annotation, mask_annotation
 from auricle.geometry.masks import mask_from_logits
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
-from auricle.models.saving import load_model, save_model
+from auricle.models.saving import save_model
 from auricle.models.segmenter import Segmenter
 from auricle.training.augmentation import draw_warps, recolor, warp
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.inputs import predict
+from auricle.training.inputs import load_predictor
 from auricle.training.loop import train
 
 log = logging.getLogger(__name__)
@@ -85,16 +85,11 @@ def trusted_ids(masks: ImageSet, min_confidence: float) -> list[str]:
 
 class StudentMasker:
     def __init__(self, fitted: Path, device: torch.device) -> None:
-        model, card = load_model(fitted)
-        self._model, self._preprocessing, self._device = (
-            model.on(device),
-            card.preprocessing,
-            device,
-        )
+        self._predict = load_predictor(fitted, device)
 
     def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
         """The confidence is the share of the mask that a stricter threshold would keep."""
-        answers = predict(self._model, pictures, self._preprocessing, self._device)[:, 0].numpy()
+        answers = self._predict(pictures)[:, 0].numpy()
         return [
             mask_annotation(
                 mask_from_logits(logits, picture.shape),

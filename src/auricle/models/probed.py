@@ -36,4 +36,6 @@ def pool_to_grid(feature_map: Tensor, grid: int) -> Tensor:
     rows, columns = feature_map.shape[2:]
     grid = min(grid, rows)
     pooled = F.adaptive_avg_pool2d(feature_map, (grid, max(1, round(grid * columns / rows))))
-    return F.normalize(pooled.flatten(1))
+    vectors = pooled.flatten(1)
+    # With the length held fixed, gradient times activation is each place's share of a logit.
+    return vectors / vectors.detach().norm(dim=1, keepdim=True).clamp(min=1e-12)

@@ -16,10 +16,10 @@ from auricle.errors import AuricleError
 from auricle.models import build_model
 from auricle.models.cosface import CosFaceLoss
 from auricle.models.projected import Projected
-from auricle.models.saving import load_model, save_model
+from auricle.models.saving import save_model
 from auricle.studies.identities import identities
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.inputs import as_input, fit_preprocessing, predict
+from auricle.training.inputs import as_input, fit_preprocessing, load_predictor
 from auricle.training.loop import train
 
 log = logging.getLogger(__name__)
@@ -78,6 +78,4 @@ def fit_embedder(
 def embed(
     fitted: Path, images: ImageSet, ids: list[str], device: torch.device
 ) -> NDArray[np.float32]:
-    model, card = load_model(fitted)
-    pictures = [images[image_id] for image_id in ids]
-    return predict(model.on(device), pictures, card.preprocessing, device).numpy()
+    return load_predictor(fitted, device)([images[image_id] for image_id in ids]).numpy()

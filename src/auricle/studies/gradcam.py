@@ -1,17 +1,19 @@
 """Where a model looks when it is right and when it is wrong (Tables 3 and 4 of the paper)."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pytorch_grad_cam import GradCAM
+from pytorch_grad_cam import GradCAM, HiResCAM
 from pytorch_grad_cam.utils.model_targets import ClassifierOutputTarget
 from torch import Tensor
 
 from auricle.data.image_set import ImageSet, write_image_set
 from auricle.metrics.cmc import true_ranks
 from auricle.models import Network
+from auricle.models.probed import Probed
 from auricle.models.saving import load_model
 from auricle.studies.posteriors import Posteriors
 from auricle.training.inputs import as_input
@@ -64,13 +66,23 @@ def write_gradcam(fitted: Path, images: ImageSet, out: Path, device: torch.devic
 
 def heat_maps(model: Network, inputs: Tensor, classes: NDArray[np.intp]) -> NDArray[np.float32]:
     """Grad-CAM of each input for its class, from 0 to 1 and at the input's size."""
-    maps = []
-    with GradCAM(model, [model.cam_layer()], model.as_map) as cam:
-        for picture, number in zip(inputs.split(1), classes, strict=True):
-            # Frozen layers pass a gradient on only if their input asks for one.
-            picture = picture.clone().requires_grad_()
-            maps.append(cam(picture, [ClassifierOutputTarget(int(number))])[0])
-    return np.stack(maps)
+    method = _ProbeCam if isinstance(model, Probed) else GradCAM
+    targets = [ClassifierOutputTarget(int(number)) for number in classes]
+    with method(model, [model.cam_layer()], model.as_map) as cam:
+        # Frozen layers pass a gradient on only if their input asks for one.
+        return cam(inputs.clone().requires_grad_(), targets)
+
+
+class _ProbeCam(HiResCAM):
+    """A probe has weights for each place, which Grad-CAM would average away, and it answers by
+    how a picture differs from the usual one. The batch's mean stands in for that."""
+
+    def get_cam_image(
+        self, inputs: Any, layer: Any, targets: Any, activations: Any, *rest: Any
+    ) -> Any:
+        return super().get_cam_image(
+            inputs, layer, targets, activations - activations.mean(0), *rest
+        )
 
 
 def peripheral_share(heat: NDArray[np.float32]) -> float:

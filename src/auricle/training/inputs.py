@@ -1,6 +1,7 @@
 """Batches for a network, for training and for inference."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -9,6 +10,7 @@ from auricle.config.recipes import Augmentation, Recipe
 from auricle.data.pictures import Pixels
 from auricle.models import Network
 from auricle.models.preprocessing import Preprocessing, pixel_statistics
+from auricle.models.saving import load_model
 from auricle.training.augmentation import augment
 
 INFERENCE_BATCH = 32
@@ -51,3 +53,10 @@ def predict(
 ) -> Tensor:
     batches = input_batches(pictures, preprocessing, device)
     return torch.cat([function(batch).cpu() for batch in batches])
+
+
+def load_predictor(fitted: Path, device: torch.device) -> Callable[[Sequence[Pixels]], Tensor]:
+    """A saved model with its pre-processing: pictures in, outputs out."""
+    model, card = load_model(fitted)
+    model.on(device)
+    return lambda pictures: predict(model, pictures, card.preprocessing, device)
