@@ -77,10 +77,10 @@ def test_training_draws_a_persons_pictures_together(ears, small_weights, cpu, tm
         fit_embedder(ears, ears.manifest, tmp_path, recipe=recipe, **common)
         return roc_auc_score(*pairs(embed(tmp_path, ears, ears.ids, cpu), ears.manifest["subject"]))
 
-    frozen = auc(strategy="frozen")
-    assert auc(strategy="fine_tuning", epochs=25, projection=16, classes="subject") > max(
-        frozen, 0.95
-    )
+    schedule = {"epochs": 30, "batch_size": 12, "learning_rate": 0.003, "schedule": "cosine"}
+    loss = {"classes": "subject", "cosface": {"scale": 16, "sample_rate": 1}}
+    trained = auc(strategy="fine_tuning", projection=16, **schedule, **loss)
+    assert trained > 0.95 > auc(strategy="frozen")
     with pytest.raises(AuricleError, match="nothing to train"):
         auc(strategy="feature_extraction")
 

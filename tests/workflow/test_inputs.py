@@ -95,10 +95,13 @@ def test_a_download_is_unpacked_and_a_later_edit_is_noticed(run, address, tmp_pa
             "images"
         ]
 
+    assert run(settings, "download").returncode == 0
+    assert (tmp_path / "data/ears/b/1.png").exists()
+    assert not (tmp_path / "results/store/index").exists()
     assert images() == 2
     Image.fromarray(noise()).save(tmp_path / "data/ears/a/2.png")
     assert images() == 3
-    assert "Nothing to be done" in run(settings, "tables", "download").stdout
+    assert "Nothing to be done" in run(settings, "tables").stdout
 
 
 def test_a_shared_subject_stops_the_run_before_training(run, synthetic_folder, tmp_path):

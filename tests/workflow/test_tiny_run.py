@@ -66,7 +66,7 @@ def test_comparisons_and_breakdowns_agree_with_the_metrics(results, metrics):
 
 def test_tables_and_figures_come_in_every_form(results):
     for folder, suffixes in [("tables", {".csv", ".md", ".tex"}), ("figures", {".png", ".pdf"})]:
-        files = pd.DataFrame((file.stem, file.suffix) for file in (results / folder).iterdir())
+        files = pd.DataFrame((file.stem, file.suffix) for file in (results / folder).glob("[!.]*"))
         assert all(found == suffixes for found in files.groupby(0)[1].agg(set))
     table = (results / "tables/ensembles_table2.md").read_text()
     assert "ears (synthetic)" in table
