@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageOps
 
-from auricle.config.conditions import Align, Crop
+from auricle.config.conditions import Align
 from auricle.config.tools import Student
 from auricle.data.image_set import ImageSet
 from auricle.data.pictures import Pixels
@@ -56,11 +56,11 @@ class Run:
         return load_tool(self.finished.config.tool(name), self.finished.model_of(name), self.device)
 
 
-def sides(run: Run) -> None:
+def sides(run: Run, earvn: ImageSet) -> None:
+    """Both configs define this tool alike, and fit it on AMI alone."""
     classify = run.tool("sides")
     known, studio = run.held_out("ami", 700)
     labels = pd.read_csv(SIDE_LABELS)
-    earvn = run.images("clean/earvn")
     for name, truth, pictures, target in (
         ("AMI", known["side"], studio, 99),
         ("EarVN1.0 (model-labelled)", labels["side"], [earvn[i] for i in labels["id"]], 97),
@@ -125,7 +125,6 @@ def coverage(run: Run) -> None:
 
 def amic_sheet(run: Run, out: Path) -> None:
     """One crop of each subject."""
-    assert isinstance(run.finished.config.conditions["cropped"], Crop)
     crops = run.images("join/ami-crop")
     sheet = Image.new("RGB", (TILE[0] * 10, TILE[1] * 10), "white")
     for number, image_id in enumerate(spread_over_subjects(crops.manifest, 100, seed=0)["id"]):
@@ -150,7 +149,7 @@ def main() -> None:
     args = parser.parse_args()
     ami, earvn = Run(args.ami), Run(args.earvn)
     print(describe_device(ami.device))
-    sides(earvn)
+    sides(ami, earvn.images("clean/earvn"))
     alignment(ami)
     coverage(earvn)
     amic_sheet(ami, args.sheet)

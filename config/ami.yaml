@@ -1,7 +1,7 @@
 # Identification on the real AMI database, with backbones whose weights anyone can download.
 version: 1
 name: ami
-run: [committee]
+run: [committee, geometry]
 
 datasets:
   ami:
@@ -10,10 +10,12 @@ datasets:
     parts: {unseen: {mod: [4, 0]}, tools: rest}
 
 tools:
+  sides: {kind: mirror_probe, fit_on: ["ami:tools"]}
   ears: {kind: student, teacher: sam2, fit_on: ["ami:tools"], pictures: 150}
 
 conditions:
   cropped: {from: raw, step: crop, mask: ears, margin: 0.05}
+  aligned: {from: raw, step: align, mask: ears}
 
 recipes:
   # Each split's training pictures choose the stage, grid, penalty and temperature.
@@ -40,6 +42,9 @@ experiments:
       committee: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
     gradcam: [dinov2_small]
     timing: {batches: 2}
+
+  # So that `auricle prepare` can find sides and align with this run's tools.
+  geometry: {study: preparation, datasets: [ami], conditions: [aligned], tools: [sides]}
 
   # For this one, put `run=vgg_from_scratch` among the values after `--config`.
   vgg_from_scratch:

@@ -59,11 +59,7 @@ recipes:
     augmentation: {min_area: 0.85, rotation: 15, crop: 0.25, blur_chance: 0, noise: 0, hue: 0.02}
 
 experiments:
-  geometry:
-    study: preparation
-    datasets: [earvn]
-    conditions: [aligned]
-    tools: [sides]
+  geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
 
   pretrained: &open_split
     study: verification
