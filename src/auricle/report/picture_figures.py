@@ -85,7 +85,7 @@ def _stage_sheet(job: Job, title: str) -> Chart:
 
 def _caption(row: dict[str, Any]) -> str:
     if row["status"] != "ok":
-        return row["status"].replace("_", " ")
+        return row["status"].removesuffix("_mask").replace("_", " ")
     turn = f"{row['angle']:+.0f}°" if row.get("angle") else ""
     confidence = "known" if row.get("source") == "known" else f"{row['confidence']:.2f}"
     return " ".join(filter(None, [row.get("side"), turn, confidence]))
