@@ -55,7 +55,7 @@ def stages_table(plan: Plan) -> Table:
             lessons = read_json(job.path / "lessons.json")
             notes.append(
                 f"The tool {job.context['tool_name']} learned from {lessons['kept']} of its "
-                f"teacher's {lessons['offered']} masks; the others were implausible or unsure."
+                f"teacher's {lessons['offered']} masks: the plausible and confident ones."
             )
     return Table("stages", "Tools and steps", rows, 2, notes)
 
