@@ -56,8 +56,8 @@ class Run:
         return load_tool(self.finished.config.tool(name), self.finished.model_of(name), self.device)
 
 
-def sides(run: Run, earvn: ImageSet) -> None:
-    """Both configs define this tool alike, and fit it on AMI alone."""
+def sides(run: Run) -> None:
+    earvn = run.images("clean/earvn")
     classify = run.tool("sides")
     known, studio = run.held_out("ami", 700)
     labels = pd.read_csv(SIDE_LABELS)
@@ -144,17 +144,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ami", type=Path, help="the results of config/ami.yaml")
     parser.add_argument("earvn", type=Path, help="the results of config/earvn.yaml")
-    parser.add_argument("--pictures", type=int, default=41, help="of each dataset, for SAM 2")
+    parser.add_argument("--pictures", type=int, default=41, help="of each set for SAM 2, or 0")
     parser.add_argument("--sheet", type=Path, default=Path("results/amic_sheet.png"))
     args = parser.parse_args()
     ami, earvn = Run(args.ami), Run(args.earvn)
     print(describe_device(ami.device))
-    sides(ami, earvn.images("clean/earvn"))
+    sides(earvn)
     alignment(ami)
     coverage(earvn)
     amic_sheet(ami, args.sheet)
-    masks(ami, "ami", args.pictures, 0.88)
-    masks(earvn, "earvn", args.pictures, 0.80)
+    if args.pictures:
+        masks(ami, "ami", args.pictures, 0.88)
+        masks(earvn, "earvn", args.pictures, 0.80)
 
 
 if __name__ == "__main__":

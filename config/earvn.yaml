@@ -2,7 +2,7 @@
 # It has no side labels, so this config needs AMI as well.
 version: 1
 name: earvn
-run: [geometry, pretrained, overlap]
+run: [geometry, side_tool, pretrained, overlap]
 
 datasets:
   ami:
@@ -13,7 +13,7 @@ datasets:
     parts: {test: {mod: [4, 0]}, validation: {mod: [8, 2]}, train: rest}
 
 tools:
-  sides: {kind: mirror_probe, fit_on: ["ami:tools"]}
+  sides: {kind: mirror_probe, fit_on: ["ami:tools", "earvn:train"], pictures: 500}
   ears:
     kind: student
     teacher: sam2
@@ -60,6 +60,8 @@ recipes:
 
 experiments:
   geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
+  # Fits the side tool for `auricle prepare`, without running it over all of EarVN1.0.
+  side_tool: {study: preparation, datasets: [ami], tools: [sides]}
 
   pretrained: &open_split
     study: verification

@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from auricle.config.tools import MirrorProbe, SideNetwork
 from auricle.data.image_set import copy_images, rows_of
@@ -44,6 +45,18 @@ def test_a_known_side_beats_the_prediction(classifier, noise):
     assert (first["side"], last["side"], last["source"]) == ("left", "right", "known")
     assert unknown["source"] == "predicted"
     assert 0.5 <= unknown["confidence"] <= 1
+
+
+def test_pictures_of_unknown_side_join_the_fit(ears, small_weights, cpu, tmp_path):
+    known = copy_images(ears, ears.manifest[:16], tmp_path / "known")
+    unknown = copy_images(ears, ears.manifest[16:].drop(columns="side"), tmp_path / "unknown")
+    truth = torch.tensor([1 if side == "left" else -1 for side in ears.manifest["side"][16:]])
+    margins = []
+    for samples in ([known], [known, unknown]):
+        fit_sides(PROBE, samples, tmp_path, device=cpu, weights=small_weights)
+        scores = SideClassifier(tmp_path, cpu).scores([unknown[name] for name in unknown.ids])
+        margins.append((scores * truth).mean())
+    assert 0 < margins[0] < margins[1]
 
 
 def test_fitting_needs_a_known_side(ears, cpu, tmp_path):

@@ -25,7 +25,8 @@ class Fitted(Settings):
 
 
 class MirrorProbe(Fitted):
-    """Sides, from the mean difference between the features of a left ear and of its mirror."""
+    """Sides, from how a picture's frozen features differ from its mirror's. Put your own pictures
+    in `fit_on` too: it adapts to those of unknown side."""
 
     finds: ClassVar[Finding] = "sides"
     pretrained: ClassVar[bool] = True
@@ -36,6 +37,8 @@ class MirrorProbe(Fitted):
     """Which of its stages; negative numbers count from the last."""
     canvas: Size = (56, 84)
     """Width and height of its input."""
+    augmentation: Augmentation = Augmentation(rotation=35, crop=0.3, blur_chance=0, noise=0)
+    """Draws one more copy of each picture. Its flip is ignored."""
 
 
 class SideNetwork(Fitted):

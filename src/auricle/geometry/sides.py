@@ -18,19 +18,17 @@ from auricle.data.image_set import ImageSet, Row, rows_of
 from auricle.data.pictures import Pixels
 from auricle.errors import AuricleError
 from auricle.geometry.annotation import Annotation
-from auricle.models import Network, build_model
-from auricle.models.preprocessing import Preprocessing, stretched_for
-from auricle.models.probed import Probed, pool_to_grid
+from auricle.geometry.mirror_probe import fit_mirror_probe
+from auricle.models import build_model
+from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.inputs import as_input, load_predictor, predict
+from auricle.training.inputs import as_input, load_predictor
 from auricle.training.loop import train
 
 log = logging.getLogger(__name__)
 
 SIDES = ("left", "right")
-_WHOLE_MAP = 1024  # a grid finer than any map's
-_TYPICAL_LOGIT = 6.0  # a probe's mean score on its training pictures: a confidence of 99.75%
 
 
 def fit_sides(
@@ -42,12 +40,8 @@ def fit_sides(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> None:
-    lefts = [
-        images[row["id"]] if row["side"] == "left" else mirror(images[row["id"]])
-        for images in samples
-        for row in rows_of(images.manifest)
-        if row.get("side") in SIDES
-    ]
+    pictures = [(row.get("side"), s[row["id"]]) for s in samples for row in rows_of(s.manifest)]
+    lefts = [p if side == "left" else mirror(p) for side, p in pictures if side in SIDES]
     if not lefts:
         raise AuricleError(
             f"No picture of {tool.fit_on} has a known side. Add AMI to the tool's `fit_on`, "
@@ -60,7 +54,8 @@ def fit_sides(
     model = build_model(tool.model, outputs, tool.canvas, weights).on(device).eval()
     preprocessing = stretched_for(model)
     if isinstance(tool, MirrorProbe):
-        model = _fit_probe(model, tool.stage, lefts, preprocessing, device)
+        unknown = [pixels for side, pixels in pictures if side not in SIDES]
+        model = fit_mirror_probe(tool, model, lefts, unknown, preprocessing)
     else:
         canvases = preprocessing.place(lefts)
         unflipped = tool.augmentation.model_copy(update={"flip_chance": 0})
@@ -108,31 +103,6 @@ class SideClassifier:
 
 def mirror(pixels: Pixels) -> Pixels:
     return np.ascontiguousarray(pixels[:, ::-1])
-
-
-def _fit_probe(
-    backbone: Network,
-    stage: int,
-    lefts: list[Pixels],
-    preprocessing: Preprocessing,
-    device: torch.device,
-) -> Probed:
-    def features(inputs: Tensor) -> Tensor:
-        maps = backbone.feature_maps(inputs)
-        if not -len(maps) <= stage < len(maps):
-            raise AuricleError(
-                f"The model has {len(maps)} stages, from 0. Lower the tool's `stage`."
-            )
-        return pool_to_grid(maps[stage], _WHOLE_MAP)
-
-    left, right = (
-        predict(features, views, preprocessing, device) for views in (lefts, [*map(mirror, lefts)])
-    )
-    direction = (left - right).mean(0, keepdim=True)
-    model = Probed(backbone, stage, _WHOLE_MAP, direction.shape[1], 1)
-    weight = direction * _TYPICAL_LOGIT / direction.square().sum()
-    model.classifier.load_state_dict({"weight": weight, "bias": torch.zeros(1)})
-    return model
 
 
 def _predicted(score: float) -> Annotation:

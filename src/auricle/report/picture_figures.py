@@ -46,8 +46,8 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
                 _show(plots[start + 2], np.dstack([heat] * 3), "heat")
         caption = (
             f"Grad-CAM for the model's answer (Tables 3 and 4 of the ensembles paper). {title}. "
-            "The last row has the right answers with most heat near the edges. For a probe, gradients "
-            "are not averaged over places (HiResCAM)."
+            "The last row has the right answers with most heat near the edges. For a probe, "
+            "gradients are not averaged over places (HiResCAM)."
         )
         yield Chart(
             file_name("gradcam", dataset, condition, member.model, member.recipe), caption, figure
