@@ -45,6 +45,9 @@ class Augmentation(Settings):
     flip_chance: Share = 0.5
     """How often the picture is mirrored. Never, where each side is a class of its own."""
 
+    def without_flip(self) -> Self:
+        return self.model_copy(update={"flip_chance": 0})
+
 
 class Optimization(Settings):
     """How the training loop runs."""

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from auricle.data.archives import unpack
 from auricle.errors import AuricleError
+from auricle.files import sha256_of
 
 logger = logging.getLogger(__name__)
 
@@ -95,7 +96,7 @@ def _assemble(
     checksums = {}
     for url, expected in sources.items():
         archive = staging / _archive_name(url)
-        if archive.exists() and _matches(kept := _sha256_of(archive), expected):
+        if archive.exists() and _matches(kept := sha256_of(archive), expected):
             checksums[url] = kept
         else:
             checksums[url] = _download(url, archive, expected, attempts, pause)
@@ -148,7 +149,7 @@ def _download_once(url: str, target: Path, expected: str | None) -> str:
         ):
             for chunk in response.iter_content(_CHUNK_BYTES):  # raises if the body is short
                 progress.update(file.write(chunk))
-        measured = _sha256_of(partial)
+        measured = sha256_of(partial)
         if not _matches(measured, expected):
             raise _WrongChecksum(f"its sha256 is {measured}, but {expected} was expected")
         partial.replace(target)
@@ -171,11 +172,6 @@ def _describe(error: requests.RequestException) -> str:
     if isinstance(error, requests.ConnectionError):
         return f"the connection failed ({error})"
     return str(error)
-
-
-def _sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _matches(measured: str, expected: str | None) -> bool:

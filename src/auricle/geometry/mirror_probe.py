@@ -50,7 +50,7 @@ def _differences(
 ) -> Tensor:
     """Features minus the mirror's, as pictures × 2 × features: plain, and an augmented copy."""
     device = next(backbone.parameters()).device
-    unflipped = tool.augmentation.model_copy(update={"flip_chance": 0})
+    unflipped = tool.augmentation.without_flip()
 
     def features(batch: Tensor) -> Tensor:
         maps = backbone.feature_maps(preprocessing.normalize(batch))

@@ -58,7 +58,7 @@ def fit_sides(
         model = fit_mirror_probe(tool, model, lefts, unknown, preprocessing)
     else:
         canvases = preprocessing.place(lefts)
-        unflipped = tool.augmentation.model_copy(update={"flip_chance": 0})
+        unflipped = tool.augmentation.without_flip()
 
         def left_beats_mirror(batch: Tensor) -> dict[str, Tensor]:
             inputs = as_input(canvases[batch], preprocessing, device, unflipped)

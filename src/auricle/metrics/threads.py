@@ -1,6 +1,5 @@
 """Worker threads that each multiply and sort on one core. numpy releases the GIL for both."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -9,6 +8,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 from auricle.errors import AuricleError
+from auricle.hardware import usable_cores
 
 Job = TypeVar("Job")
 
@@ -20,8 +20,7 @@ _thread_pools = cache(ThreadpoolController)
 
 def thread_count(threads: int | None) -> int:
     if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cores or 1, MOST_BY_DEFAULT)
+        return min(usable_cores(), MOST_BY_DEFAULT)
     if threads < 1:
         raise AuricleError(f"`threads` is {threads}. Give 1 or more, or leave it out.")
     return threads

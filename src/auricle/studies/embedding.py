@@ -61,7 +61,7 @@ def fit_embedder(
         loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
         augmentation = recipe.augmentation
         if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class
-            augmentation = augmentation.model_copy(update={"flip_chance": 0})
+            augmentation = augmentation.without_flip()
 
         def cosface(batch: Tensor) -> dict[str, Tensor]:
             inputs = as_input(canvases[batch], preprocessing, device, augmentation)
