@@ -30,5 +30,7 @@ manual: $(READY) ## Rewrite the reference in config/README.md
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,yolo]"
+	@# It asks for an old Pillow and NumPy, but runs on ours.
+	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps simple-lama-inpainting
 	touch $@
