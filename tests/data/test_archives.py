@@ -181,6 +181,13 @@ def test_the_size_limit_counts_all_members(pack, unpack_bytes):
         unpack_bytes(pack(files), max_bytes=999)
 
 
+def test_an_oversized_archive_is_refused_before_anything_is_written(pack, tmp_path):
+    (archive := tmp_path / "large").write_bytes(pack({"a": bytes(600), "b": bytes(400)}))
+    with pytest.raises(AuricleError, match="more than 999 bytes"):
+        unpack(archive, tmp_path / "unpacked", max_bytes=999)
+    assert not (tmp_path / "unpacked").exists()
+
+
 def test_a_truncated_archive_is_an_error(pack, unpack_bytes):
     with pytest.raises(AuricleError, match="truncated"):
         unpack_bytes(pack(FILES)[:10_000])

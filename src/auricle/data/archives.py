@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -39,6 +40,7 @@ _DAMAGE = (
 @dataclass(frozen=True)
 class _Member:
     name: str
+    size: int  # as its header says
     is_folder: bool
     is_special: bool  # a link, a device or the like
     chunks: Iterable[bytes]  # lazy, and readable only until the next member is drawn
@@ -51,11 +53,16 @@ def unpack(archive: Path, folder: Path, *, max_bytes: int = MAX_BYTES) -> None:
     """Unpack a zip, tar (plain, gz, bz2, xz) or rar archive, whatever its name, into `folder`.
 
     Only plain files and folders are written, only inside `folder`, and at most `max_bytes` of them
-    (100 GiB by default). What `folder` already holds stays, unless a member has the same name.
+    (100 GiB by default); an archive whose headers promise more is refused before anything is
+    written. What `folder` already holds stays, unless a member has the same name.
     After an error, the members that came before it remain.
     """
     try:
-        with closing(_reader_for(archive)(archive)) as members:
+        read = _reader_for(archive)
+        with closing(read(archive)) as members:
+            if any(total > max_bytes for total in accumulate(member.size for member in members)):
+                raise _too_large(archive, max_bytes)
+        with closing(read(archive)) as members:
             _write(members, archive, folder.resolve(), max_bytes)
     except _DAMAGE as error:
         raise _damaged(archive, error) from error
@@ -75,6 +82,13 @@ def _damaged(archive: Path, error: Exception) -> AuricleError:
     )
 
 
+def _too_large(archive: Path, max_bytes: int) -> AuricleError:
+    return AuricleError(
+        f"{archive} unpacks to more than {max_bytes:,} bytes. "
+        "If that is as it should be, unpack it by hand."
+    )
+
+
 def _write(members: _Members, archive: Path, folder: Path, max_bytes: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
@@ -89,10 +103,7 @@ def _write(members: _Members, archive: Path, folder: Path, max_bytes: int) -> No
             for chunk in member.chunks:
                 written += len(chunk)  # counted, since the sizes in headers can lie
                 if written > max_bytes:
-                    raise AuricleError(
-                        f"{archive} unpacks to more than {max_bytes:,} bytes. "
-                        "If that is as it should be, unpack it by hand."
-                    )
+                    raise _too_large(archive, max_bytes)
                 file.write(chunk)
 
 
@@ -144,6 +155,7 @@ def _zip_members(archive: Path) -> _Members:
             file_type = stat.S_IFMT(entry.external_attr >> 16)  # 0 unless packed on Unix
             yield _Member(
                 entry.filename,
+                size=entry.file_size,
                 is_folder=entry.filename.endswith(("/", "\\")),
                 is_special=file_type not in (0, stat.S_IFREG, stat.S_IFDIR),
                 chunks=_chunks(partial(reader.open, entry)),
@@ -155,6 +167,7 @@ def _tar_members(archive: Path) -> _Members:
         for entry in reader:
             yield _Member(
                 entry.name,
+                size=entry.size,
                 is_folder=entry.isdir(),
                 is_special=not (entry.isfile() or entry.isdir()),
                 chunks=_chunks(partial(reader.extractfile, entry)),
@@ -198,6 +211,7 @@ def _rar_members(archive: Path) -> _Members:
             for entry, crc in zip(reader, crcs, strict=True):
                 yield _Member(
                     os.fsdecode(entry.pathname or ""),
+                    size=entry.size or 0,
                     is_folder=entry.isdir,
                     is_special=entry.islnk or not (entry.isfile or entry.isdir),
                     chunks=chunks(entry, crc),
