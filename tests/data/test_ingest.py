@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from auricle.data import pictures
 from auricle.data.ingest import index_dataset
 from auricle.data.listing import sources_changed
 from auricle.errors import AuricleError
@@ -66,6 +67,20 @@ def test_a_difference_from_the_published_counts_is_reported(folder, ingest):
     assert (
         "6 pictures of 2 subjects, but OPIB was published with 907 of 152" in summary["warnings"][0]
     )
+
+
+def test_a_subject_with_one_picture_is_reported(folder, ingest):
+    for name in ("b/1.bmp", "b/2.bmp"):
+        (folder / name).unlink()
+    (warning,) = read_json(ingest(folder, "folders").folder / "summary.json")["warnings"]
+    assert warning.startswith("Subjects with only one picture: 'b'.")
+
+
+def test_a_missing_decoder_stops_the_run_and_drops_nothing(folder, ingest, monkeypatch):
+    monkeypatch.setattr(pictures, "readable_formats", lambda: ("BMP",))
+    (folder / "a/phone.heic").write_bytes(b"\0\0\0\x18ftypheic" + bytes(12))
+    with pytest.raises(AuricleError, match=r"phone\.heic can't be read.*`heic` extra"):
+        ingest(folder, "folders")
 
 
 def test_the_wrong_layout_is_explained(folder, ingest):

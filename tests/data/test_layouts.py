@@ -1,9 +1,16 @@
 """AWE and UERC are not at hand, so their readers meet made-up trees of the documented form."""
 
+import csv
+import io
 import json
+import os
+import unicodedata
 from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
 
 from auricle.data.layouts import read_layout
 from auricle.errors import AuricleError
@@ -77,6 +84,36 @@ def test_one_subjects_sides_are_not_taken_for_subjects(read):
     assert read("folders", ["ann/left/1.png", "ann/right/1.png"], "subject")[0] == [("ann",)] * 2
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (
+            ["top/Left ear/a/1.png", "top/right/b/1.png"],
+            [("a", "left", None), ("b", "right", None)],
+        ),
+        (["Test/a/L/1.png", "train/a/1.png"], [("a", "left", "test"), ("a", None, "train")]),
+        (["K/1.png", "L/1.png"], [("K", None, None), ("L", None, None)]),
+        (["left/1.png", "right/1.png"], []),
+    ],
+)
+def test_sides_and_splits_above_the_subjects(read, names, expected):
+    assert read("folders", names, "subject", "side", "split")[0] == expected
+
+
+def test_content_finds_pictures_that_the_suffix_hides(read, tmp_path, noise):
+    (tmp_path / "a").mkdir()
+    for name, form in {"bare": "JPEG", "1.dat": "PNG", "2.txt": "WEBP", "3.NEF": "TIFF"}.items():
+        Image.fromarray(noise()).save(tmp_path / "a" / name, form)
+    for name, text in {"notes.txt": "BMI of each", "README": "BM", "order": "P1 first"}.items():
+        (tmp_path / "a" / name).write_text(text)
+    assert read("folders", [], "path") == ([("a/1.dat",), ("a/2.txt",), ("a/bare",)], ["a/3.NEF"])
+
+
+def test_a_name_that_is_not_utf8_is_explained(read):
+    with pytest.raises(AuricleError, match=r"Zo\\xeb/1\.png is not UTF-8"):
+        read("folders", [os.fsdecode(b"Zo\xeb/1.png")])
+
+
 def test_a_patterns_groups_become_attributes(read):
     pattern = r"(?P<subject>\d+)_(?P<side>[LR])_(?P<sitting>\w)"
     found = read(
@@ -95,9 +132,51 @@ def test_a_manifests_paths_sides_and_ids(read, tmp_path):
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [("a.png,1,up", "line 2: the side 'up'"), ("a.png,1,L\n./a.png,2,L", "lines 2 and 3 both")],
+    [
+        ("a.png,1,up", "line 2: the side 'up'"),
+        ("a.png,1,L\n./a.png,2,L", "lines 2 and 3 both"),
+        ("C:\\ears\\a.png,1,L", "line 2: .* lies on a Windows drive"),
+        ("twin.png,1,L", "line 2: twin.png could be TWIN.png or Twin.png"),
+    ],
 )
 def test_a_manifests_mistake_names_its_line(read, tmp_path, rows, message):
     (tmp_path / "manifest.csv").write_text(f"path,subject,side\n{rows}")
     with pytest.raises(AuricleError, match=message):
-        read("manifest", [])
+        read("manifest", ["Twin.png", "TWIN.png"])
+
+
+SIDE_SPELLINGS = {"L": "left", "Left": "left", " r ": "right", "RIGHT": "right", "": None}
+
+
+@given(
+    rows=st.lists(
+        st.tuples(
+            st.sampled_from(["007", "7", "NA", "1e3", "Zoë", "O'Neil; Jr., B", "=1+1"]),
+            st.sampled_from(list(SIDE_SPELLINGS)),
+            st.sampled_from([str, str.upper, lambda path: path.replace("/", "\\"), "./{}".format]),
+        ),
+        min_size=1,
+        max_size=5,
+    ),
+    order=st.permutations([0, 1, 2]),
+    delimiter=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    above=st.sampled_from([[], [["Ears by path, and subject"], []]]),
+)
+def test_any_manifest_names_the_files_on_disk(
+    tmp_path_factory, rows, order, delimiter, encoding, line_end, above
+):
+    root = tmp_path_factory.mktemp("manifest")
+    (root / "my ears").mkdir()
+    table, expected = [["Path ", " SUBJECT", "side"]], []
+    for number, (subject, side, spell) in enumerate(rows):
+        path = f"my ears/é {number}.jpg"
+        (root / (on_disk := unicodedata.normalize("NFD", path))).touch()  # as macOS names it
+        table += [[spell(path), subject, side], ["", "", ""]]
+        expected.append((on_disk, subject, SIDE_SPELLINGS[side]))
+    writer = csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator=line_end)
+    writer.writerows(above + [[row[column] for column in order] for row in table])
+    (root / "manifest.csv").write_bytes(text.getvalue().encode(encoding))
+    found = read_layout("manifest", root).pictures
+    assert [(row["path"], row["subject"], row.get("side")) for row in found] == expected

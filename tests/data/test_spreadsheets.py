@@ -37,12 +37,30 @@ def test_any_saving_reads_back(tmp_path_factory, rows, delimiter, encoding, line
         ("path,subject\na,b.jpg,1", "line 2: there are more values"),
         ("path,subject,Subject\na,1,2", "two columns called 'subject'"),
         ('path,subject\na,"1\nb,2', "line 3"),
+        ("PK\x03\x04", "is a workbook"),
+        ("p\0a\0t\0h\0", "not plain text"),
     ],
 )
 def test_what_is_ambiguous_names_its_line(tmp_path, text, message):
     (file := tmp_path / "a.csv").write_text(text)
     with pytest.raises(AuricleError, match=message):
         read_spreadsheet(file, ["path", "subject"])
+
+
+@given(st.binary(max_size=30) | st.text('ab ,;\t"\r\n', max_size=30).map(str.encode))
+def test_any_bytes_give_whole_rows_or_a_message(tmp_path_factory, body):
+    (file := tmp_path_factory.mktemp("sheet") / "a.csv").write_bytes(b"path,subject\n" + body)
+    try:
+        table = read_spreadsheet(file, ["path", "subject"])
+    except AuricleError as error:
+        assert str(file) in str(error)
+    else:
+        assert all(isinstance(cell, str) and cell for cell in table.to_numpy().flat)
+
+
+def test_subjects_that_look_alike_are_alike(tmp_path):
+    (file := tmp_path / "a.csv").write_text("subject\nZoë Lee\nZoe\u0308\u00a0Lee\n", "utf-8")
+    assert read_spreadsheet(file, ["subject"])["subject"].tolist() == ["Zoë Lee"] * 2
 
 
 def test_written_text_is_no_formula(tmp_path):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -16,9 +17,10 @@ from auricle.data.image_set import (
     shard_of,
     write_image_set,
 )
-from auricle.data.layouts import read_layout
+from auricle.data.layouts import Listing, read_layout
 from auricle.data.listing import record_sources, root_of
-from auricle.data.pictures import Pixels, UnreadablePicture, capped, read_picture
+from auricle.data.pictures import MissingDecoder, Pixels, UnreadablePicture, capped, read_picture
+from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
 from auricle.files import write_json
 
@@ -28,6 +30,19 @@ log = logging.getLogger(__name__)
 def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = None) -> None:
     """Write files.parquet, skipped.parquet and sources.json."""
     listing = read_layout(layout, location, pattern)
+    files = table_of_files(listing, location, layout)
+    out.mkdir(parents=True, exist_ok=True)
+    files.to_parquet(out / "files.parquet", index=False)
+    skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)
+    skipped.to_parquet(out / "skipped.parquet", index=False)
+    whole_folder = layout not in ("manifest", "synthetic")
+    record = out / "sources.json"
+    record_sources(root_of(location), listing.sources, record, whole_folder=whole_folder)
+    log.info("Found %d pictures of %d subjects", len(files), files["subject"].nunique())
+
+
+def table_of_files(listing: Listing, location: Path, layout: str) -> pd.DataFrame:
+    """A row for each picture, in the order of their ids, which are unique."""
     if not listing.pictures:
         stray = f" {listing.skipped[0]['path']} doesn't, for one." if listing.skipped else ""
         raise AuricleError(
@@ -38,14 +53,17 @@ def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = 
     # A second copy of a folder repeats ids. Cleaning will find which files really are copies.
     copy = files.groupby("id").cumcount()
     files["id"] = files["id"].mask(copy > 0, files["id"] + "#" + (copy + 1).astype(str))
-    out.mkdir(parents=True, exist_ok=True)
-    files.to_parquet(out / "files.parquet", index=False)
-    skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)
-    skipped.to_parquet(out / "skipped.parquet", index=False)
-    whole_folder = layout not in ("manifest", "synthetic")
-    record = out / "sources.json"
-    record_sources(root_of(location), listing.sources, record, whole_folder=whole_folder)
-    log.info("Found %d pictures of %d subjects", len(files), files["subject"].nunique())
+    return files
+
+
+def picture_facts(pixels: Pixels) -> dict[str, Any]:
+    height, width = pixels.shape[:2]
+    digest = pixel_digest(pixels)
+    return {"problem": "", "native_width": width, "native_height": height, "digest": digest}
+
+
+def failure_facts(error: UnreadablePicture) -> dict[str, Any]:
+    return {"problem": str(error), "native_width": 0, "native_height": 0, "digest": ""}
 
 
 def decode_shard(
@@ -64,13 +82,13 @@ def decode_shard(
         for file in tqdm(files.itertuples(), "Decoding", len(files), disable=None):
             try:
                 pixels = read_picture(root / str(file.path), apply_exif=apply_exif)
+            except MissingDecoder as error:
+                # Dropping the file would leave it dropped after the decoder is installed.
+                raise AuricleError(f"{root / str(file.path)} can't be read. {error}") from None
             except UnreadablePicture as error:
-                facts = {"native_width": 0, "native_height": 0, "digest": ""}
-                yield {"id": file.id, "problem": str(error), **facts}, None
-                continue
-            height, width = pixels.shape[:2]
-            facts = {"native_width": width, "native_height": height, "digest": pixel_digest(pixels)}
-            yield {"id": file.id, "problem": "", **facts}, capped(pixels, max_side)
+                yield {"id": file.id, **failure_facts(error)}, None
+            else:
+                yield {"id": file.id, **picture_facts(pixels)}, capped(pixels, max_side)
 
     return write_image_set(out, decoded())
 
@@ -86,28 +104,11 @@ def clean(
     """Join the shards without unreadable files and duplicates. Writes dropped.csv, summary.json."""
     facts = pd.concat([shard.manifest for shard in shards if len(shard)])
     files = pd.read_parquet(index / "files.parquet")
-    files = files.merge(facts, on="id", suffixes=("_given", ""))
-    unreadable, readable = files[files["problem"] != ""], files[files["problem"] == ""]
-    if readable.empty or len(unreadable) > max_unreadable * len(files):
-        examples = "".join(f"\n  {f.path}: {f.problem}" for f in unreadable.head().itertuples())
-        raise AuricleError(
-            f"{len(unreadable)} of {len(files)} pictures can't be read, such as:{examples}\n"
-            "Repair or remove them, or raise the dataset's `max_unreadable`."
-        )
-    duplicates = _duplicates(readable)
-    kept = readable.drop(duplicates.index).drop(columns="problem")
+    skipped = pd.read_parquet(index / "skipped.parquet")
+    kept, dropped = sort_out(files, facts, skipped, max_unreadable)
     images = join_shards(shards, out, kept)
-
-    dropped = pd.concat(
-        [
-            pd.read_parquet(index / "skipped.parquet"),
-            unreadable.assign(reason="unreadable: " + unreadable["problem"]),
-            duplicates,
-        ]
-    ).reindex(columns=["id", "path", "subject", "reason", "two_subjects"])
-    dropped["two_subjects"] = dropped["two_subjects"].eq(True)
     dropped.to_csv(out / "dropped.csv", index=False)
-    warnings = list(_warnings(files, dropped, release))
+    warnings = [*cleaning_warnings(files, dropped, release), *subject_warnings(kept)]
     summary = {
         "files": len(files),
         "images": len(kept),
@@ -123,6 +124,31 @@ def clean(
     return images
 
 
+def sort_out(
+    files: pd.DataFrame, facts: pd.DataFrame, skipped: pd.DataFrame, max_unreadable: float
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The files to keep with their facts, and all others with the reason to drop them."""
+    files = files.merge(facts, on="id", suffixes=("_given", ""))
+    unreadable, readable = files[files["problem"] != ""], files[files["problem"] == ""]
+    if readable.empty or len(unreadable) > max_unreadable * len(files):
+        examples = "".join(f"\n  {f.path}: {f.problem}" for f in unreadable.head().itertuples())
+        remedy = (
+            "Check the dataset's paths and files."
+            if readable.empty
+            else "Repair or remove them, or raise the dataset's `max_unreadable`."
+        )
+        raise AuricleError(
+            f"{len(unreadable)} of {len(files)} pictures can't be read, such as:{examples}\n"
+            + remedy
+        )
+    duplicates = _duplicates(readable)
+    explained = unreadable.assign(reason="unreadable: " + unreadable["problem"])
+    dropped = pd.concat([skipped, explained, duplicates])
+    dropped = dropped.reindex(columns=["id", "path", "subject", "reason", "two_subjects"])
+    dropped["two_subjects"] = dropped["two_subjects"].eq(True)
+    return readable.drop(duplicates.index).drop(columns="problem"), dropped
+
+
 def _duplicates(files: pd.DataFrame) -> pd.DataFrame:
     """Every copy but the first of each picture, with the reason to drop it."""
     first = files.groupby("digest")[["id", "subject"]].transform("first")
@@ -132,7 +158,9 @@ def _duplicates(files: pd.DataFrame) -> pd.DataFrame:
     return explained.assign(two_subjects=two_subjects)[files["digest"].duplicated()]
 
 
-def _warnings(files: pd.DataFrame, dropped: pd.DataFrame, release: str | None) -> Iterator[str]:
+def cleaning_warnings(
+    files: pd.DataFrame, dropped: pd.DataFrame, release: str | None
+) -> Iterator[str]:
     for copy in dropped[dropped["two_subjects"]].itertuples():
         yield (
             f"One picture lies under two subjects: {copy.id} (subject {copy.subject}) is a "

@@ -1,21 +1,26 @@
-"""Dataset readers. Each says who is in which file, and opens no picture."""
+"""Dataset readers. Each says who is in which file, and decodes no picture."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from auricle.data.listing import is_picture, list_files
+from auricle.data.listing import AWE_ANNOTATIONS, list_files, pictures_among
+from auricle.data.picture_formats import is_camera_raw, is_picture
+from auricle.data.pictures import CAMERA_RAW
+from auricle.data.spelling import Speller, plain, side_named
 from auricle.data.spreadsheets import read_spreadsheet
+from auricle.data.subject_folders import subject_folders
 from auricle.errors import AuricleError
 
 Attributes = dict[str, Any]
 Describe = Callable[[Path], Attributes | None]  # None for a file that doesn't fit the layout
 
-_SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_AWE_SIDES = {"l": "left", "r": "right"}
 _AWE_ATTRIBUTES = {
     "accessories": "accessories",
     "overlap": "overlap",
@@ -40,13 +45,13 @@ def read_layout(layout: str, location: Path, pattern: str | None = None) -> List
     if location.is_file():
         raise AuricleError(f"{location} is a file. Name a folder, or use `layout: manifest`.")
     files = list_files(location)
-    pictures = list(filter(is_picture, files))
+    pictures = pictures_among(files)
     readers: dict[str, Callable[[], Describe]] = {
-        "ami": lambda: _ami,
+        "ami": lambda: describe_ami,
         "earvn": lambda: _earvn,
         "awe": lambda: _awe(location),
         "uerc": lambda: _uerc,
-        "folders": lambda: _folders(pictures),
+        "folders": lambda: subject_folders(pictures),
         "pattern": lambda: _pattern(pattern or ""),
     }
     describe = readers[layout]()
@@ -57,10 +62,12 @@ def read_layout(layout: str, location: Path, pattern: str | None = None) -> List
             listing.skipped.append({"path": name, "reason": f"doesn't fit the {layout} layout"})
         else:
             listing.pictures.append({"id": name} | attributes | {"path": name})
+    raw_files = filter(is_camera_raw, files)
+    listing.skipped += [{"path": path.as_posix(), "reason": CAMERA_RAW} for path in raw_files]
     return listing
 
 
-def _ami(path: Path) -> Attributes | None:
+def describe_ami(path: Path) -> Attributes | None:
     match = re.fullmatch(r"(\d{3})_(front|back|up|down|left|right|zoom)_ear", path.stem.lower())
     if not match:
         return None
@@ -88,14 +95,14 @@ def _awe(root: Path) -> Describe:
     def describe(path: Path) -> Attributes | None:
         if not re.fullmatch(r"\d{3}", subject := path.parent.name):
             return None
-        file = root / path.parent / "annotations.json"
+        file = root / path.parent / AWE_ANNOTATIONS
         try:
             person = annotations(file)
             entry = person["data"][path.stem]
             return {
                 "id": f"{subject}/{path.name}",
                 "subject": subject,
-                "side": _SIDES[entry["d"]],
+                "side": _AWE_SIDES[entry["d"]],
                 "gender": str(person["gender"]),
                 "ethnicity": str(person["ethnicity"]),
                 **{ours: str(entry[theirs]) for theirs, ours in _AWE_ATTRIBUTES.items()},
@@ -114,33 +121,12 @@ def _uerc(path: Path) -> Attributes | None:
     return {"id": f"{subject}/{path.name}", "subject": subject}
 
 
-def _folders(pictures: list[Path]) -> Describe:
-    """A folder for each subject, perhaps with `left` and `right` inside and others on top."""
-
-    def wraps_everything(depth: int) -> bool:
-        deeper = [path.parts for path in pictures if len(path.parts) > depth + 1]
-        below = {parts[depth + 1].lower() for parts in deeper if len(parts) > depth + 2}
-        return len({parts[depth] for parts in deeper}) == 1 and bool(below - _SIDES.keys())
-
-    depth = 0
-    while wraps_everything(depth):
-        depth += 1
-
-    def describe(path: Path) -> Attributes | None:
-        if not (folders := path.parts[depth:-1]):
-            return None
-        sides = [_SIDES[name.lower()] for name in folders[1:] if name.lower() in _SIDES]
-        return {"subject": folders[0]} | ({"side": sides[0]} if sides else {})
-
-    return describe
-
-
 def _pattern(pattern: str) -> Describe:
     def describe(path: Path) -> Attributes | None:
         match = re.search(pattern, path.name) or re.search(pattern, path.as_posix())
         if not match or not match["subject"]:
             return None
-        return _tidy(match.groupdict(default=""), str(path))
+        return _tidy(match.groupdict(default="") | {"subject": plain(match["subject"])}, str(path))
 
     return describe
 
@@ -150,10 +136,11 @@ def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> 
         raise AuricleError(f"{file} does not exist. Set the dataset's `path` to its manifest.")
     listing = Listing(sources=[file.name])
     line_of: dict[str, int] = {}
-    table = read_spreadsheet(file, required)
+    table, speller = read_spreadsheet(file, required), Speller(file.parent)
     for line, (_, row) in zip(table.index, table.iterrows(), strict=True):
-        attributes = _tidy({str(k): v for k, v in row.items()}, f"{file}, line {line}")
-        path = Path(row["path"].replace("\\", "/")).as_posix()
+        place = f"{file}, line {line}"
+        attributes = _tidy({str(k): v for k, v in row.items()}, place)
+        path = _listed_path(row["path"], speller, place)
         if line_of.setdefault(path, line) != line:
             raise AuricleError(
                 f"{file}: lines {line_of[path]} and {line} both list {path}. Delete one of them."
@@ -165,12 +152,29 @@ def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> 
     return listing
 
 
+def _listed_path(written: str, speller: Speller, place: str) -> str:
+    path = Path(written.replace("\\", "/"))
+    if PureWindowsPath(written).drive and not (speller.root / path).exists():
+        raise AuricleError(
+            f"{place}: {written} lies on a Windows drive. Write it relative to the manifest."
+        )
+    found = speller.on_disk(Path(os.path.normpath(path)))
+    if len(found) > 1:
+        raise AuricleError(
+            f"{place}: {written} could be {found[0]} or {found[1]}. Spell it as the file is named."
+        )
+    return (found[0] if found else path).as_posix()
+
+
 def _tidy(attributes: Attributes, place: str) -> Attributes:
     """Spell sides one way, and keep a user's own `id` apart from ours."""
     if "id" in attributes:
         attributes["given_id"] = attributes.pop("id")
-    if side := attributes.pop("side", ""):
-        if side.lower() not in _SIDES:
-            raise AuricleError(f"{place}: the side '{side}' is none of left, right, L and R.")
-        attributes["side"] = _SIDES[side.lower()]
+    if written := attributes.pop("side", ""):
+        if not (side := side_named(written)):
+            raise AuricleError(
+                f"{place}: the side '{written}' is none of left, right, L and R. "
+                "Write one of these, or nothing if it isn't known."
+            )
+        attributes["side"] = side
     return attributes

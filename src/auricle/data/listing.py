@@ -4,10 +4,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from auricle.data.picture_formats import is_camera_raw, is_picture, starts_like_picture
+from auricle.errors import AuricleError
 from auricle.files import read_json, sha256_of, write_json
 
-_PICTURE_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm"}
-_PICTURE_SUFFIXES |= {".pgm", ".gif", ".heic", ".heif"}
+AWE_ANNOTATIONS = "annotations.json"
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "lost+found"}
+_CLUTTER |= {"system volume information"}
 
 
 def root_of(location: Path) -> Path:
@@ -15,10 +18,10 @@ def root_of(location: Path) -> Path:
     return location.parent if location.is_file() else location
 
 
-def list_files(root: Path) -> list[Path]:
-    """The pictures below a folder and AWE's annotations, relative to it, unless hidden."""
+def walk(root: Path) -> list[Path]:
+    """The files below a folder, relative to it, without hidden ones and systems' clutter."""
     found, visited = [], set()
-    for folder, folders, files in os.walk(root, followlinks=True):
+    for folder, folders, files in os.walk(root, onerror=_refuse_folder, followlinks=True):
         if (real := os.path.realpath(folder)) in visited:  # links can form a loop
             folders.clear()
             continue
@@ -26,11 +29,31 @@ def list_files(root: Path) -> list[Path]:
         folders[:] = sorted(filter(_is_wanted, folders))
         relative = Path(folder).relative_to(root)
         found += [relative / name for name in sorted(files) if _is_wanted(name)]
-    return [path for path in found if is_picture(path) or path.name == "annotations.json"]
+    return found
 
 
-def is_picture(path: Path) -> bool:
-    return path.suffix.lower() in _PICTURE_SUFFIXES
+def list_files(root: Path) -> list[Path]:
+    """Those that a layout looks at: pictures by any name, raw files and AWE's annotations."""
+    files = [
+        path
+        for path in walk(root)
+        if is_picture(path)
+        or is_camera_raw(path)
+        or path.name == AWE_ANNOTATIONS
+        or starts_like_picture(root / path)
+    ]
+    for path in files:
+        _require_unicode(root, path)
+    return files
+
+
+def pictures_among(files: Iterable[Path]) -> list[Path]:
+    """The pictures in what `list_files` gives."""
+    return [path for path in files if path.name != AWE_ANNOTATIONS and not is_camera_raw(path)]
+
+
+def list_pictures(root: Path) -> list[Path]:
+    return pictures_among(list_files(root))
 
 
 def record_sources(root: Path, files: Iterable[str], record: Path, *, whole_folder: bool) -> None:
@@ -49,7 +72,25 @@ def sources_changed(root: Path, record: Path) -> bool:
 
 
 def _is_wanted(name: str) -> bool:
-    return not name.startswith(".") and name != "__MACOSX"
+    return not name.startswith(".") and name.lower() not in _CLUTTER
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise AuricleError(
+        f"The folder {error.filename} can't be listed: {error.strerror}. "
+        "Check its path and permissions."
+    )
+
+
+def _require_unicode(root: Path, path: Path) -> None:
+    try:
+        str(path).encode()
+    except UnicodeEncodeError:
+        shown = os.fsencode(root / path).decode(errors="backslashreplace")
+        raise AuricleError(
+            f"The name of {shown} is not UTF-8, so no table could hold it. "
+            "Rename it; `convmv` does that for a whole folder."
+        ) from None
 
 
 def _state(path: Path) -> list[int | str] | None:

@@ -1,5 +1,6 @@
 """Turning a picture file into RGB pixels."""
 
+import struct
 from pathlib import Path
 
 import cv2
@@ -7,35 +8,69 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from auricle.data.picture_formats import is_camera_raw, is_heic, open_image, readable_formats
+
 Pixels = NDArray[np.uint8]  # height × width × 3, RGB; a mask lacks the last axis
 
 MAX_PIXELS = 80_000_000
+MAX_FILE_BYTES = 2**30  # some decoders take in the whole file to learn its size in pixels
+CAMERA_RAW = "a camera's raw file; export it as JPEG or TIFF"
+
+# Pillow's decoders raise all of these for damaged files.
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, struct.error)
 
 
 class UnreadablePicture(Exception):
     """The message is the reason, short enough for a table."""
 
 
+class MissingDecoder(UnreadablePicture):
+    """The fault lies with the installation, not with the file."""
+
+
 def read_picture(path: Path, *, apply_exif: bool = True) -> Pixels:
+    """A HEIC picture is always turned upright, since its decoder does that."""
+    too_large = UnreadablePicture(f"larger than {MAX_PIXELS:,} pixels")
     try:
-        if path.stat().st_size == 0:
-            raise UnreadablePicture("empty file")
-        with Image.open(path) as image:
+        _check_file(path)
+        # Given a path, Pillow maps a plain TIFF into memory, and garbles it if it is to be turned.
+        with path.open("rb") as file, open_image(file, formats=readable_formats()) as image:
             if image.width * image.height > MAX_PIXELS:
-                raise UnreadablePicture(f"larger than {MAX_PIXELS:,} pixels")
+                raise too_large
             return _to_rgb(ImageOps.exif_transpose(image) if apply_exif else image)
     except FileNotFoundError:
         raise UnreadablePicture("no such file") from None
+    except Image.DecompressionBombError:
+        raise too_large from None
     except Image.UnidentifiedImageError:
+        if is_heic(path) and "HEIF" not in readable_formats():
+            raise MissingDecoder(
+                "HEIC needs auricle's `heic` extra: pip install pillow-heif"
+            ) from None
         raise UnreadablePicture("not a picture in a known format") from None
-    # Pillow's decoders raise all of these for damaged files.
-    except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError) as error:
-        raise UnreadablePicture(getattr(error, "strerror", None) or str(error)) from None
+    except _DAMAGE as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise UnreadablePicture(" ".join(reason.split()) or "damaged") from None
+
+
+def _check_file(path: Path) -> None:
+    size = path.stat().st_size
+    if size == 0:
+        raise UnreadablePicture("empty file")
+    if size > MAX_FILE_BYTES:
+        raise UnreadablePicture(f"larger than {MAX_FILE_BYTES:,} bytes")
+    if is_camera_raw(path):
+        raise UnreadablePicture(CAMERA_RAW)
 
 
 def _to_rgb(image: Image.Image) -> Pixels:
-    if image.mode.startswith("I"):  # Pillow would clip 16 bits instead of scaling them
-        image = Image.fromarray((np.asarray(image) / 257).round().clip(0, 255).astype(np.uint8))
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these instead of scaling them
+        levels = np.nan_to_num(np.asarray(image))
+        if image.mode != "F":
+            levels = levels / 257
+        elif levels.max() <= 1:
+            levels = levels * 255
+        image = Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
     return np.asarray(image.convert("RGB"))

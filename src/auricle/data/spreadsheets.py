@@ -9,15 +9,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from auricle.data.spelling import plain
 from auricle.errors import AuricleError
 
 _DELIMITERS = ",;\t"
 _LINES_ABOVE_HEADER = 20
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 
 
 def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
     """The rows below the first line that names the required columns, indexed by line number."""
-    lines = io.StringIO(_read_text(path), newline=None).readlines()
+    lines = _read_lines(path)
     start, delimiter, header = _find_header(path, lines, required)
     if repeated := {name for name in header if name and header.count(name) > 1}:
         raise AuricleError(f"{path} has two columns called '{min(repeated)}'. Rename one.")
@@ -35,10 +37,20 @@ def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
             raise AuricleError(
                 f"{path}, line {line}: '{empty[0]}' is empty. Fill it in or delete the row."
             )
+        if "subject" in row:
+            row["subject"] = plain(row["subject"])
         rows[line] = row
     return pd.DataFrame(
         list(rows.values()), index=list(rows), columns=list(filter(None, header)), dtype=str
     )
+
+
+def has_columns(path: Path, required: Sequence[str]) -> bool:
+    try:
+        _find_header(path, _read_lines(path), required)
+    except AuricleError:
+        return False
+    return True
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -64,16 +76,27 @@ def _records(
         ) from None
 
 
+def _read_lines(path: Path) -> list[str]:
+    text = _read_text(path)
+    if "\0" in text:
+        raise AuricleError(f"{path} is not plain text in a known encoding. Save it as UTF-8 CSV.")
+    return io.StringIO(text, newline=None).readlines()
+
+
 def _read_text(path: Path) -> str:
     try:
         content = path.read_bytes()
+        if content.startswith(_WORKBOOK_MAGIC):
+            raise AuricleError(f"{path} is a workbook or an archive. Save the sheet as UTF-8 CSV.")
         if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return content.decode("utf-16")
         try:
             return content.decode("utf-8-sig")
         except UnicodeDecodeError:
             return content.decode("cp1252")
-    except (OSError, UnicodeDecodeError) as error:
+    except OSError as error:
+        raise AuricleError(f"{path} can't be opened: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError as error:
         raise AuricleError(f"{path} can't be read ({error}). Save it as UTF-8 CSV.") from None
 
 
@@ -82,11 +105,13 @@ def _find_header(
 ) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            start = line[: csv.field_size_limit()]
+            cells = next(csv.reader([start], delimiter=delimiter, skipinitialspace=True))
             header = [cell.strip().lower() for cell in cells]
             if set(required) <= set(header):
                 return number, delimiter, header
+    columns = "columns" if len(required) > 1 else "column"
     raise AuricleError(
-        f"{path} has no header with the columns {' and '.join(required)}. "
+        f"{path} has no header with the {columns} {' and '.join(required)}. "
         "Add one, separated by commas, semicolons or tabs."
     )

@@ -1,0 +1,45 @@
+"""The several ways in which people and their systems write one side, subject or file name."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+
+def side_named(text: str) -> str | None:
+    """`left` for L, Left or left_ear, and likewise `right`."""
+    match = re.fullmatch(r"(l|left|r|right)([ _-]?ears?)?", text.strip().lower())
+    return {"l": "left", "r": "right"}[match[1][0]] if match else None
+
+
+def plain(name: str) -> str:
+    """Without what a reader can't see: odd or repeated spaces, and how accents are encoded."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def folded(name: str) -> str:
+    return plain(name).casefold()
+
+
+class Speller:
+    """Finds files as Windows and macOS do, so that a manifest written there works anywhere."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._names: dict[Path, dict[str, list[str]]] = {}
+
+    def on_disk(self, path: Path) -> list[Path]:
+        """The path itself if it exists, or else all that are only spelled differently."""
+        if path == path.parent or (self.root / path).exists():
+            return [path]
+        return [
+            folder / name
+            for folder in self.on_disk(path.parent)
+            for name in self._names_in(self.root / folder).get(folded(path.name), [])
+        ]
+
+    def _names_in(self, folder: Path) -> dict[str, list[str]]:
+        if folder not in self._names:
+            names = self._names[folder] = {}
+            for entry in sorted(folder.iterdir()) if folder.is_dir() else []:
+                names.setdefault(folded(entry.name), []).append(entry.name)
+        return self._names[folder]
