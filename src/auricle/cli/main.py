@@ -7,11 +7,17 @@ from typing import Annotated
 import typer
 
 from auricle import __version__
+from auricle.cli.check import check
+from auricle.cli.init import init
 from auricle.cli.prepare import prepare
+from auricle.cli.run import PassingOn, run
 from auricle.cli.score import score
 from auricle.errors import AuricleError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(check)
+app.command()(init)
+app.command(cls=PassingOn)(run)
 app.command()(score)
 app.command()(prepare)
 
@@ -20,7 +26,7 @@ app.command()(prepare)
 def options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Ear-recognition research. The workflow itself runs through `snakemake`."""
+    """Ear-recognition research. For your own pictures: check, init, then run."""
     if version:
         print(f"auricle {__version__}")
         raise typer.Exit

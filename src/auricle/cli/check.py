@@ -1,0 +1,51 @@
+"""auricle check"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from auricle.cli.options import AsJson
+
+Data = Annotated[Path, typer.Argument(help="A folder of pictures, or a manifest.")]
+LayoutName = Annotated[
+    str | None,
+    typer.Option(
+        "--layout",
+        help="folders, pattern, manifest, ami, earvn, awe or uerc. Recognised by default.",
+    ),
+]
+Pattern = Annotated[
+    str | None,
+    typer.Option(help="A regular expression for the files' names, with a group `subject`."),
+]
+
+_SKIPPED_SHOWN = 20
+
+
+def check(
+    data: Data, layout: LayoutName = None, pattern: Pattern = None, as_json: AsJson = False
+) -> None:
+    """Say what a folder or manifest holds, and what a run would skip. Writes nothing."""
+    from auricle.data.survey import survey
+
+    summary = survey(data, layout, pattern).summary()
+    print(json.dumps(summary, indent=2) if as_json else in_words(summary))
+
+
+def in_words(summary: dict[str, Any]) -> str:
+    sides = ", ".join(f"{count:,} {side}" for side, count in summary["sides"].items())
+    skipped = summary["skipped"]
+    lines = [
+        f"Data      {summary['path']}",
+        f"Layout    {summary['layout']}",
+        f"Pictures  {summary['images']:,}",
+        f"Subjects  {summary['subjects']:,}",
+        f"Sides     {sides}",
+        f"Skipped   {len(skipped):,}",
+        *(f"  {file['path']}: {file['reason']}" for file in skipped[:_SKIPPED_SHOWN]),
+    ]
+    if len(skipped) > _SKIPPED_SHOWN:
+        lines.append(f"  and {len(skipped) - _SKIPPED_SHOWN:,} more, which --json lists")
+    return "\n".join(lines + [f"Warning: {warning}" for warning in summary["warnings"]])

@@ -1,0 +1,113 @@
+"""auricle run"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from auricle.errors import AuricleError
+
+CONFIG_FILE = Path("auricle.yaml")
+
+
+class PassingOn(TyperCommand):
+    """Leaves the arguments unparsed, `--` included, unless the first asks for help."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args if args[:1] == ["--help"] else ["--", *args])
+
+
+def run(
+    args: Annotated[
+        list[str] | None, typer.Argument(help="Snakemake's options and targets, such as -n.")
+    ] = None,
+) -> None:
+    """Run the workflow in this folder, on all cores and one GPU at a time.
+
+    The config is --configfile if given, else auricle.yaml if it is here, else the demo's.
+    """
+    arguments = snakemake_arguments(args or [])
+    # -P keeps a user's files from shadowing modules. Replacing this process hands on its signals.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments])
+
+
+def workflow_folder() -> Path:
+    """Where the Snakefile lies: inside an installed package, or at the root of a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    for folder in (package / "pipeline", package.parents[1]):
+        if (folder / "Snakefile").is_file():
+            return folder
+    raise AuricleError(f"The workflow is missing from {package}. Install auricle again.")
+
+
+def snakemake_arguments(arguments: list[str]) -> list[str]:
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    options, targets = arguments[:end], arguments[end:]
+    given, folder = _peek(options), workflow_folder()
+    shipped = {
+        name: str(folder / name)
+        for name in given.configfile + given.profile
+        if name.startswith(("config/", "profiles/"))
+        and not Path(name).exists()
+        and (folder / name).exists()
+    }
+    configs = [Path(shipped.get(name, name)) for name in given.configfile]
+    defaults = []
+    if not configs and CONFIG_FILE.exists():
+        configs = [CONFIG_FILE]
+        defaults += ["--configfile", str(CONFIG_FILE)]
+    elif not configs:
+        print(f"There is no {CONFIG_FILE} here, so this is the demo.", file=sys.stderr)
+    for config in configs:
+        _require_settings(config)
+    # On a cluster these limits would hold for all jobs together, so they are the profile's to set.
+    has_profile = given.profile not in ([], ["none"])
+    if not has_profile and given.executor in ("local", "dryrun", "touch"):
+        if not given.cores:
+            defaults += ["--cores", "all"]
+        if not any(resource.startswith("gpu=") for resource in given.resources):
+            defaults += ["--resources", *given.resources, "gpu=1"]
+    options = [_replaced(option, shipped) for option in options]
+    # After the user's options, since a list such as --resources would swallow a target.
+    return ["--snakefile", str(folder / "Snakefile"), *options, *defaults, *targets]
+
+
+def _peek(options: list[str]) -> argparse.Namespace:
+    """Those of Snakemake's options that decide our defaults."""
+    profile = os.environ.get("SNAKEMAKE_PROFILE")
+    parser = argparse.ArgumentParser("auricle run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", default=[])
+    parser.add_argument("--resources", "--res", nargs="+", default=[])
+    parser.add_argument("--cores", "-c", "--jobs", "-j")
+    parser.add_argument("--executor", "-e", default="local")
+    parser.add_argument("--profile", action="append", default=[profile] if profile else [])
+    return parser.parse_known_args(options)[0]
+
+
+def _replaced(option: str, paths: dict[str, str]) -> str:
+    flag, equals, value = option.partition("=")
+    if flag.startswith("--") and value in paths:
+        return flag + equals + paths[value]
+    return paths.get(option, option)
+
+
+def _require_settings(config: Path) -> None:
+    """Snakemake would answer these mistakes with a traceback, or without the line."""
+    import yaml
+
+    try:
+        with config.open("rb") as file:
+            settings = yaml.safe_load(file)
+    except OSError as error:
+        raise AuricleError(
+            f"{config} can't be opened: {error.strerror}. Check the path, and put targets before "
+            "--configfile."
+        ) from None
+    except yaml.YAMLError as error:
+        raise AuricleError(f"{config} is not valid YAML. Mend it there:\n{error}") from None
+    if not isinstance(settings, dict):
+        raise AuricleError(f"{config} holds no settings. Remove it, and run `auricle init DATA`.")

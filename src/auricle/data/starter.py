@@ -1,0 +1,112 @@
+"""A first config for a user's dataset, fitted to what a survey found in it."""
+
+import os
+import textwrap
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+import yaml
+
+from auricle.config.experiments import Split
+from auricle.data.listing import root_of
+from auricle.data.splits import split_pictures
+from auricle.data.subjects import why_no_study
+from auricle.data.survey import Survey
+from auricle.errors import AuricleError
+
+NAME = "mine"  # of the run and of its dataset
+_MAX_PROBED = 3000  # pictures; a probe's memory grows with the square of their number
+_ALWAYS_TWO_TO_TRAIN = 4  # pictures of a subject, under the default split
+
+
+def starter_config(found: Survey, *, locate: bool = False) -> tuple[str, list[str]]:
+    """The config's text, and why a study is missing from it, if one is."""
+    pictures = found.pictures
+    if obstacle := why_no_study(pictures):
+        raise AuricleError(f"{found.location}: {obstacle}")
+    counts = pictures["subject"].value_counts().sort_index()
+    tested, can_identify = _test_subjects(counts), _can_probe(pictures, counts)
+    omissions = []
+    if not tested:
+        omissions.append(
+            "Verification is left out: it needs three subjects, two to test and one to train on."
+        )
+    if not can_identify:
+        omissions.append(
+            "Identification is left out: its probe needs a subject with two training pictures "
+            "besides those tested. Four pictures of one subject are enough."
+        )
+    if not tested and not can_identify:
+        raise AuricleError(" ".join([f"{found.location} is too small for a study.", *omissions]))
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["yaml"] = _as_yaml
+    text = environment.get_template("starter.yaml.jinja").render(
+        name=NAME,
+        dataset=found.dataset,
+        path=str(_absolute(found.location)),
+        tested=tested,
+        probed=_probed_subjects(counts, tested),
+        can_identify=can_identify,
+        by_ear=_has_ear_pairs(pictures[pictures["subject"].isin(tested)]),
+        locate=locate,
+    )
+    return text, omissions
+
+
+def lies_in_data(folder: Path, data: Path, found: Survey) -> bool:
+    """For a manifest, the data is the smallest folder that holds all its pictures."""
+    if not data.is_dir():
+        root = root_of(found.location).resolve()
+        folders = {(root / path).parent for path in found.pictures["path"]}
+        data = Path(os.path.commonpath([os.path.normpath(folder) for folder in folders]))
+    return folder.resolve().is_relative_to(data.resolve())
+
+
+def _absolute(location: Path) -> Path:
+    """A manifest that is a link stays one, since its paths are relative to where it lies."""
+    return location.parent.resolve() / location.name if location.is_file() else location.resolve()
+
+
+def _test_subjects(counts: "pd.Series[int]") -> list[str]:
+    """Every second subject that has a genuine pair, and at least two."""
+    if len(counts) < 3:
+        return []
+    tested = counts.index[counts > 1][::2].tolist()
+    if len(tested) < 2:
+        tested.append(counts.drop(tested).idxmax())
+    return sorted(tested)
+
+
+def _probed_subjects(counts: "pd.Series[int]", tested: list[str]) -> list[str]:
+    """None unless the dataset is too large. They are test subjects, so `rest` stays as it is."""
+    if counts.sum() <= _MAX_PROBED:
+        return []
+    return tested[: max(2, (counts[tested].cumsum() <= _MAX_PROBED).sum())]
+
+
+def _can_probe(pictures: pd.DataFrame, counts: "pd.Series[int]") -> bool:
+    if counts.max() >= _ALWAYS_TWO_TO_TRAIN:
+        return True
+    roles = split_pictures(pictures, Split(), seed=0)
+    return bool(roles.loc[roles["role"] == "train", "subject"].duplicated().any())
+
+
+def _has_ear_pairs(pictures: pd.DataFrame) -> bool:
+    sides_known = "side" in pictures and pictures["side"].notna().all()
+    return bool(sides_known and pictures.duplicated(["subject", "side"]).any())
+
+
+def _as_yaml(value: str | list[str]) -> str:
+    """In quotes, so that 007, NO and a path with # in it stay what they are."""
+    width = 88 if isinstance(value, list) else float("inf")
+    text = yaml.safe_dump(
+        value, default_style='"', default_flow_style=True, allow_unicode=True, width=width
+    )
+    return textwrap.indent(text, " " * 10).strip()

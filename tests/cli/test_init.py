@@ -1,0 +1,111 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from auricle.config import make_plan
+from auricle.config.schema import load_config
+from auricle.data import starter
+from auricle.data.layouts import read_layout
+from auricle.data.splits import select_subjects
+
+CONFIG = Path("auricle.yaml")
+SUBJECTS = ["007", "7", "NO", "null", 'a "b" #c', "耳: {x}", "1e3", "~"]
+
+
+def names_of(subjects, count=4, side=""):
+    return [f"{subject}/{side}{n}.png" for subject in subjects for n in range(count)]
+
+
+def test_the_config_plans_both_studies_on_any_ids(command, pictures, ingest):
+    folder = pictures(*names_of(SUBJECTS))
+    assert command("init", folder).returncode == 0
+    config = load_config(CONFIG)
+    assert config.location("mine") == folder
+    studies = {(cell.study, cell.protocol) for cell in make_plan(config).cells}
+    assert studies == {("identification", "stratified"), ("verification", "subject")}
+    manifest = ingest(folder, "folders").manifest
+    test, train = (
+        set(select_subjects(manifest, config.datasets["mine"].selection(part))["subject"])
+        for part in ("test", "train")
+    )
+    assert (len(test), len(train), test | train) == (4, 4, set(SUBJECTS))
+
+
+def test_known_sides_add_the_ear_protocol(command, pictures):
+    command("init", pictures(*names_of("abc", side="left/")))
+    assert load_config(CONFIG).experiments["verification"].protocols == ["subject", "ear"]
+
+
+def test_a_guessed_pattern_survives_the_file(command, pictures):
+    folder = pictures(*(name.replace("/", "_") for name in names_of("abc")))
+    assert json.loads(command("init", folder, "--json").stdout)["config"] == "auricle.yaml"
+    dataset = load_config(CONFIG).datasets["mine"]
+    found = read_layout(dataset.layout, dataset.path, dataset.pattern).pictures
+    assert {row["subject"] for row in found} == set("abc")
+
+
+def test_locate_does_what_the_comment_tells_to_do(command, pictures):
+    command("init", folder := pictures(*names_of("abc")))
+    text = re.sub(r"(?m)^# (?=tools:|conditions:|  )", "", CONFIG.read_text())
+    CONFIG.write_text(text.replace("[raw]", "[located]").replace("max_side: 512", "max_side: 2048"))
+    edited = load_config(CONFIG)
+    CONFIG.unlink()
+    command("init", folder, "--locate")
+    assert load_config(CONFIG) == edited
+    assert {cell.condition for cell in make_plan(edited).cells} == {"located"}
+
+
+@pytest.mark.parametrize(
+    ("names", "kept", "warning"),
+    [
+        (names_of("ab"), "identification", "Verification is left out"),
+        (["a/1.png", "a/2.png", "b/1.png", "c/1.png"], "verification", "Identification is left"),
+    ],
+)
+def test_a_study_that_the_data_cannot_bear_is_left_out(command, pictures, names, kept, warning):
+    assert warning in command("init", pictures(*names)).stdout
+    assert {cell.study for cell in make_plan(load_config(CONFIG)).cells} == {kept}
+
+
+def test_a_large_dataset_is_probed_on_some_subjects(command, pictures, monkeypatch):
+    monkeypatch.setattr(starter, "_MAX_PROBED", 13)
+    command("init", pictures(*names_of("abcdefgh")))
+    config = load_config(CONFIG)
+    assert config.experiments["identification"].datasets == ["mine:probed"]
+    assert config.datasets["mine"].parts["probed"].subjects == ["a", "c", "e"]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (names_of("a"), "only one subject"),
+        (names_of("abc", count=1), "only one picture"),
+        (names_of("ab", count=2), "too small for a study"),
+    ],
+)
+def test_too_little_data_is_explained(command, pictures, names, message):
+    done = command("init", pictures(*names))
+    assert (done.returncode, CONFIG.exists()) == (2, False)
+    assert message in done.stderr
+
+
+def test_nothing_is_overwritten(command, pictures):
+    CONFIG.write_text("mine")
+    done = command("init", pictures(*names_of("abc")))
+    assert (done.returncode, CONFIG.read_text()) == (2, "mine")
+    assert "auricle.yaml exists" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("inside", "data", "status"),
+    [(".", ".", 2), ("img/a", "../..", 2), ("img", "../list.csv", 2), (".", "list.csv", 0)],
+)
+def test_nothing_is_written_among_the_pictures(
+    command, pictures, monkeypatch, inside, data, status
+):
+    folder = pictures(*(names := [f"img/{name}" for name in names_of("abc")]))
+    (folder / "list.csv").write_text("path,subject\n" + "".join(f"{n},{n[4]}\n" for n in names))
+    monkeypatch.chdir(folder / inside)
+    assert (command("init", data).returncode, CONFIG.exists()) == (status, status == 0)
