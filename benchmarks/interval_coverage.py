@@ -1,12 +1,13 @@
 """How often 95% intervals cover the truth, and how often equal models are called different.
 
-PYTHONPATH=src .venv/bin/python benchmarks/interval_coverage.py
+python benchmarks/interval_coverage.py
 """
 
 import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, product
 
 import numpy as np
 
@@ -59,37 +60,36 @@ def with_seed_effect(run: Run, rng: np.random.Generator) -> Run:
 
 
 def report(
-    subjects: int, seeds: int, trials: int, true: dict[str, float], rng: np.random.Generator
+    subjects: int, counts: list[int], trials: int, true: dict[str, float], rng: np.random.Generator
 ) -> None:
     covered, alarms = defaultdict(list), defaultdict(list)
     for _ in range(trials):
-        source = runs_on_new_subjects(subjects, rng)
-        runs = [next(source) for _ in range(2 * seeds)]
-        if seeds > 1:  # one seed says nothing of other seeds, and its interval doesn't claim to
-            runs = [with_seed_effect(run, rng) for run in runs]
-        for name in runs[0]:
-            estimates = [run[name] for run in runs]
-            found = interval(estimates[:seeds])
-            covered[name].append(found.low <= true[name] <= found.high)
-            alarms[name].append(compare(estimates[:seeds], estimates[seeds:]).p_value < 0.05)
-    print(f"\nsubjects {subjects}, seeds {seeds}     truth  covered  false alarms")
-    for name in covered:
-        rates = f"{np.mean(covered[name]):8.1%} {np.mean(alarms[name]):13.1%}"
-        print(f"  {name:20} {true[name]:7.3f} {rates}")
+        plain = list(islice(runs_on_new_subjects(subjects, rng), 2 * max(counts)))
+        varied = [with_seed_effect(run, rng) for run in plain]
+        for seeds, name in product(counts, plain[0]):
+            # One seed says nothing of other seeds, and its interval doesn't claim to.
+            estimates = [run[name] for run in (varied if seeds > 1 else plain)]
+            first, second = estimates[:seeds], estimates[-seeds:]
+            found = interval(first)
+            covered[seeds, name].append(found.low <= true[name] <= found.high)
+            alarms[seeds, name].append(compare(first, second).p_value < 0.05)
+    print(f"\n{subjects} subjects           seeds   truth  covered  false alarms")
+    for seeds, name in covered:
+        rates = f"{np.mean(covered[seeds, name]):8.1%} {np.mean(alarms[seeds, name]):13.1%}"
+        print(f"  {name:20} {seeds:5} {true[name]:7.3f} {rates}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--subjects", type=int, nargs="+", default=[20, 40])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 5])
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 3, 5])
+    parser.add_argument("--trials", type=int, default=400)
     args = parser.parse_args()
     rng = np.random.default_rng(0)
     true = truth(rng)
     print(f"Chance moves each share by about {(0.05 * 0.95 / args.trials) ** 0.5:.1%}.")
     for subjects in args.subjects:
-        for seeds in args.seeds:
-            report(subjects, seeds, args.trials, true, rng)
+        report(subjects, args.seeds, args.trials, true, rng)
 
 
 if __name__ == "__main__":

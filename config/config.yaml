@@ -10,6 +10,9 @@ datasets:
   synthetic_wide:
     layout: synthetic
     synthetic: {subjects: 4, pictures: 1, size: [400, 176], seed: 1}
+  synthetic_few:
+    layout: synthetic
+    synthetic: {subjects: 12, pictures: 1, accessory_rate: 0.6, seed: 2}
 
 tools:
   finder: {kind: detector, scales: [0.7]}
@@ -23,10 +26,36 @@ tools:
     training:
       {epochs: 80, batch_size: 16, optimizer: adamw, learning_rate: 0.002, schedule: cosine}
 
+  owl: {kind: zero_shot}
+  yolo: &learner
+    kind: yolo
+    teacher: owl
+    ears: ears
+    fit_on: ["synthetic:train"]
+    condition: aligned
+    pictures: 24
+    composites: 480
+    canvas: [64, 96]
+  chain: {kind: detect_and_segment, detectors: [yolo, owl]}
+  masker: {<<: *learner, kind: fast_masker, teacher: chain, canvas: [48, 64]}
+  painter:
+    kind: ear_diffusion
+    fit_on: ["synthetic:train"]
+    condition: aligned
+    bare_by: truth
+    canvas: [24, 32]
+    training:
+      {epochs: 20, batch_size: 16, optimizer: adamw, learning_rate: 0.003, schedule: cosine}
+  truth: {kind: given_accessory_masks}
+
 conditions:
   located: {from: raw, step: locate, box: finder}
   cropped: {from: raw, step: crop, mask: ears}
   aligned: {from: raw, step: align, mask: ears}
+  inpainted_by_chain: {from: aligned, step: opencv, mask: chain}
+  inpainted: {from: aligned, step: opencv, mask: masker}
+  gated: {from: aligned, step: diffusion, model: painter, mask: masker, gate: {}}
+  occluded: {from: aligned, step: occlude, mask: ears}
 
 recipes:
   probe: {strategy: probe, canvas: [56, 84], normalize: model}
@@ -85,3 +114,27 @@ experiments:
       - model: [vit_t_p28_s14, vit_t_p28_s28]
       - model: [vit_t_p28_s14, vit_t_p16_s16]
     breakdowns: [side]
+
+  accessories:
+    study: preparation
+    datasets: [synthetic_few]
+    conditions: [inpainted_by_chain, inpainted]
+    truth: truth
+
+  deocclusion:
+    study: verification
+    train: "synthetic:train"
+    test: ["synthetic:test"]
+    sides: sides
+    grid: {model: [vit_t_p28_s28], recipe: [cosface], condition: [aligned]}
+    test_conditions: [aligned, inpainted, gated]
+    protocols: [subject]
+    compare: [{condition: [inpainted, aligned]}, {condition: [gated, aligned]}]
+
+  occlusion:
+    study: occlusion
+    models_of: deocclusion
+    test: ["synthetic:test"]
+    bare_by: truth
+    occluded: occluded
+    restored: [gated]

@@ -21,8 +21,28 @@ tools:
     pictures: 150
     canvas: [64, 96]
 
+  # Accessories. Thresholds are chosen on the validation subjects; see docs/results.md.
+  owl: {kind: zero_shot}
+  yolo: &learner
+    kind: yolo
+    teacher: owl
+    ears: ears
+    fit_on: "earvn:train"
+    condition: aligned
+    pictures: 900
+    composites: 4000
+  chain: {kind: detect_and_segment, detectors: [yolo, owl]}
+  masker: {<<: *learner, kind: fast_masker, teacher: chain, pictures: 400}
+  painter:
+    {kind: ear_diffusion, fit_on: "earvn:train", condition: aligned, pictures: 8000, bare_by: yolo}
+
 conditions:
   aligned: {from: raw, step: align, mask: ears}
+  inpainted: {from: aligned, step: opencv, mask: masker}
+  gated: {from: aligned, step: opencv, mask: masker, gate: {}}
+  occluded: {from: aligned, step: occlude, mask: ears}
+  blanked: {from: aligned, step: blank, mask: masker}
+  diffused: {from: aligned, step: diffusion, model: painter, mask: masker}
 
 recipes:
   # The overlap paper's recipe.
@@ -78,6 +98,22 @@ experiments:
     compare:
       - model: [vit_t_p28_s14, vit_t_p28_s28]
       - model: [vit_t_p28_s14, vit_t_p16_s16]
+
+  deocclusion:
+    <<: *open_split
+    test_conditions: [raw, aligned, inpainted, gated]
+    compare:
+      - condition: [aligned, raw]
+      - condition: [inpainted, aligned]
+      - condition: [gated, aligned]
+
+  occlusion:
+    study: occlusion
+    models_of: deocclusion
+    test: ["earvn:validation", "earvn:test"]
+    bare_by: yolo
+    occluded: occluded
+    restored: [blanked, inpainted, diffused, gated]
 
   # For a GPU. Put `run=overlap_full` among the values after `--config`.
   overlap_full:

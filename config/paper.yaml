@@ -23,9 +23,36 @@ tools:
   studio_ears: {kind: student, teacher: sam2, fit_on: [ami], pictures: 400}
   ears: {kind: student, teacher: sam2, fit_on: [ami, "uerc:train"], pictures: 700}
 
+  # The de-occlusion paper gives no thresholds or model sizes, and its boxes are unpublished.
+  grounding_dino:
+    kind: zero_shot
+    weights: hub:IDEA-Research/grounding-dino-base
+    prompts: [earring, wireless earbud, earphone, hearing aid]
+    rivals: []
+    threshold: 0.3
+    text_threshold: 0.25
+    square: 800
+    scale: 0.6
+  yolo:
+    kind: yolo
+    size: s
+    weights: https://github.com/ultralytics/assets/releases/download/v8.2.0/yolov10s.pt
+    teacher: grounding_dino
+    ears: ears
+    fit_on: "uerc:train"
+    condition: aligned
+    pictures: 10000
+    composites: 20000
+    canvas: [192, 256]
+    training:
+      {epochs: 30, batch_size: 64, optimizer: adamw, learning_rate: 0.001, schedule: cosine,
+       warmup_epochs: 1, clip_norm: 10}
+  accessories: {kind: detect_and_segment, detectors: [yolo, grounding_dino]}
+
 conditions:
   cropped: {from: raw, step: crop, mask: studio_ears, margin: 0.05}
   aligned: {from: raw, step: align, mask: ears, fill: black}
+  inpainted: {from: aligned, step: lama, mask: accessories}
 
 recipes:
   # The ensembles paper. Unless set here: SGD at 0.01 with momentum 0.9, batches of 25,
@@ -49,7 +76,7 @@ recipes:
     step_epochs: 50
     per_dataset: *wput_transfer
 
-  # The overlap paper.
+  # The overlap and de-occlusion papers.
   cosface:
     cosface: {scale: 64, margin: 0.4, sample_rate: 0.3}
     epochs: 100
@@ -107,3 +134,18 @@ experiments:
       - model: [vit_t_p28_s14, vit_t_p28_s28]
       - model: [vit_t_p28_s14, vit_t_p16_s16]
     breakdowns: [gender, size]
+
+  deocclusion:
+    study: verification
+    train: "uerc:train"
+    test: [awe, opib, wput, earvn]
+    sides: sides
+    grid:
+      model: [
+        vit_t_p16_s16, vit_t_p28_s28, vit_t_p56_s56, vit_s_p16_s16, vit_s_p28_s28, vit_s_p56_s56,
+        vit_b_p16_s16, vit_b_p28_s28, vit_b_p56_s56, vit_l_p16_s16, vit_l_p28_s28, vit_l_p56_s56,
+      ]
+      recipe: [cosface]
+      condition: [aligned, inpainted]
+    seeds: [0, 1, 2, 3, 4]
+    compare: [{condition: [inpainted, aligned]}]

@@ -1,4 +1,4 @@
-# Every rule that runs a network.
+# Every rule that runs a network, but for YOLOv10 and LaMa.
 channels:
   - conda-forge
   - nodefaults
@@ -23,4 +23,5 @@ dependencies:
   - transformers=5.17.0
   - pip=26.2.1
   - pip:
+      - diffusers==0.43.0
       - grad-cam==1.5.7

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("auricle")
 
-_NOTED_LIBRARIES = ("numpy", "pandas", "PIL", "cv2", "torch", "timm", "transformers")
+_NOTED_LIBRARIES = (
+    *("numpy", "pandas", "PIL", "cv2"),
+    *("torch", "timm", "transformers", "ultralytics", "diffusers"),
+)
 
 
 @dataclass

@@ -33,6 +33,8 @@ def test_names_places_and_devices_stay_out_of_keys(demo, new_jobs):
     demo["recipes"]["again"] = demo["recipes"].pop("scratch")
     demo["experiments"]["renamed"]["grid"]["recipe"] = "again"
     demo["tools"]["outlines"] = demo["tools"].pop("ears")
+    demo["tools"]["yolo"]["ears"] = demo["tools"]["masker"]["ears"] = "outlines"
+    demo["conditions"]["occluded"]["mask"] = "outlines"
     for name in ("cropped", "aligned"):
         demo["conditions"][name]["mask"] = "outlines"
     assert not new_jobs(demo)
@@ -50,7 +52,15 @@ def test_a_new_seed_trains_only_that_seed(demo, new_jobs):
 
 def test_more_shards_make_the_same_sets(demo, new_jobs):
     demo["datasets"]["synthetic"]["shards"] = 3
-    assert set(new_jobs(demo)) == {"decode", "annotate", "transform"}
+    assert set(new_jobs(demo)) == {
+        "decode",
+        "annotate",
+        "transform",
+        "detect",
+        "segment",
+        "mask",
+        "inpaint",
+    }
 
 
 def test_a_new_side_tool_leaves_identification_and_masks_alone(demo, new_jobs):
@@ -91,7 +101,7 @@ def test_skipping_a_dataset_leaves_out_just_its_cells(settings_of):
 def test_the_papers_config_has_their_grids_and_recipes(settings_of):
     plan = make_plan(parse_config(settings_of("paper")))
     assert len(plan.stage("identify")) == 4 * 3 * 3
-    assert len(plan.stage("learn")) == 24 * 5
+    assert len(plan.stage("learn")) == 24 * 5 + 12 * 5 * 2
     for job in plan.stage("identify"):
         recipe = job.settings["recipe"]
         theirs = ensembles_recipe(recipe.strategy, "wput" if "wput" in job.name else "ami")

@@ -41,6 +41,19 @@ def test_a_perfect_score_is_not_certain_and_equal_runs_do_not_differ():
     assert compare([perfect], [perfect]) == Comparison(0, 0, 0, 1)
 
 
+def test_a_rate_of_independent_pictures_gets_wilsons_interval():
+    hits = np.arange(2000) >= 3
+    found = interval([mean_estimate(hits, range(2000))])
+    expected = stats.binomtest(1997, 2000).proportion_ci(method="wilson")
+    assert (found.low, found.high) == pytest.approx(expected, abs=1e-5)
+
+
+def test_seeds_that_agree_by_chance_still_leave_the_subjects_uncertainty():
+    runs = [mean_estimate(np.arange(300) // 2 != seed, np.arange(300) // 3) for seed in (0, 9, 30)]
+    pooled = stats.binomtest(894, 900).proportion_ci(method="wilson")
+    assert interval(runs).low < pooled.low
+
+
 @pytest.mark.parametrize("seeds", [1, 3])
 def test_hit_rates_are_covered_and_false_alarms_are_rare(seeds):
     rng = np.random.default_rng(0)

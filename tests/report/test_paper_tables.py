@@ -3,7 +3,13 @@
 import pytest
 
 from auricle.config import make_plan, parse_config
-from auricle.report import ensembles_tables, overlap, overlap_tables
+from auricle.report import (
+    deocclusion,
+    deocclusion_tables,
+    ensembles_tables,
+    overlap,
+    overlap_tables,
+)
 from auricle.report.published import published
 from auricle.report.series import series_of
 from auricle.studies.scores import write_scores
@@ -88,3 +94,35 @@ def test_table_ii_says_where_the_open_split_differs(settings_of, series_with):
     note = overlap_tables.table2(series_with(settings_of("earvn"), by_seed)).notes[1]
     assert "trained on EarVN1.0 train, not UERC2023" in note
     assert "tested on EarVN1.0 test, not the whole dataset" in note
+
+
+def test_the_published_inpainting_wins_15_of_48_and_gains_0_0175_on_earvn():
+    found = deocclusion.gains(deocclusion.published_cells(), "inpainted", "baseline")
+    wins = dict(zip(found["dataset"], found["wins"], strict=True))
+    assert wins == {"awe": 1, "earvn": 11, "opib": 3, "wput": 0, "all": 15}
+    assert found.set_index("dataset").loc["all", "cells"] == 48
+    assert round(found.set_index("dataset").loc["earvn", "mean_gain"], 4) == 0.0175
+
+
+def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_of, series_with):
+    printed = deocclusion.published_cells().set_index(["model", "input", "dataset"])["auc"]
+    inputs = {"aligned": "baseline", "inpainted": "inpainted"}
+    series = series_with(
+        settings_of("paper") | {"run": "deocclusion"},
+        lambda cell: {"auc": printed[cell.model, inputs[cell.condition], cell.dataset]},
+    )
+    table = deocclusion_tables.table1(series[0].config, series)
+    assert len(table.rows) == 24
+    assert not any("differs" in note for note in table.notes)
+    assert table.rows[1]["Input"].endswith("inpainted by LaMa")
+    assert table.cells[1][4:] == [
+        *("0.9098 ± 0.0000 (orange)", "0.9098 ± 0.0018 (orange)"),
+        *("0.9140 ± 0.0000", "0.9140 ± 0.0040"),
+        *("0.7790 ± 0.0000 (green)", "0.7790 ± 0.0014 (green)"),
+    ]
+    assert list(table.colours.values()).count("green") == 2 * 15
+    effect = deocclusion_tables.gains_table(series[0].config, series).rows
+    assert [row["Wins"] for row in effect if row["Dataset"] == "all"] == ["15 of 48"] * 2
+    assert [row["Mean gain in AUC"] for row in effect if row["Dataset"] == "EarVN1.0"] == [
+        "+0.0175"
+    ] * 2

@@ -20,7 +20,10 @@ def test_users_text_stays_text_in_csv_and_markdown(tmp_path):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_short_and_long_tables_compile_whatever_they_hold(tmp_path):
     tables = [
-        Table(f"t{n}", AWKWARD, [{AWKWARD: AWKWARD, "*": "1"}] * n, 1, [AWKWARD]) for n in (2, 99)
+        Table(
+            f"t{n}", AWKWARD, [{AWKWARD: AWKWARD, "*": "1"}] * n, 1, [AWKWARD], {(1, "*"): "green"}
+        )
+        for n in (2, 99)
     ]
     for table in tables:
         table.write(tmp_path)

@@ -1,5 +1,6 @@
 import pytest
 import torch
+from torchvision.ops import masks_to_boxes
 from torchvision.transforms.v2 import functional as reference
 
 from auricle.config.recipes import Augmentation
@@ -78,3 +79,14 @@ def test_draws_span_the_papers_ranges():
     assert span(draw_warps(many, only("crop"))[..., :2].det()) == [0.9, 1]
     assert span(draw_warps(many, only("shear"))[:, 0, 1] * 19 / 13) == [-0.05, 0.05]
     assert span(draw_warps(many, only("rotation"))[:, 1, 0].asin().rad2deg() / 100) == [-0.45, 0.45]
+
+
+def test_a_box_moves_with_the_disc_in_it():
+    torch.manual_seed(0)
+    down, across = torch.meshgrid(torch.arange(120) + 0.5, torch.arange(80) + 0.5, indexing="ij")
+    pictures = ((across - 30).hypot(down - 70) < 10).float().expand(20, 3, -1, -1)
+    warps = augmentation.draw_warps(pictures, Augmentation(crop=0.3))
+    boxes = torch.tensor([[20 / 80, 60 / 120, 40 / 80, 80 / 120]]).expand(20, -1)
+    moved = augmentation.warp_boxes(boxes, warps, (80, 120)) * torch.tensor([80, 120, 80, 120])
+    seen = masks_to_boxes(augmentation.warp(pictures, warps, None)[:, 0] > 0.5)
+    assert torch.allclose(moved, seen + torch.tensor([0, 0, 1, 1]), atol=1)

@@ -19,8 +19,29 @@ tools:
     model: "timm:test_resnet"
     canvas: [48, 64]
     training: {epochs: 30, batch_size: 12, optimizer: adamw, learning_rate: 0.005, schedule: cosine}
+  worn: {kind: given_accessory_masks}
+  masker:
+    kind: fast_masker
+    teacher: worn
+    ears: student
+    fit_on: "ears:train"
+    condition: aligned
+    composites: 100
+    model: "timm:test_resnet"
+    canvas: [48, 64]
+    training: {epochs: 8, batch_size: 12, optimizer: adamw, learning_rate: 0.005, schedule: cosine}
+  painter:
+    kind: ear_diffusion
+    fit_on: "ears:train"
+    condition: aligned
+    bare_by: worn
+    canvas: [16, 24]
+    width: 8
+    training: {epochs: 2, batch_size: 8, optimizer: adamw, learning_rate: 0.001}
 conditions:
   aligned: {from: raw, step: align, mask: student}
+  occluded: {from: aligned, step: occlude, mask: student}
+  gated: {from: aligned, step: diffusion, model: painter, steps: 2, mask: masker, gate: {}}
 recipes:
   probe: {strategy: probe, canvas: [48, 64]}
   scratch: {canvas: [16, 16], epochs: 1}
@@ -44,3 +65,6 @@ experiments:
     sides: sides
     grid: {model: vit_t_p56_s28, recipe: cosface, condition: aligned}
     breakdowns: [side, size, hair]
+    test_conditions: [aligned, gated]
+  hiding:
+    {study: occlusion, models_of: pairing, test: "ears:test", bare_by: worn, occluded: occluded, restored: gated}

@@ -34,6 +34,7 @@ with plain_errors():
 # PyTorch then takes large tensors from huge pages, and spends less time on page faults.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
+ROOT = workflow.basedir
 GPUS = 0 if CONFIG.device == "cpu" else 1
 
 
@@ -56,6 +57,17 @@ def job_of(stage):
 
 def parents_of(stage):
     return lambda wildcards: [parent.path for parent in job_of(stage)(wildcards).all_parents]
+
+
+def environment_of(stage):
+    """ultralytics and LaMa each keep to an environment of their own."""
+
+    def environment(wildcards):
+        context = job_of(stage)(wildcards).context
+        kind = context["tool"].kind if "tool" in context else context["step"].step
+        return f"{ROOT}/envs/{kind if kind in ('yolo', 'lama') else 'torch'}.yaml"
+
+    return environment
 
 
 def download_of(dataset):

@@ -9,6 +9,7 @@ rule tables:
         metrics=PLAN.results / "metrics.csv",
         breakdowns=PLAN.results / "breakdowns.csv",
         comparisons=PLAN.results / "comparisons.csv",
+        occlusion=PLAN.results / "occlusion.csv",
         run=PLAN.results / "run.json",
         tables=directory(PLAN.results / "tables"),
         latex=PLAN.results / "tables.tex",

@@ -10,7 +10,7 @@ with running(snakemake) as (job, run):
     calibration = job.optional_input("calibration")
     write_verification(
         np.load(job.input("embeddings") / "embeddings.npy"),
-        read_members(job.input("members"), job.optional_input("sides")),
+        read_members(job.input("members"), *map(job.optional_input, ["sides", "accessories"])),
         run.out,
         **job.settings,
         calibration=calibration and Evaluation.load(calibration),

@@ -39,6 +39,17 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One result of the occlusion benchmark."""
+
+    cell: Cell  # its condition is `clean`, `occluded` or a restoring one
+    masks: str  # `true` or `predicted` where something was restored
+    pictures: Job
+    error: Job | None  # inside the true mask
+
+
+@dataclass(frozen=True)
 class Work:
     cells: list[Cell] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
     exhibits: list[Job] = field(default_factory=list)  # what the report shows besides metrics

@@ -1,11 +1,16 @@
 """Settings of conditions. Each is one step from `raw` or from another condition."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_validator
 
-from auricle.config.base import Name, Settings, Share
-from auricle.config.tools import Finding
+from auricle.config.base import Name, Seed, Settings, Share
+from auricle.config.model_names import HUB_PREFIX
+from auricle.config.tools import Finding, Uses
+
+_BIG_LAMA = (
+    "https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt"
+)
 
 
 class Step(Settings):
@@ -19,6 +24,10 @@ class Step(Settings):
     @property
     def tool(self) -> str:
         return getattr(self, self.tool_key)
+
+    @property
+    def uses(self) -> Uses:
+        return {self.tool: self.needs}
 
 
 class Locate(Step):
@@ -61,5 +70,96 @@ class Align(Step):
     """Beyond the picture's edge: its reflection, or black as in the paper."""
 
 
-AnyCondition = Locate | Crop | Align
+class Occlude(Step):
+    """Draw an accessory onto each ear, of a shape that no tool is trained on."""
+
+    needs = "masks"
+    tool_key = "mask"
+    step: Literal["occlude"]
+    mask: Name
+    """A tool that makes ear masks."""
+    cover: tuple[Share, Share] = (0.05, 0.25)
+    """The smallest and largest share of the ear to cover."""
+    seed: Seed = 0
+    """Another seed draws other accessories."""
+
+    @model_validator(mode="after")
+    def _cover_is_a_range(self) -> Self:
+        if not 0 < self.cover[0] < self.cover[1] <= 0.5:
+            raise ValueError("`cover` must be two rising shares, above 0 and up to 0.5.")
+        return self
+
+
+class Gate(Settings):
+    """A picture stays as it is unless its mask meets all of these."""
+
+    min_confidence: Share = 0.5
+    """The tool's lowest confidence. At a tool's own threshold that is 0.5."""
+    min_area: Share = 0.01
+    """The smallest share of the picture. Smaller accessories do less harm than a filling."""
+    max_area: Share = 0.35
+    """The largest share of the picture."""
+    max_blobs: PositiveInt = 3
+    """The most separate pieces."""
+
+
+class Restore(Step):
+    """What the steps that replace accessories take. No pixel outside the mask changes."""
+
+    needs = "accessory masks"
+    tool_key = "mask"
+    mask: Name
+    """A tool that makes accessory masks."""
+    gate: Gate | None = None
+    """Restore only where the mask is confident and plausible; `{}` for the defaults."""
+
+
+class Blank(Restore):
+    """Fill with the mean colour of the rest of the picture."""
+
+    step: Literal["blank"]
+
+
+class OpenCv(Restore):
+    """Inpaint by Telea's method in OpenCV, which needs no weights."""
+
+    step: Literal["opencv"]
+    radius: PositiveInt = 3
+    """How many pixels around each are drawn on."""
+
+
+class Lama(Restore):
+    """Inpaint with LaMa, as the de-occlusion paper did."""
+
+    step: Literal["lama"]
+    weights: str = _BIG_LAMA
+    """A TorchScript file, or its address. Loading one runs code from it."""
+
+
+class Diffusion(Restore):
+    """Inpaint with a diffusion model."""
+
+    step: Literal["diffusion"]
+    model: str
+    """An `ear_diffusion` tool; or an inpainting pipeline of diffusers', as `hub:<id>` or as a
+    folder with a slash in its path."""
+    steps: PositiveInt = 4
+    """Denoising steps."""
+    prompt: str = "a bare human ear"
+    """For a pipeline that takes text."""
+    seed: Seed = 0
+    """Draws the noise."""
+
+    @property
+    def is_pipeline(self) -> bool:
+        return self.model.startswith(HUB_PREFIX) or "/" in self.model
+
+    @property
+    def uses(self) -> Uses:
+        return {self.mask: self.needs} | ({} if self.is_pipeline else {self.model: "fillings"})
+
+
+GeometryStep = Locate | Crop | Align
+RestoringStep = Blank | OpenCv | Lama | Diffusion
+AnyCondition = GeometryStep | Occlude | RestoringStep
 Condition = Annotated[AnyCondition, Field(discriminator="step")]

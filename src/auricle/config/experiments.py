@@ -107,7 +107,8 @@ class Study(Settings):
     compare: Several[Comparison] = Field(default=[])
     """Differences to test. Their p-values are corrected together."""
     breakdowns: Several[str] = Field(default=[])
-    """Columns of the manifest to give metrics by, or `size` for thirds by picture size."""
+    """Columns of the manifest to give metrics by, or `size` for thirds by picture size.
+    Verification adds `accessory_found` by itself where a condition restores."""
 
     def _check_comparisons(self, **also: list[str]) -> None:
         for comparison in self.compare:
@@ -206,6 +207,29 @@ class Preparation(Settings):
     """Conditions to make."""
     tools: Several[Name] = Field(default=[])
     """Tools to run besides those that the conditions use."""
+    truth: Name | None = None
+    """A `given_accessory_masks` tool to score the conditions' accessory masks against."""
 
 
-Experiment = Annotated[Identification | Verification | Preparation, Field(discriminator="study")]
+class Occlusion(Settings):
+    """A benchmark with known truth: occlude bare ears, restore them, and verify."""
+
+    study: Literal["occlusion"]
+    models_of: Name
+    """The verification experiment whose models score, under the protocol `subject`."""
+    test: Annotated[Several[str], Field(min_length=1)]
+    """Datasets or parts that nothing was fitted on."""
+    pictures: PositiveInt = 1000
+    """How many to take from each, spread evenly over its subjects."""
+    bare_by: Name
+    """A tool that finds accessories. Only the pictures that it finds bare are kept."""
+    occluded: Name
+    """A condition with `step: occlude`. Its `from` gives the clean pictures."""
+    restored: Annotated[Several[Name], Field(min_length=1)]
+    """Conditions whose last step is tried on the occluded pictures, with the true masks and with
+    its own tool's."""
+
+
+Experiment = Annotated[
+    Identification | Verification | Preparation | Occlusion, Field(discriminator="study")
+]

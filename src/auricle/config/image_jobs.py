@@ -1,17 +1,39 @@
-"""The jobs that make image sets and annotations, which every study builds on."""
+"""The jobs that make image sets, tools and annotations, which every study builds on."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+from auricle.config import source_jobs
+from auricle.config.accessory_tools import (
+    BoxFilter,
+    DetectAndSegment,
+    EarDiffusion,
+    FastMasker,
+    GivenAccessoryMasks,
+    Learner,
+    Yolo,
+    ZeroShot,
+)
+from auricle.config.conditions import Diffusion, Lama, Restore
 from auricle.config.datasets import split_reference
+from auricle.config.experiments import Member
 from auricle.config.jobs import Job
-from auricle.config.model_names import HUB_PREFIX, hub_weights
-from auricle.config.schema import Config
-from auricle.config.tools import Detector, Fitted, FittedTool, Sam2, Student
+from auricle.config.schema import AnyTool, Config
+from auricle.config.tools import Detector, Fitted, FittedTool, SamWeights, Student
+
+Parents = dict[str, Job | list[Job]]
 
 # What these settings name enters a key through the job's parents.
-_NAMES = ("fit_on", "condition", "teacher", "weights", "source", "mask", "box")
+_NAMES = (
+    *("fit_on", "condition", "source", "weights", "identity"),
+    *("teacher", "mask", "box", "ears", "detectors", "bare_by"),
+)
+# These act on a network's output. They enter the keys of what uses it, and not its own.
+_FILTERS = tuple(BoxFilter.model_fields)
+_MASK_SHAPING = ("threshold", "working_size", "dilation")
+
+_FITTING_STAGES = {Yolo: "fit_detector", FastMasker: "fit_masker", EarDiffusion: "fit_inpainter"}
 
 
 class ImageJobs:
@@ -21,135 +43,168 @@ class ImageJobs:
         self.images = cache(self._images)
         self.annotations = cache(self._annotations)
         self.tool_model = cache(self._tool_model)
-
-    def model_weights(self, model: str) -> Job:
-        return _weights(self.config.weights.get(model) or HUB_PREFIX + hub_weights(model))
-
-    def members(self, reference: str) -> Job:
-        """The list of a part's pictures, which is the same in every condition."""
-        dataset, part = split_reference(reference)
-        given = self.config.datasets[dataset]
-        return Job(
-            "members",
-            reference,
-            {"subjects": given.selection(part)},
-            {"images": self.images(dataset, "raw")},
-            {"dataset": dataset, "reference": reference, "origin": given.release_id or dataset},
-        )
+        self.members = cache(partial(source_jobs.members, config))
+        self.model_weights = partial(source_jobs.model_weights, config)
 
     def annotations_of(self, name: str, dataset: str) -> Job:
         """A tool's findings on a whole dataset, in the condition that it was fitted on."""
-        tool = self.config.tool(name)
-        condition = tool.condition if isinstance(tool, Fitted) else "raw"
-        return self.annotations(name, self.images(dataset, condition))
+        return self.annotations(name, self.images(dataset, self._home(name)))
+
+    def restoring(self, dataset: str, condition: str) -> Job | None:
+        """The accessory masks by which a condition restores, if it does."""
+        for step in reversed(self.config.steps(condition)):
+            if isinstance(step, Restore):
+                return self.annotations(step.mask, self.images(dataset, step.source))
+        return None
+
+    def sample(self, reference: str, condition: str, count: int, seed: int) -> Job:
+        part = self.members(reference)
+        return Job(
+            "sample",
+            f"{reference}-{count}",
+            {**part.settings, "count": count, "seed": seed},
+            {"images": self.images(part.context["dataset"], condition)},
+            {**part.context, "condition": condition},
+        )
+
+    def bare(self, images: Job, tool: str) -> Job:
+        """The pictures in which a tool finds no accessory."""
+        parents = {"images": images, "findings": self.annotations(tool, images)}
+        context = {**images.context, "finder": self.config.tool(tool)}
+        return Job("bare", f"{images.name}-bare", self._filters(tool), parents, context)
+
+    def step(self, condition: str, source: Job, annotations: Job | None = None) -> Job:
+        """A condition's last step on any image set, with its own tool's findings or others."""
+        step = self.config.conditions[condition]
+        parents: Parents = {"images": source}
+        parents["annotations"] = annotations or self.annotations(step.tool, source)
+        if model := self.step_model(condition):
+            parents["model"] = model
+        context = {**self._origin(source), "condition": condition, "step": step, "of": source}
+        settings = {"step": step.changed(omit=(*_NAMES, "model"))}
+        stage = "inpaint" if model else "transform"
+        return self._sharded(stage, f"{source.name}-{step.step}", settings, parents, context)
+
+    def step_model(self, condition: str) -> Job | None:
+        step = self.config.conditions[condition]
+        if isinstance(step, Diffusion):
+            return (source_jobs.weights if step.is_pipeline else self.tool_model)(step.model)
+        return source_jobs.weights(step.weights) if isinstance(step, Lama) else None
+
+    def carried(self, made: Job, masks: Job | None = None) -> Job:
+        """The true accessory masks after the step that `made` a set, from those before it."""
+        shard = made.parents_as("shards")[0]
+        parents = {role: shard.parents[role] for role in ("images", "annotations")}
+        parents |= {"masks": masks} if masks else {}
+        context = {**self._origin(made), "step": made.context["step"], "of": made}
+        return Job("carry", made.name, shard.settings, parents, context)
+
+    def embedder(
+        self, reference: str, condition: str, member: Member, seed: int, sides: str | None = None
+    ) -> Job:
+        dataset = split_reference(reference)[0]
+        recipe = self.config.recipes[member.recipe].on(dataset)
+        images = self.images(dataset, condition)
+        parents = {"images": images, "members": self.members(reference)}
+        if sides and recipe.classes == "ear" and recipe.strategy != "frozen":
+            parents["sides"] = self.annotations_of(sides, dataset)
+        if recipe.pretrained:
+            parents["weights"] = self.model_weights(member.model)
+        return Job(
+            "learn",
+            f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
+            {"model": member.model, "recipe": recipe, "seed": seed},
+            parents,
+        )
 
     def _images(self, dataset: str, condition: str) -> Job:
         if condition == "raw":
-            return self._raw(dataset)
-        step = self.config.conditions[condition]
-        source = self.images(dataset, step.source)
-        return self._sharded(
-            "transform",
-            f"{source.name}-{step.step}",
-            {"step": step.changed(omit=_NAMES)},
-            {"images": source, "annotations": self.annotations(step.tool, source)},
-            {"dataset": dataset, "condition": condition, "step": step},
-        )
+            return source_jobs.raw(self.config, dataset)
+        return self.step(condition, self.images(dataset, self.config.conditions[condition].source))
 
     def _annotations(self, name: str, images: Job) -> Job:
         tool, dataset = self.config.tool(name), images.context["dataset"]
-        parents = {"images": images}
+        if isinstance(tool, GivenAccessoryMasks) and images.context["condition"] != "raw":
+            made = self.images(dataset, images.context["condition"])
+            return self.carried(made, self.annotations(name, made.context["of"]))
+        parents: Parents = {"images": images}
         if model := self.tool_model(name):
             parents["model"] = model
-        context = {**self._index(dataset).context, "tool": tool, "tool_name": name}
-        settings = {"tool": tool.changed(omit=_NAMES)}
-        return self._sharded("annotate", f"{images.name}-{tool.kind}", settings, parents, context)
+        context = {**source_jobs.index(self.config, dataset).context, **self._origin(images)}
+        context |= {"tool": tool, "tool_name": name, "of": images}
+        omitted = (*_NAMES, *_FILTERS) if isinstance(tool, BoxFilter) else _NAMES
+        settings: dict[str, Any] = {"tool": tool.changed(omit=omitted)}
+        if isinstance(tool, DetectAndSegment):
+            parents["boxes"] = [self.annotations(each, images) for each in tool.detectors]
+            settings["filters"] = [self._filters(each) for each in tool.detectors]
+            context["detectors"] = [self.config.tool(each) for each in tool.detectors]
+        stage = _annotating_stage(tool)
+        return self._sharded(stage, f"{images.name}-{tool.kind}", settings, parents, context)
 
     def _tool_model(self, name: str) -> Job | None:
         """What a tool runs from, unless it only reads what users give."""
         tool = self.config.tool(name)
-        if isinstance(tool, Sam2 | Detector):
-            return _weights(tool.weights)
-        return self._fit(name, tool) if isinstance(tool, FittedTool) else None
+        if isinstance(tool, SamWeights | Detector | ZeroShot):
+            return source_jobs.weights(tool.weights)
+        return self._fit(name, tool) if isinstance(tool, Fitted) else None
 
-    def _fit(self, name: str, tool: FittedTool) -> Job:
-        samples = [self._sample(reference, tool) for reference in sorted(tool.fit_on)]
-        parents: dict[str, Job | list[Job]] = {"samples": samples}
-        if isinstance(tool, Student):
+    def _fit(self, name: str, tool: FittedTool | Yolo | FastMasker | EarDiffusion) -> Job:
+        samples = [
+            self.sample(reference, tool.condition, tool.pictures, tool.seed)
+            for reference in sorted(tool.fit_on)
+        ]
+        parents: Parents = {"samples": samples}
+        settings: dict[str, Any] = {"tool": tool.changed(omit=(*_NAMES, *_FILTERS, *_MASK_SHAPING))}
+        context: dict[str, Any] = {"tool": tool, "tool_name": name}
+        if isinstance(tool, Student | Learner):
             parents["labels"] = [self.annotations(tool.teacher, sample) for sample in samples]
-        if tool.pretrained:
+        if isinstance(tool, Learner):
+            settings["filters"] = self._filters(tool.teacher)
+            context["teacher"] = self.config.tool(tool.teacher)
+            if tool.ears and tool.composites:
+                parents["ears"] = [self.annotations(tool.ears, sample) for sample in samples]
+        if isinstance(tool, EarDiffusion):
+            parents["bare"] = [self.bare(sample, tool.bare_by) for sample in samples]
+            if loss := tool.identity:
+                member = Member(model=loss.model, recipe=loss.recipe)
+                parents["judge"] = self.embedder(tool.fit_on[0], tool.condition, member, loss.seed)
+                settings["identity_weight"] = loss.weight
+        elif isinstance(tool, Yolo):
+            parents |= {"weights": source_jobs.weights(tool.weights)} if tool.weights else {}
+        elif tool.pretrained:
             parents["weights"] = self.model_weights(tool.model)
-        settings = {"tool": tool.changed(omit=_NAMES)}
-        return Job("fit", tool.kind, settings, parents, {"tool": tool, "tool_name": name})
+        return Job(_FITTING_STAGES.get(type(tool), "fit"), tool.kind, settings, parents, context)
 
-    def _sample(self, reference: str, tool: Fitted) -> Job:
-        part = self.members(reference)
-        return Job(
-            "sample",
-            f"{reference}-{tool.pictures}",
-            {**part.settings, "count": tool.pictures, "seed": tool.seed},
-            {"images": self.images(part.context["dataset"], tool.condition)},
-            part.context,
-        )
+    def _home(self, name: str) -> str:
+        tool = self.config.tool(name)
+        if isinstance(tool, Fitted):
+            return tool.condition
+        return next((home for home in map(self._home, tool.uses) if home != "raw"), "raw")
 
-    def _raw(self, dataset: str) -> Job:
-        settings, index = self.config.datasets[dataset], self._index(dataset)
-        shards = self._shards(
-            "decode",
-            dataset,
-            {"max_side": settings.max_side, "apply_exif": settings.layout != "earvn"},
-            {"index": index},
-            index.context,
-        )
-        return Job(
-            "clean",
-            dataset,
-            {"release": settings.release_id, "max_unreadable": settings.max_unreadable},
-            {"index": index, "shards": shards},
-            {"dataset": dataset, "condition": "raw"},
-        )
+    def _filters(self, name: str) -> dict[str, Any]:
+        tool = self.config.tool(name)
+        return tool.model_dump(include=set(_FILTERS)) if isinstance(tool, BoxFilter) else {}
 
-    def _index(self, dataset: str) -> Job:
-        given = self.config.datasets[dataset]
-        settings = {"layout": given.layout, "pattern": given.pattern}
-        if given.layout == "synthetic":
-            drawn = Job("synthesize", dataset, {"synthesis": given.synthetic})
-            context = {"dataset": dataset, "location": drawn.path}
-            return Job("index", dataset, settings, {"pictures": drawn}, context)
-        context = {"dataset": dataset, "location": self.config.location(dataset)}
-        return Job("index", dataset, settings | {"at": given.path or dataset}, context=context)
+    @staticmethod
+    def _origin(images: Job) -> dict[str, Any]:
+        """The dataset, and for a sample the part that it is from."""
+        return {
+            key: images.context[key] for key in ("dataset", "reference") if key in images.context
+        }
 
     def _sharded(
         self,
         stage: str,
         name: str,
         settings: Mapping[str, Any],
-        parents: Mapping[str, Job],
+        parents: Parents,
         context: Mapping[str, Any],
     ) -> Job:
-        shards = self._shards(stage, name, settings, parents, context)
+        shards = source_jobs.shards(self.config, stage, name, settings, parents, context)
         return Job("join", name, parents={"shards": shards}, context=context)
 
-    def _shards(
-        self,
-        stage: str,
-        name: str,
-        settings: Mapping[str, Any],
-        parents: Mapping[str, Job],
-        context: Mapping[str, Any],
-    ) -> list[Job]:
-        count = self.config.datasets[context["dataset"]].shards
-        return [
-            Job(
-                stage,
-                f"{name}-{n + 1}of{count}",
-                settings,
-                parents,
-                {**context, "shard": (n, count)},
-            )
-            for n in range(count)
-        ]
 
-
-def _weights(source: str) -> Job:
-    return Job("weights", source.rstrip("/").rpartition("/")[2], {"source": source})
+def _annotating_stage(tool: AnyTool) -> str:
+    if isinstance(tool, DetectAndSegment):
+        return "segment"
+    return {"accessory boxes": "detect", "accessory masks": "mask"}.get(tool.finds, "annotate")

@@ -37,6 +37,16 @@ STAGE_VERSIONS = {
     "learn": 1,
     "embed": 1,
     "verify": 1,
+    "fit_detector": 1,
+    "detect": 1,
+    "segment": 1,
+    "fit_masker": 1,
+    "mask": 1,
+    "carry": 1,
+    "fit_inpainter": 1,
+    "inpaint": 1,
+    "bare": 1,
+    "grade": 1,
 }
 
 

@@ -9,7 +9,7 @@ from typing import Literal, get_args, get_origin
 import yaml
 from pydantic.fields import FieldInfo
 
-from auricle.config import conditions, datasets, experiments, recipes, tools
+from auricle.config import accessory_tools, conditions, datasets, experiments, recipes, tools
 from auricle.config.base import Settings
 from auricle.config.schema import Config
 
@@ -23,15 +23,34 @@ _SECTIONS: dict[str, type[Settings]] = {
     "Fitted tools": tools.Fitted,
     "`kind: mirror_probe`": tools.MirrorProbe,
     "`kind: side_network`": tools.SideNetwork,
+    "SAM 2": tools.SamWeights,
     "`kind: sam2`": tools.Sam2,
     "`kind: student`": tools.Student,
     "`kind: given_masks`": tools.GivenMasks,
     "`kind: given_boxes`": tools.GivenBoxes,
     "`kind: detector`": tools.Detector,
+    "Accessory boxes": accessory_tools.BoxFilter,
+    "`kind: zero_shot`": accessory_tools.ZeroShot,
+    "`kind: given_accessory_boxes`": accessory_tools.GivenAccessoryBoxes,
+    "Tools that learn accessories": accessory_tools.Learner,
+    "`kind: yolo`": accessory_tools.Yolo,
+    "Accessory masks": accessory_tools.AccessoryMasks,
+    "`kind: detect_and_segment`": accessory_tools.DetectAndSegment,
+    "`kind: fast_masker`": accessory_tools.FastMasker,
+    "`kind: given_accessory_masks`": accessory_tools.GivenAccessoryMasks,
+    "`kind: ear_diffusion`": accessory_tools.EarDiffusion,
+    "`identity`": accessory_tools.Identity,
     "Conditions": conditions.Step,
     "`step: locate`": conditions.Locate,
     "`step: crop`": conditions.Crop,
     "`step: align`": conditions.Align,
+    "`step: occlude`": conditions.Occlude,
+    "Restoring steps": conditions.Restore,
+    "`gate`": conditions.Gate,
+    "`step: blank`": conditions.Blank,
+    "`step: opencv`": conditions.OpenCv,
+    "`step: lama`": conditions.Lama,
+    "`step: diffusion`": conditions.Diffusion,
     "Training": recipes.Optimization,
     "`recipes.<name>`": recipes.Recipe,
     "`augmentation`": recipes.Augmentation,
@@ -46,6 +65,7 @@ _SECTIONS: dict[str, type[Settings]] = {
     "`timing`": experiments.Timing,
     "`study: verification`": experiments.Verification,
     "`study: preparation`": experiments.Preparation,
+    "`study: occlusion`": experiments.Occlusion,
 }
 
 
@@ -54,16 +74,21 @@ def reference() -> str:
 
 
 def _section(title: str, settings: type[Settings]) -> Iterator[str]:
-    parent = settings.__mro__[1]
-    assert issubclass(parent, Settings)
-    also = [f" Also takes the keys under “{t}”." for t, each in _SECTIONS.items() if each is parent]
-    yield from (f"## {title}", "", _one_line(inspect.getdoc(settings)) + "".join(also), "")
-    yield from ("| Key | Default | Meaning |", "|---|---|---|")
-    for name, field in settings.model_fields.items():
-        if field.description and name not in parent.model_fields:
-            meaning = _choices(field) + _one_line(field.description)
-            yield f"| `{field.alias or name}` | {_default(field)} | {meaning} |"
-    yield ""
+    parents = {
+        t: each for t, each in _SECTIONS.items() if issubclass(settings, each) and t != title
+    }
+    also = " and ".join(f"“{name}”" for name in parents)
+    summary = _one_line(inspect.getdoc(settings)) + (also and f" Also takes the keys under {also}.")
+    yield from (f"## {title}", "", summary, "")
+    inherited = {
+        (n, f.description) for each in parents.values() for n, f in each.model_fields.items()
+    }
+    rows = [
+        f"| `{field.alias or name}` | {_default(field)} | {_choices(field)}{_one_line(meaning)} |"
+        for name, field in settings.model_fields.items()
+        if (meaning := field.description) and (name, meaning) not in inherited
+    ]
+    yield from ["| Key | Default | Meaning |", "|---|---|---|", *rows, ""] if rows else []
 
 
 def _default(field: FieldInfo) -> str:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from auricle.config.cells import Cell, Work
-from auricle.config.experiments import Identification, Verification
+from auricle.config.cells import Cell, Trial, Work
+from auricle.config.experiments import Identification, Occlusion, Verification
 from auricle.config.identification_jobs import identification_work
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import RESULTS, Job, lineage
+from auricle.config.occlusion_jobs import grade_masks, occlusion_work
 from auricle.config.references import check_references
 from auricle.config.schema import Config
 from auricle.config.verification_jobs import verification_work
@@ -20,6 +21,7 @@ class Plan:
     config: Config
     cells: list[Cell]
     skipped: list[Cell]  # left out by `skip_datasets`
+    trials: list[Trial]
     exhibits: list[Job]
 
     @property
@@ -29,7 +31,8 @@ class Plan:
     @cached_property
     def jobs(self) -> dict[Path, Job]:
         """Every job by its place in the store, parents first."""
-        return {job.path: job for job in lineage([c.job for c in self.cells] + self.exhibits)}
+        scored = [cell.job for cell in self.cells] + [trial.cell.job for trial in self.trials]
+        return {job.path: job for job in lineage(scored + self.exhibits)}
 
     @property
     def reported(self) -> list[Job]:
@@ -56,7 +59,9 @@ def make_plan(config: Config) -> Plan:
             f"`skip_datasets: {config.skip_datasets}` leaves nothing to run. "
             "Skip fewer datasets, or choose other experiments with `run`."
         )
-    return Plan(config, kept, [cell for cell in cells if not is_possible(cell.job)], exhibits)
+    skipped = [cell for cell in cells if not is_possible(cell.job)]
+    trials = [trial for work in works for trial in work.trials if is_possible(trial.cell.job)]
+    return Plan(config, kept, skipped, trials, exhibits)
 
 
 def _work(jobs: ImageJobs, name: str) -> Work:
@@ -65,8 +70,15 @@ def _work(jobs: ImageJobs, name: str) -> Work:
         return identification_work(jobs, name, experiment)
     if isinstance(experiment, Verification):
         return verification_work(jobs, name, experiment)
+    if isinstance(experiment, Occlusion):
+        return occlusion_work(jobs, name, experiment)
     work = Work()
     for dataset in experiment.datasets:
         work.exhibits.extend(jobs.images(dataset, name) for name in experiment.conditions)
         work.exhibits.extend(jobs.annotations_of(name, dataset) for name in experiment.tools)
+        for condition in experiment.conditions if experiment.truth else []:
+            if restoring := jobs.restoring(dataset, condition):
+                assert experiment.truth
+                truth = jobs.annotations(experiment.truth, restoring.context["of"])
+                work.exhibits.append(grade_masks(restoring, truth))
     return work

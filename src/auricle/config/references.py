@@ -1,19 +1,22 @@
 """Checks that each name in a config stands for something that the config defines."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from pydantic import ValidationError
 
+from auricle.config.accessory_tools import DetectAndSegment, EarDiffusion, FastMasker
 from auricle.config.base import unknown
+from auricle.config.conditions import Occlude, Restore
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import Identification, Member, Preparation, Verification
+from auricle.config.experiments import Identification, Member, Occlusion, Preparation, Verification
 from auricle.config.model_names import VGGS, hub_weights
-from auricle.config.schema import Config, explain
-from auricle.config.tools import BUILT_IN_TOOLS, Finding, FittedTool, Student
+from auricle.config.schema import BUILT_IN_TOOLS, Config, explain
+from auricle.config.tools import Fitted, FittedTool, Need
 from auricle.errors import AuricleError
 
 Problems = Iterator[str]
+_RAW_ONLY = ("given_masks", "given_boxes", "given_accessory_boxes")
 _UNFIT_STRATEGY = {"identification": "frozen", "verification": "probe"}
 
 
@@ -31,9 +34,9 @@ def _problems(config: Config) -> Problems:
     for name, experiment in config.experiments.items():
         place = f"experiments.{name}"
         if isinstance(experiment, Preparation):
-            yield from _undefined(place, "dataset", experiment.datasets, config.datasets)
-            yield from _conditions(config, place, experiment.conditions)
-            yield from _undefined(place, "tool", experiment.tools, config.tools | BUILT_IN_TOOLS)
+            yield from _preparation(config, place, experiment)
+        elif isinstance(experiment, Occlusion):
+            yield from _occlusion(config, place, experiment)
         else:
             yield from _study(config, place, experiment)
 
@@ -52,32 +55,66 @@ def _recipes(config: Config) -> Problems:
 def _tools_and_conditions(config: Config) -> Problems:
     for name, tool in config.tools.items():
         place = f"tools.{name}"
-        if isinstance(tool, FittedTool):
+        condition = tool.condition if isinstance(tool, Fitted) else "raw"
+        if isinstance(tool, Fitted):
             yield from _datasets(config, place, tool.fit_on)
-            yield from _conditions(config, place, [tool.condition])
-            yield from _weights(config, place, tool.model) if tool.pretrained else ()
-        if isinstance(tool, Student):
-            yield from _tool(config, place, tool.teacher, "masks", tool.condition)
+            yield from _conditions(config, place, [condition])
+        if isinstance(tool, FittedTool | FastMasker) and tool.pretrained:
+            yield from _weights(config, place, tool.model)
+        if isinstance(tool, EarDiffusion) and (loss := tool.identity):
+            member = Member(model=loss.model, recipe=loss.recipe)
+            yield from _members(config, f"{place}.identity", [member], "verification")
+        for used, need in tool.uses.items():
+            yield from _tool(config, place, used, need, condition)
     if "raw" in config.conditions:
         yield "conditions.raw: `raw` means the pictures as they came; choose another name."
     for name, step in config.conditions.items():
         yield from _conditions(config, f"conditions.{name}", [step.source])
-        yield from _tool(config, f"conditions.{name}", step.tool, step.needs, step.source)
+        for used, need in step.uses.items():
+            yield from _tool(config, f"conditions.{name}", used, need, step.source)
 
 
 def _circles(config: Config) -> Problems:
     needs: TopologicalSorter[str] = TopologicalSorter()
     for name, step in config.conditions.items():
-        needs.add(f"conditions.{name}", f"conditions.{step.source}", f"tools.{step.tool}")
+        needs.add(f"conditions.{name}", f"conditions.{step.source}")
+        needs.add(f"conditions.{name}", *(f"tools.{used}" for used in step.uses))
     for name, tool in config.tools.items():
-        if isinstance(tool, FittedTool):
+        needs.add(f"tools.{name}", *(f"tools.{used}" for used in tool.uses))
+        if isinstance(tool, Fitted):
             needs.add(f"tools.{name}", f"conditions.{tool.condition}")
-        if isinstance(tool, Student):
-            needs.add(f"tools.{name}", f"tools.{tool.teacher}")
     try:
         needs.prepare()
     except CycleError as error:
         yield f"{' → '.join(error.args[1])}: these rest on each other; start one from `raw`."
+
+
+def _preparation(config: Config, place: str, experiment: Preparation) -> Problems:
+    yield from _undefined(place, "dataset", experiment.datasets, config.datasets)
+    yield from _conditions(config, place, experiment.conditions)
+    tools = BUILT_IN_TOOLS | config.tools
+    annotating = [name for name, tool in tools.items() if tool.finds != "fillings"]
+    yield from _undefined(place, "tool", experiment.tools, annotating)
+    if experiment.truth:
+        given = [name for name, tool in tools.items() if tool.kind == "given_accessory_masks"]
+        yield from _undefined(place, "`given_accessory_masks` tool", [experiment.truth], given)
+
+
+def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
+    def named(entries: Mapping[str, object], kind: type) -> list[str]:
+        return [name for name, entry in entries.items() if isinstance(entry, kind)]
+
+    scoring = named(config.experiments, Verification)
+    occluding, restoring = named(config.conditions, Occlude), named(config.conditions, Restore)
+    yield from _undefined(place, "verification experiment", [experiment.models_of], scoring)
+    yield from _datasets(config, place, experiment.test)
+    yield from _undefined(place, "occluding condition", [experiment.occluded], occluding)
+    yield from _undefined(place, "restoring condition", experiment.restored, restoring)
+    if experiment.occluded in occluding:
+        source = config.conditions[experiment.occluded].source
+        yield from _tool(config, place, experiment.bare_by, "accessories", source)
+    for name in set(experiment.restored) & {"clean", "occluded"}:
+        yield f"{place}: the benchmark has a row '{name}' of its own; rename that condition."
 
 
 def _study(config: Config, place: str, experiment: Identification | Verification) -> Problems:
@@ -94,6 +131,10 @@ def _study(config: Config, place: str, experiment: Identification | Verification
         yield from _conditions(config, place, experiment.test_conditions or [])
         if experiment.sides:
             yield from _tool(config, place, experiment.sides, "sides", "raw")
+    yield from _members(config, place, members, experiment.study)
+
+
+def _members(config: Config, place: str, members: list[Member], study: str) -> Problems:
     yield from _undefined(place, "recipe", [m.recipe for m in members], config.recipes)
     for member in members:
         if recipe := config.recipes.get(member.recipe):
@@ -106,20 +147,24 @@ def _study(config: Config, place: str, experiment: Identification | Verification
                     f"{place}: recipe '{member.recipe}' would leave {member.model}'s linear layers "
                     "random. Use `feature_extraction` without a `projection`, or `fine_tuning`."
                 )
-            if recipe.strategy == _UNFIT_STRATEGY[experiment.study]:
+            if recipe.strategy == _UNFIT_STRATEGY[study]:
                 yield (
                     f"{place}: recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A "
                     "frozen backbone is `probe` in identification, and `frozen` in verification."
                 )
 
 
-def _tool(config: Config, place: str, name: str, needed: Finding, condition: str) -> Problems:
+def _tool(config: Config, place: str, name: str, needed: Need, condition: str) -> Problems:
     tools = BUILT_IN_TOOLS | config.tools
     yield from _undefined(place, "tool", [name], tools)
-    if name in tools and tools[name].finds != needed:
-        yield f"{place}: '{name}' finds {tools[name].finds}; name a tool that finds {needed}."
-    if name in tools and tools[name].kind.startswith("given") and condition != "raw":
-        yield f"{place}: '{name}' describes `raw` pictures, not '{condition}'; start from `raw`."
+    if (tool := tools.get(name)) is None:
+        return
+    if not tool.meets(needed):
+        yield f"{place}: '{name}' finds {tool.finds}; name a tool that finds {needed}."
+    detectors = tool.detectors if isinstance(tool, DetectAndSegment) else []
+    for each in [name, *detectors] if condition != "raw" else []:
+        if each in tools and tools[each].kind in _RAW_ONLY:
+            yield f"{place}: '{each}' is of `raw` pictures, not '{condition}'; start from `raw`."
 
 
 def _weights(config: Config, place: str, model: str) -> Problems:

@@ -8,16 +8,21 @@ import yaml
 from pydantic import Field, PositiveFloat, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
+from auricle.config.accessory_tools import AccessoryTool
 from auricle.config.base import Name, Settings, Several, unknown
-from auricle.config.conditions import Condition
+from auricle.config.conditions import AnyCondition, Condition
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import Experiment
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Recipe
-from auricle.config.tools import BUILT_IN_TOOLS, AnyTool, Tool
+from auricle.config.tools import GeometryTool, Sam2
 from auricle.errors import AuricleError
 
 Device = Literal["auto", "cuda", "cpu"]
+AnyTool = GeometryTool | AccessoryTool
+Tool = Annotated[AnyTool, Field(discriminator="kind")]
+
+BUILT_IN_TOOLS: dict[str, AnyTool] = {"sam2": Sam2(kind="sam2")}
 
 
 class Config(Settings):
@@ -41,7 +46,7 @@ class Config(Settings):
     """Datasets by id."""
     weights: dict[ModelName, str] = Field(default={})
     """By model name, other pretrained weights: a Hugging Face repository as `hub:<id>` or
-    `hub:<id>@<revision>`, or a local file or folder."""
+    `hub:<id>@<revision>`, a file's address, or a local file or folder."""
     tools: dict[Name, Tool] = Field(default={})
     """Tools by name."""
     conditions: dict[Name, Condition] = Field(default={})
@@ -60,6 +65,13 @@ class Config(Settings):
 
     def tool(self, name: str) -> AnyTool:
         return (BUILT_IN_TOOLS | self.tools)[name]
+
+    def steps(self, condition: str) -> list[AnyCondition]:
+        """The steps from `raw` to a condition."""
+        if condition == "raw":
+            return []
+        step = self.conditions[condition]
+        return [*self.steps(step.source), step]
 
     def location(self, dataset: str) -> Path:
         return (self.datasets[dataset].path or self.data_dir / dataset).expanduser()

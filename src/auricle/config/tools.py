@@ -1,5 +1,6 @@
-"""Settings of tools, which annotate pictures with sides, ear masks or boxes."""
+"""Settings of tools, and of those among them that find sides, ear masks or ear boxes."""
 
+from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -8,10 +9,23 @@ from auricle.config.base import Name, Seed, Settings, Several, Share, Size
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Augmentation, Optimization
 
-Finding = Literal["sides", "masks", "boxes"]
+Finding = Literal["sides", "masks", "boxes", "accessory boxes", "accessory masks", "fillings"]
+Need = Finding | Literal["accessories"]  # as boxes or as masks
+Uses = Mapping[str, Need]  # by a tool's name
 
 
-class Fitted(Settings):
+class ToolSettings(Settings):
+    finds: ClassVar[Finding]
+
+    @property
+    def uses(self) -> Uses:
+        return {}
+
+    def meets(self, need: Need) -> bool:
+        return self.finds.startswith("accessory") if need == "accessories" else self.finds == need
+
+
+class Fitted(ToolSettings):
     """What every fitted tool takes."""
 
     fit_on: Annotated[Several[str], Field(min_length=1)]
@@ -60,11 +74,9 @@ class SideNetwork(Fitted):
     """Its flip is ignored, since every picture is also shown mirrored."""
 
 
-class Sam2(Settings):
-    """Ear masks from SAM 2 itself, at seconds a picture on a CPU."""
+class SamWeights(ToolSettings):
+    """What the tools that run SAM 2 take."""
 
-    finds: ClassVar[Finding] = "masks"
-    kind: Literal["sam2"]
     weights: str = "hub:facebook/sam2.1-hiera-tiny"
     """A model for transformers, or one of Meta's `.pt` files for the `sam2` package."""
     architecture: str | None = None
@@ -77,6 +89,13 @@ class Sam2(Settings):
                 "a `.pt` file and an `architecture` go together; give both or neither."
             )
         return self
+
+
+class Sam2(SamWeights):
+    """Ear masks from SAM 2 itself, at seconds a picture on a CPU."""
+
+    finds: ClassVar[Finding] = "masks"
+    kind: Literal["sam2"]
 
 
 class Student(Fitted):
@@ -109,8 +128,12 @@ class Student(Fitted):
     )
     """Masks move with their pictures."""
 
+    @property
+    def uses(self) -> Uses:
+        return {self.teacher: "masks"}
 
-class GivenMasks(Settings):
+
+class GivenMasks(ToolSettings):
     """Your own ear masks, for `raw` pictures."""
 
     finds: ClassVar[Finding] = "masks"
@@ -119,7 +142,7 @@ class GivenMasks(Settings):
     """The manifest's column of mask files, which are brighter on the ear than elsewhere."""
 
 
-class GivenBoxes(Settings):
+class GivenBoxes(ToolSettings):
     """Your own ear boxes, for `raw` pictures."""
 
     finds: ClassVar[Finding] = "boxes"
@@ -128,7 +151,7 @@ class GivenBoxes(Settings):
     """The manifest's columns for these four edges, in pixels of the upright picture."""
 
 
-class Detector(Settings):
+class Detector(ToolSettings):
     """Ear boxes from a zero-shot detector."""
 
     finds: ClassVar[Finding] = "boxes"
@@ -146,7 +169,4 @@ class Detector(Settings):
 
 
 FittedTool = MirrorProbe | SideNetwork | Student
-AnyTool = FittedTool | Sam2 | GivenMasks | GivenBoxes | Detector
-Tool = Annotated[AnyTool, Field(discriminator="kind")]
-
-BUILT_IN_TOOLS: dict[str, AnyTool] = {"sam2": Sam2(kind="sam2")}
+GeometryTool = FittedTool | Sam2 | GivenMasks | GivenBoxes | Detector

@@ -1,8 +1,10 @@
 """Bringing pretrained weights into the store, so that later jobs need no network."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from auricle.config.model_names import HUB_PREFIX
+from auricle.data.download import download_file, why_unreachable
 from auricle.errors import AuricleError
 from auricle.files import link_or_copy, sha256_of, write_json
 
@@ -12,23 +14,30 @@ _PATTERNS = [f"*{suffix}" for suffix in _SUFFIXES]
 
 
 def fetch_weights(source: str, out: Path) -> None:
-    """Fill `out` from `hub:<id>[@revision]` or a local path. origin.json names the revision."""
+    """Fill `out` from `hub:<id>[@revision]`, an address or a path. origin.json records which."""
+    out.mkdir(parents=True, exist_ok=True)
     revision = None
     if source.startswith(HUB_PREFIX):
-        location = _download(source)
+        _copy(location := _download(source), out)
         revision = location.name
-    elif not (location := Path(source).expanduser()).exists():
+    elif _is_address(source):
+        try:
+            download_file(source, out / (Path(urlsplit(source).path).name or "weights.pt"))
+        except AuricleError as error:
+            raise AuricleError(f"{error.__cause__} {remedy(source)}") from None
+    elif (location := Path(source).expanduser()).exists():
+        _copy(location, out)
+    else:
         raise AuricleError(f"The weights {source} do not exist. {remedy(source)}")
-    files = [location] if location.is_file() else sorted(location.iterdir())
-    out.mkdir(parents=True, exist_ok=True)
-    for file in filter(Path.is_file, files):
-        link_or_copy(file, out / file.name)
-    checksums = {file.name: sha256_of(file) for file in sorted(out.iterdir())}
+    files = filter(Path.is_file, sorted(out.rglob("*")))
+    checksums = {file.relative_to(out).as_posix(): sha256_of(file) for file in files}
     write_json(out / "origin.json", {"source": source, "revision": revision, "sha256": checksums})
 
 
 def why_unavailable(source: str) -> str | None:
     """None if the weights are at hand or can be fetched."""
+    if _is_address(source):
+        return why_unreachable(source)
     if not source.startswith(HUB_PREFIX):
         return None if Path(source).expanduser().exists() else "there is no such file or folder"
     import huggingface_hub as hub
@@ -39,12 +48,18 @@ def why_unavailable(source: str) -> str | None:
         return None
     try:
         hub.get_hf_file_metadata(hub.hf_hub_url(repository, "config.json", revision=revision))
+    except hub.errors.RemoteEntryNotFoundError:
+        pass  # the repository is there; a pipeline's has no such file
     except Exception as error:  # the hub's errors, and those of whichever HTTP client it uses
         return f"Hugging Face did not serve them ({_brief(error)})"
     return None
 
 
 def remedy(source: str) -> str:
+    if _is_address(source):
+        return (
+            "Download the file elsewhere, and give its path as `weights` in place of the address."
+        )
     if not source.startswith(HUB_PREFIX):
         return "Put them there, or correct the path in the config."
     return (
@@ -52,6 +67,20 @@ def remedy(source: str) -> str:
         "FOLDER` elsewhere and name that folder under `weights`: the tool's own for SAM 2 or a "
         "detector, and the top level's otherwise."
     )
+
+
+def _is_address(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def _copy(location: Path, out: Path) -> None:
+    """A diffusers pipeline keeps each of its models in a folder of its own."""
+    is_pipeline = (location / "model_index.json").exists()
+    files = [location] if location.is_file() else location.glob("**/*" if is_pipeline else "*")
+    for file in filter(Path.is_file, files):
+        target = out / (file.name if location.is_file() else file.relative_to(location))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        link_or_copy(file, target)
 
 
 def _download(source: str) -> Path:
@@ -64,7 +93,7 @@ def _download(source: str) -> Path:
         raise AuricleError(
             f"The weights {source} could not be downloaded ({_brief(error)}). {remedy(source)}"
         ) from None
-    if not any(folder.glob("*.safetensors")):
+    if not any(folder.rglob("*.safetensors")):
         raise AuricleError(f"{source} has no safetensors file. {remedy(source)}")
     return folder
 

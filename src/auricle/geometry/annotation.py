@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auricle.data.image_set import Row
+from auricle.data.image_set import ImageSet, Row, rows_of
 from auricle.data.pictures import Pixels
 from auricle.geometry.masks import Mask, judge
 
 
 class Annotation(NamedTuple):
     facts: dict[str, Any]  # a status and a confidence, and a side or a box's edges
-    mask: Pixels | None = None  # 1 on the ear, at the picture's size
+    mask: Pixels | None = None  # 1 on what was found, at the picture's size
 
 
 # Takes some pictures' manifest rows and their pixels.
@@ -21,3 +21,18 @@ Annotator = Callable[[Sequence[Row], Sequence[Pixels]], list[Annotation]]
 
 def mask_annotation(mask: Mask, confidence: float) -> Annotation:
     return Annotation({"status": judge(mask), "confidence": confidence}, mask.astype(np.uint8))
+
+
+def singly(annotate: Callable[[Row, Pixels], Annotation]) -> Annotator:
+    return lambda rows, pictures: list(map(annotate, rows, pictures))
+
+
+def annotations_by_id(annotations: ImageSet) -> Callable[[str], Annotation]:
+    facts = {row["id"]: row for row in rows_of(annotations.manifest)}
+    return lambda image_id: Annotation(facts[image_id], annotations.pixels_or_none(image_id))
+
+
+def recalled(annotations: ImageSet) -> Annotator:
+    """Stands in for a tool whose findings are in the store."""
+    found = annotations_by_id(annotations)
+    return singly(lambda row, _: found(row["id"]))

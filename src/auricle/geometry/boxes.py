@@ -42,7 +42,7 @@ def given_box(tool: GivenBoxes, row: Row, pixels: Pixels) -> Annotation:
     size = np.tile(pixels.shape[1::-1], 2)
     native = np.tile([row["native_width"], row["native_height"]], 2)
     try:
-        box = (np.array([float(value) for value in values]) * size / native).clip(0, size)
+        box = (np.array([float(v.replace(",", ".")) for v in values]) * size / native).clip(0, size)
     except ValueError:
         box = np.zeros(4)
     if not (box[2:] - box[:2] >= _MIN_SIDE).all():

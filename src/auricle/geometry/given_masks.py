@@ -1,4 +1,4 @@
-"""Users' own ear masks."""
+"""Users' own masks."""
 
 from pathlib import Path
 
@@ -8,19 +8,28 @@ import numpy as np
 from auricle.config.tools import GivenMasks
 from auricle.data.image_set import Row
 from auricle.data.pictures import Pixels, UnreadablePicture, read_picture
+from auricle.data.spelling import Speller
 from auricle.errors import AuricleError
 from auricle.geometry.annotation import Annotation, mask_annotation
+from auricle.geometry.masks import Mask
 
 
 def given_mask(tool: GivenMasks, root: Path, row: Row, pixels: Pixels) -> Annotation:
+    mask = read_mask(tool.column, root, row, pixels.shape)
+    return mask_annotation(mask, float(mask.any()))
+
+
+def read_mask(heading: str, root: Path, row: Row, shape: tuple[int, ...]) -> Mask:
     """A mask may have any size, and 0 and 1 serve as well as black and white."""
-    if (column := tool.column.lower()) not in row:
+    if (column := heading.lower()) not in row:
         raise AuricleError(
-            f"The manifest has no column '{tool.column}'. Add it, or set the tool's `column`."
+            f"The manifest has no column '{heading}'. Add it, or set the tool's `column`."
         )
     if not row[column]:
-        return mask_annotation(np.zeros(pixels.shape[:2], bool), 0.0)
-    path = root / row[column].replace("\\", "/")
+        return np.zeros(shape[:2], bool)
+    named = Path(row[column].replace("\\", "/"))
+    spellings = Speller(root).on_disk(named)
+    path = root / (spellings[0] if len(spellings) == 1 else named)
     try:
         levels = read_picture(path).max(axis=2)
     except UnreadablePicture as error:
@@ -28,5 +37,5 @@ def given_mask(tool: GivenMasks, root: Path, row: Row, pixels: Pixels) -> Annota
             f"The mask of {row['id']}, {path}, can't be read: {error}. "
             "Repair it, or leave its cell of the manifest empty."
         ) from None
-    on_ear = (levels > levels.max() / 2).astype(np.float32)
-    return mask_annotation(cv2.resize(on_ear, pixels.shape[1::-1]) > 0.5, 1.0)
+    marked = (levels > levels.max() / 2).astype(np.float32)
+    return cv2.resize(marked, shape[1::-1]) > 0.5

@@ -1,21 +1,24 @@
 """Applying a condition's step. A picture that it can't handle passes through with a status."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from auricle.config.conditions import AnyCondition, Crop, Locate
+from auricle.config.conditions import Crop, GeometryStep, Locate
 from auricle.data.image_set import ImageSet, Row, rows_of, shard_of, write_image_set
 from auricle.data.pictures import Pixels
 from auricle.geometry.alignment import axis_angle, crop, mask_box, turn_and_crop
-from auricle.geometry.annotation import Annotation
+from auricle.geometry.annotation import Annotation, annotations_by_id
 from auricle.geometry.boxes import EDGES
+
+# A step, set up: takes a picture and its tool's annotation, and gives what it did and the result.
+Apply = Callable[[Pixels, Annotation], tuple[dict[str, Any], Pixels]]
 
 
 def apply_step(
-    step: AnyCondition, pixels: Pixels, annotation: Annotation
+    step: GeometryStep, pixels: Pixels, annotation: Annotation
 ) -> tuple[dict[str, Any], Pixels]:
     """What was done (`status`, and the `angle` turned anticlockwise), and the new picture."""
     facts, mask = annotation
@@ -32,20 +35,19 @@ def apply_step(
 
 
 def transform_shard(
-    step: AnyCondition,
+    apply: Apply,
     images: ImageSet,
     annotations: ImageSet,
     out: Path,
     shard: tuple[int, int] = (0, 1),
 ) -> ImageSet:
-    """The manifest gains `step_status` and `step_angle`, which describe this last step."""
-    rows = rows_of(shard_of(images.manifest, shard))
-    facts = {row["id"]: row for row in rows_of(annotations.manifest)}
+    """The manifest says what this last step did, in `step_status` and other such columns."""
+    manifest = images.manifest.drop(columns=images.manifest.filter(regex="^step_"))
+    rows, found = rows_of(shard_of(manifest, shard)), annotations_by_id(annotations)
 
     def transformed() -> Iterator[tuple[Row, Pixels]]:
-        for row in tqdm(rows, step.step.capitalize(), disable=None):
-            annotation = Annotation(facts[row["id"]], annotations.pixels_or_none(row["id"]))
-            done, pixels = apply_step(step, images[row["id"]], annotation)
+        for row in tqdm(rows, "Applying", disable=None):
+            done, pixels = apply(images[row["id"]], found(row["id"]))
             yield row | {f"step_{name}": value for name, value in done.items()}, pixels
 
     return write_image_set(out, transformed())

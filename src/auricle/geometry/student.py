@@ -4,26 +4,18 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
-import torch.nn.functional as F
-from torch import Tensor
 
 from auricle.config.tools import Student
 from auricle.data.image_set import ImageSet, Row
-from auricle.data.pictures import Pixels, resize
+from auricle.data.pictures import Pixels
 from auricle.errors import AuricleError
 from auricle.files import write_json
 from auricle.geometry.annotation import Annotation, mask_annotation
 from auricle.geometry.masks import mask_from_logits
-from auricle.models import build_model
-from auricle.models.preprocessing import stretched_for
-from auricle.models.saving import save_model
-from auricle.models.segmenter import Segmenter
-from auricle.training.augmentation import draw_warps, recolor, warp
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import load_predictor
-from auricle.training.loop import train
+from auricle.training.segmenting import fit_segmenter
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +34,7 @@ def fit_student(
 ) -> None:
     """`labels` are the teacher's annotations of `samples`."""
     lessons = [
-        (images[image_id], masks[image_id])
+        (images[image_id], masks[image_id] > 0)
         for images, masks in zip(samples, labels, strict=True)
         for image_id in trusted_ids(masks, tool.min_confidence)
     ]
@@ -53,28 +45,8 @@ def fit_student(
             "If the pictures show whole heads, add a `locate` step; or lower `min_confidence`."
         )
     log.info("Learning from %d of the teacher's %d masks", len(lessons), offered)
-    torch.manual_seed(tool.seed)
-    model = Segmenter(build_model(tool.model, 0, tool.canvas, weights)).on(device)
-    preprocessing = stretched_for(model)
-    targets = torch.from_numpy(np.stack([resize(mask * 255, tool.canvas) for _, mask in lessons]))
-    stacks = torch.cat([preprocessing.place(p for p, _ in lessons), targets[:, None]], dim=1)
-
-    def mask_loss(batch: Tensor) -> dict[str, Tensor]:
-        stack = stacks[batch].to(device) / 255
-        pictures, truth = warp(stack, draw_warps(stack, tool.augmentation), None).split(3, dim=1)
-        logits = model(preprocessing.normalize(recolor(pictures, tool.augmentation)))
-        guess = logits.sigmoid()
-        shared = (guess * truth).sum((1, 2, 3))
-        soft_iou = ((shared + 1) / ((guess + truth).sum((1, 2, 3)) - shared + 1)).mean()
-        loss = F.binary_cross_entropy_with_logits(logits, truth) + 1 - soft_iou
-        return {"loss": loss, "soft_iou": soft_iou}
-
     checkpoint = checkpoint and checkpoint.of_data(*(s.fingerprint for s in [*samples, *labels]))
-    curve = train(
-        model, mask_loss, len(stacks), tool.training, seed=tool.seed, checkpoint=checkpoint
-    )
-    save_model(out, model, tool.model, [], preprocessing)
-    curve.to_csv(out / "curve.csv", index=False)
+    fit_segmenter(tool, lessons, out, device=device, weights=weights, checkpoint=checkpoint)
     write_json(out / "lessons.json", {"offered": offered, "kept": len(lessons)})
 
 

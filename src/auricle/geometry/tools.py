@@ -1,6 +1,6 @@
-"""Fitting, loading and running any tool."""
+"""Fitting, loading and running the tools that find sides and ears."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
@@ -9,7 +9,7 @@ from tqdm import tqdm
 from auricle.config import tools
 from auricle.data.image_set import ImageSet, Row, rows_of, shard_of, write_image_set
 from auricle.data.pictures import Pixels
-from auricle.geometry.annotation import Annotation, Annotator, mask_annotation
+from auricle.geometry.annotation import Annotator, mask_annotation, singly
 from auricle.geometry.boxes import detect_ear, given_box
 from auricle.geometry.given_masks import given_mask
 from auricle.geometry.sam_ears import segment_ear
@@ -38,7 +38,7 @@ def fit_tool(
         fit_sides(tool, samples, out, device=device, weights=weights, checkpoint=checkpoint)
 
 
-def load_tool(tool: tools.AnyTool, folder: Path, device: torch.device) -> Annotator:
+def load_tool(tool: tools.GeometryTool, folder: Path, device: torch.device) -> Annotator:
     """`folder` holds what the tool runs from: its fitted model, its weights, or users' masks."""
     match tool:
         case tools.MirrorProbe() | tools.SideNetwork():
@@ -47,16 +47,16 @@ def load_tool(tool: tools.AnyTool, folder: Path, device: torch.device) -> Annota
             return StudentMasker(folder, device)
         case tools.Sam2():
             encode = load_sam2(folder, tool.architecture, device)
-            return _singly(lambda _, p: mask_annotation(*segment_ear(encode(p), p.shape)))
+            return singly(lambda _, p: mask_annotation(*segment_ear(encode(p), p.shape)))
         case tools.Detector():
             from auricle.models.zero_shot import ZeroShotDetector
 
             detector = ZeroShotDetector(folder, device)
-            return _singly(lambda _, pixels: detect_ear(detector, tool, pixels))
+            return singly(lambda _, pixels: detect_ear(detector, tool, pixels))
         case tools.GivenMasks():
-            return _singly(lambda row, pixels: given_mask(tool, folder, row, pixels))
+            return singly(lambda row, pixels: given_mask(tool, folder, row, pixels))
         case tools.GivenBoxes():
-            return _singly(lambda row, pixels: given_box(tool, row, pixels))
+            return singly(lambda row, pixels: given_box(tool, row, pixels))
 
 
 def annotate_shard(
@@ -72,7 +72,3 @@ def annotate_shard(
                 yield {"id": row["id"]} | facts, mask
 
     return write_image_set(out, annotated())
-
-
-def _singly(annotate: Callable[[Row, Pixels], Annotation]) -> Annotator:
-    return lambda rows, pictures: list(map(annotate, rows, pictures))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
 from auricle.errors import AuricleError
 from auricle.metrics.estimate import Estimate
@@ -41,10 +41,11 @@ def interval(runs: Sequence[Estimate]) -> Interval:
         # No subject differs, so bound the share of people who might (Clopper and Pearson).
         alike = TAIL ** (1 / shifts.shape[1])
         return Interval(mean, alike, 1.0) if mean == 1 else Interval(mean, 0.0, 1 - alike)
-    # A rate varies less near 0 and 1. In log odds it is closer to symmetric.
-    margin /= mean * (1 - mean)
-    low, high = expit(logit(mean) + np.array([-margin, margin])).tolist()
-    return Interval(mean, min(low, mean), max(high, mean))
+    # A rate varies less near 0 and 1. Wilson's interval, for a sample of this precision.
+    pull = margin**2 / (mean * (1 - mean))
+    centre = (mean + pull / 2) / (1 + pull)
+    reach = math.sqrt(margin**2 + pull**2 / 4) / (1 + pull)
+    return Interval(mean, min(centre - reach, mean), max(centre + reach, mean))
 
 
 def compare(runs_a: Sequence[Estimate], runs_b: Sequence[Estimate]) -> Comparison:
@@ -93,7 +94,8 @@ def _standard_error(
     # seed's own. So only the part that seeds have in common is added to it.
     of_seeds = float(values.var(ddof=1)) / seeds
     of_subjects = max(float(covariance[~np.eye(seeds, dtype=bool)].mean()), 0.0)
-    variance = of_seeds + of_subjects
+    # A few seeds can agree by chance, but the mean varies no less than its own jackknife says.
+    variance = max(of_seeds + of_subjects, float(covariance.mean()))
     if variance == 0:
         return 0.0, subjects - 1
     share = of_seeds / variance

@@ -14,8 +14,8 @@ from auricle.models.state import weights_file
 
 Floats = NDArray[np.floating]
 # Takes boxes (n × 4) and points (k × 2) in shares of the picture's size, and which points lie
-# inside the object. Every box gets all the points. Gives three masks for each box, as 256×256
-# logits of the whole picture, and SAM's guess at each one's IoU.
+# inside the object. Every box gets all the points, if any. Gives three masks for each box, as
+# 256×256 logits of the whole picture, and SAM's guess at each one's IoU.
 Decode = Callable[[Floats, Floats, NDArray[np.bool_]], tuple[Floats, Floats]]
 # Runs the costly image encoder, once for any number of prompts.
 Encode = Callable[[Pixels], Decode]
@@ -45,13 +45,13 @@ def _through_transformers(folder: Path, device: torch.device) -> Encode:
         @torch.inference_mode()
         def decode(boxes: Floats, points: Floats, inside: NDArray[np.bool_]) -> tuple[Any, Any]:
             side = square.shape[-1]
-            answer = model(
-                image_embeddings=embeddings,
-                input_boxes=square.new_tensor(boxes * side)[None],
-                input_points=square.new_tensor(points * side).expand(1, len(boxes), -1, -1),
-                input_labels=square.new_tensor(inside).long().expand(1, len(boxes), -1),
-                multimask_output=True,
-            )
+            prompts = {"input_boxes": square.new_tensor(boxes * side)[None]}
+            if len(points):
+                prompts |= {
+                    "input_points": square.new_tensor(points * side).expand(1, len(boxes), -1, -1),
+                    "input_labels": square.new_tensor(inside).long().expand(1, len(boxes), -1),
+                }
+            answer = model(image_embeddings=embeddings, multimask_output=True, **prompts)
             logits, scores = answer.pred_masks[0].flatten(0, 1), answer.iou_scores.flatten()
             return logits.cpu().numpy(), scores.cpu().numpy()
 
@@ -83,8 +83,8 @@ def _through_meta(checkpoint: Path, architecture: str, device: torch.device) -> 
 
         def decode(boxes: Floats, points: Floats, inside: NDArray[np.bool_]) -> tuple[Any, Any]:
             _, scores, logits = predictor.predict(
-                point_coords=np.tile(points * size, (len(boxes), 1, 1)),
-                point_labels=np.tile(inside, (len(boxes), 1)).astype(int),
+                point_coords=np.tile(points * size, (len(boxes), 1, 1)) if len(points) else None,
+                point_labels=np.tile(inside, (len(boxes), 1)).astype(int) if len(points) else None,
                 box=boxes * np.tile(size, 2),
             )
             # One box gives arrays with an axis less than several do.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from auricle.config import parse_config
 from auricle.config.base import unknown
-from auricle.config.conditions import AnyCondition
+from auricle.config.conditions import AnyCondition, Diffusion, Lama
 from auricle.config.jobs import RUN_FORMAT, STORE
 from auricle.errors import AuricleError
 from auricle.files import read_json
@@ -19,22 +19,20 @@ class FinishedRun:
                 raise AuricleError(f"{file} was written by a newer auricle. Upgrade to read it.")
             self.config = parse_config(run["config"], str(file))
             places: dict[str, str] = run["provenance"]["tools"]
+            inpainters: dict[str, str] = run["provenance"]["inpainters"]
         except (OSError, ValueError, KeyError, TypeError):
             raise AuricleError(
                 f"{file} is missing or damaged. Name a finished run's folder, such as results/demo."
             ) from None
         store = results.resolve().parent / STORE.name
         self._models = {name: store / place for name, place in places.items()}
+        self._inpainters = {name: store / place for name, place in inpainters.items()}
 
     def steps(self, condition: str) -> list[AnyCondition]:
         """The steps from `raw` to a condition."""
-        if condition == "raw":
-            return []
-        if condition not in self.config.conditions:
-            known = ["raw", *self.config.conditions]
+        if condition not in (known := ["raw", *self.config.conditions]):
             raise AuricleError(f"The run has an {unknown('condition', condition, known)}")
-        step = self.config.conditions[condition]
-        return [*self.steps(step.source), step]
+        return self.config.steps(condition)
 
     @property
     def side_tool(self) -> str | None:
@@ -43,14 +41,25 @@ class FinishedRun:
         )
 
     def model_of(self, tool: str) -> Path:
-        if tool not in self._models:
-            raise AuricleError(
-                f"The run never used the tool '{tool}'. Run an experiment with this condition "
-                "first; one with `study: preparation` is enough."
-            )
-        if not self._models[tool].is_dir():
-            raise AuricleError(
-                f"{self._models[tool]} is missing. Keep the run's folder beside its `store`, "
-                "or run the workflow again."
-            )
-        return self._models[tool]
+        return _stored(self._models.get(tool), f"the tool '{tool}'")
+
+    def inpainter_of(self, step: AnyCondition) -> Path | None:
+        """The network that a step runs, if any."""
+        if not isinstance(step, Lama | Diffusion):
+            return None
+        name = next(name for name, each in self.config.conditions.items() if each is step)
+        return _stored(self._inpainters.get(name), f"the inpainter of '{name}'")
+
+
+def _stored(folder: Path | None, what: str) -> Path:
+    if folder is None:
+        raise AuricleError(
+            f"The run never used {what}. Run an experiment with this condition first; one with "
+            "`study: preparation` is enough."
+        )
+    if not folder.is_dir():
+        raise AuricleError(
+            f"{folder} is missing. Keep the run's folder beside its `store`, or run the workflow "
+            "again."
+        )
+    return folder

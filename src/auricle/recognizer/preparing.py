@@ -9,14 +9,25 @@ from PIL import Image
 from tqdm import tqdm
 
 from auricle.data.layouts import read_manifest
-from auricle.data.listing import is_picture, list_files, root_of
+from auricle.data.listing import list_pictures, root_of
+from auricle.data.picture_formats import is_picture, starts_like_picture
 from auricle.data.pictures import UnreadablePicture, capped, read_picture
+from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.files import atomic
 from auricle.hardware import take_device, usable_cores
 from auricle.recognizer.finished_run import FinishedRun
 
-COLUMNS = ["path", "output", "status", "side", "side_confidence", "angle"]
+COLUMNS = [
+    "path",
+    "output",
+    "status",
+    "side",
+    "side_confidence",
+    "angle",
+    "accessory_fraction",
+    "restoration",
+]
 _AT_ONCE = 32
 
 
@@ -24,7 +35,7 @@ def prepare_pictures(
     results: Path, images: Path, out: Path, condition: str, device: str = "auto"
 ) -> pd.DataFrame:
     """Write a PNG for each readable picture, and prepared.csv with a row for each file."""
-    run, rows, root = FinishedRun(results), _list_pictures(images), root_of(images)
+    run, rows, root = FinishedRun(results), _rows(images), root_of(images)
     run.steps(condition)
     outputs = _output_names([row["path"] for row in rows])
     _require_safe(out, images, [root / row["path"] for row in rows], list(outputs.values()))
@@ -55,17 +66,17 @@ def prepare_pictures(
         [{"path": path} | facts for path, facts in findings.items()], columns=COLUMNS
     )
     with atomic(out / "prepared.csv") as file:
-        table.round({"angle": 2, "side_confidence": 4}).to_csv(file, index=False)
+        write_csv(table.round({"angle": 2, "side_confidence": 4, "accessory_fraction": 6}), file)
     return table
 
 
-def _list_pictures(images: Path) -> list[dict[str, Any]]:
+def _rows(images: Path) -> list[dict[str, Any]]:
     if not images.exists():
         raise AuricleError(f"{images} does not exist. Name a folder of pictures, or a manifest.")
     if images.is_dir():
-        names = [path.as_posix() for path in list_files(images) if is_picture(path)]
+        names = [path.as_posix() for path in list_pictures(images)]
         rows = [{"id": name, "path": name} for name in names]
-    elif is_picture(images):
+    elif is_picture(images) or starts_like_picture(images):
         rows = [{"id": images.name, "path": images.name}]
     else:
         rows = read_manifest(images, ["path"]).pictures

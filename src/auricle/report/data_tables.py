@@ -3,11 +3,19 @@
 import pandas as pd
 
 from auricle.config import Plan
+from auricle.config.accessory_tools import BoxFilter
 from auricle.config.jobs import Job
 from auricle.data.image_set import rows_of
+from auricle.deocclusion.findings import candidates
 from auricle.files import read_json
 from auricle.report.names import set_title
 from auricle.report.table import Table
+
+_EAR_LESSONS = "{kept} of its teacher's {offered} masks: the plausible and confident ones"
+_ACCESSORY_LESSONS = (
+    "{composites} composites, and from its teacher's findings in {offered} pictures: "
+    "{adorned} with an accessory and {bare} bare"
+)
 
 
 def datasets_table(plan: Plan) -> Table:
@@ -42,22 +50,29 @@ def stages_table(plan: Plan) -> Table:
     rows = []
     for job in plan.stage("join"):
         manifest = pd.read_parquet(job.path / "manifest.parquet")
-        outcomes = manifest["step_status" if "step" in job.context else "status"]
-        if "tool" in job.context and "source" in manifest:
-            outcomes = manifest["source"] + " " + manifest["side"]
+        outcomes = _outcomes(job, manifest)
         counted = ", ".join(f"{n:,} {outcome}" for outcome, n in outcomes.value_counts().items())
         rows.append(
             {"Stage": stage_title(plan, job), "Outcome": counted, "Pictures": f"{len(manifest):,}"}
         )
     notes = ["A picture whose status is not ok passes through a step as it was."]
-    for job in plan.stage("fit"):
+    for job in plan.stage("fit", "fit_detector", "fit_masker"):
         if job.parents_as("labels"):
-            lessons = read_json(job.path / "lessons.json")
-            notes.append(
-                f"The tool {job.context['tool_name']} learned from {lessons['kept']} of its "
-                f"teacher's {lessons['offered']} masks: the plausible and confident ones."
-            )
+            wording = _EAR_LESSONS if job.stage == "fit" else _ACCESSORY_LESSONS
+            lessons = wording.format(**read_json(job.path / "lessons.json"))
+            notes.append(f"The tool {job.context['tool_name']} learned from {lessons}.")
     return Table("stages", "Tools and steps", rows, 2, notes)
+
+
+def _outcomes(job: Job, manifest: pd.DataFrame) -> pd.Series:
+    if "step" in job.context:
+        return manifest["step_restoration" if "step_restoration" in manifest else "step_status"]
+    if isinstance(tool := job.context["tool"], BoxFilter):
+        boxed = [(candidates(facts, tool)[:, 4] >= 0.5).any() for facts in rows_of(manifest)]
+        return pd.Series(boxed).map({True: "found", False: "nothing_found"})
+    return (
+        manifest["source"] + " " + manifest["side"] if "source" in manifest else manifest["status"]
+    )
 
 
 def passed_through_table(plan: Plan) -> Table:
@@ -70,20 +85,16 @@ def passed_through_table(plan: Plan) -> Table:
     return Table("passed_through", "Pictures that a step left as they were", rows, 3)
 
 
-def source_of(job: Job) -> Job:
-    """The image set that a joined annotation or condition was made from."""
-    (images,) = job.parents_as("shards")[0].parents_as("images")
-    return images
-
-
 def stage_title(plan: Plan, job: Job) -> str:
-    source = source_of(job).context
+    """What a joined annotation or condition is, and of which pictures."""
+    source = job.context["of"].context
     pictures = set_title(
-        plan.config, source.get("reference", source["dataset"]), source.get("condition", "raw")
+        plan.config, source.get("reference", source["dataset"]), source["condition"]
     )
+    pictures = f"a sample of {pictures}" if "reference" in source else pictures
     if "step" in job.context:
-        return f"Condition {job.context['condition']} of {pictures}"
+        is_true = job.parents_as("shards")[0].parents_as("annotations")[0].stage == "carry"
+        return f"Condition {job.context['condition']} of {pictures}" + is_true * ", by true masks"
     tool = job.context["tool"]
     labelled = "" if tool.kind.startswith("given") or tool.finds == "sides" else ", model-labelled"
-    sample = "a sample of " if "reference" in source else ""
-    return f"{tool.finds.capitalize()} ({tool.kind}{labelled}) of {sample}{pictures}"
+    return f"{tool.finds.capitalize()} ({tool.kind}{labelled}) of {pictures}"

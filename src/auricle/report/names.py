@@ -3,7 +3,7 @@
 import re
 
 from auricle.config import Config
-from auricle.config.conditions import Crop
+from auricle.config.conditions import Crop, Diffusion, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
 
@@ -40,6 +40,17 @@ def model_title(model: str) -> str:
     if vit := parse_vit(model):
         return f"ViT-{vit.size.upper()} p{vit.patch} s{vit.stride}"
     return f"VGG-{model[3:]}" if model in VGGS else model.removeprefix(TIMM_PREFIX)
+
+
+def step_title(step: Restore) -> str:
+    """The inpainter that really ran."""
+    if isinstance(step, Diffusion):
+        title = f"diffusion ({step.model})"
+    else:
+        title = {"Blank": "the mean colour", "OpenCv": "OpenCV", "Lama": "LaMa"}[
+            type(step).__name__
+        ]
+    return f"{title}, gated" if step.gate else title
 
 
 def file_name(*parts: str) -> str:

@@ -3,7 +3,15 @@
 from auricle.config import Plan
 from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
-from auricle.report import data_tables, ensembles_tables, frames, overlap_tables, result_tables
+from auricle.report import (
+    data_tables,
+    deocclusion_tables,
+    ensembles_tables,
+    frames,
+    occlusion_tables,
+    overlap_tables,
+    result_tables,
+)
 from auricle.report.provenance import describe_run
 from auricle.report.series import series_of
 from auricle.report.table import Table, latex_document
@@ -34,6 +42,16 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
             overlap_tables.overlap_table(verification),
             result_tables.calibration_table(verification),
         ]
+    sections["De-occlusion"] = [
+        occlusion_tables.restored_table(plan),
+        occlusion_tables.masks_table(plan),
+        occlusion_tables.occlusion_table(plan),
+    ]
+    if _compares_conditions(plan):
+        sections["De-occlusion"][:0] = [
+            deocclusion_tables.table1(plan.config, verification),
+            deocclusion_tables.gains_table(plan.config, verification),
+        ]
     sections["Groups"] = [
         result_tables.breakdowns_table(plan.config, frames.breakdowns_frame(plan))
     ]
@@ -46,11 +64,17 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
     return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
 
 
+def _compares_conditions(plan: Plan) -> bool:
+    cells = [cell for cell in plan.cells + plan.skipped if cell.study == "verification"]
+    return len({(c.experiment, c.condition) for c in cells}) > len({c.experiment for c in cells})
+
+
 def write_tables(plan: Plan) -> None:
     for name, frame in (
         ("metrics", frames.metrics_frame(plan)),
         ("breakdowns", frames.breakdowns_frame(plan)),
         ("comparisons", frames.comparisons_frame(plan)),
+        ("occlusion", occlusion_tables.occlusion_frame(plan)),
     ):
         with atomic(plan.results / f"{name}.csv") as path:
             write_csv(frame, path)

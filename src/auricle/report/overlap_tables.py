@@ -62,9 +62,12 @@ def table2(series: list[Series]) -> Table:
             model = alike[0].first.model
             row = {"Model": model_title(model), "Run": overlap.run_title(run)}
             for each in alike:
-                row[_column(each, taken=row)] = each.text("auc")
+                row[dataset_column(each, taken=row)] = each.text("auc")
             rows.append((model, row))
-        if differences := dict.fromkeys(note for each in run for note in _departures(each)):
+        differences = dict.fromkeys(note for each in run for note in setting_departures(each))
+        if {run[0].first.condition, run[0].first.train_condition} != {"raw"}:
+            differences["its pictures are not raw"] = None
+        if differences:
             notes.append(
                 f"{overlap.run_title(run)} differs from the paper: {'; '.join(differences)}."
             )
@@ -102,7 +105,7 @@ def overlap_table(series: list[Series]) -> Table:
     return Table("overlap_effect", "Does overlap help?", rows, 2, notes)
 
 
-def _column(series: Series, taken: Container[str]) -> str:
+def dataset_column(series: Series, taken: Container[str]) -> str:
     """The paper's column for this test set, or else one of its own."""
     papers = overlap.DATASETS.get(overlap.paper_dataset(series) or "")
     return (
@@ -110,7 +113,7 @@ def _column(series: Series, taken: Container[str]) -> str:
     )
 
 
-def _departures(series: Series) -> list[str]:
+def setting_departures(series: Series) -> list[str]:
     config, cell = series.config, series.first
     notes = departures(series.recipes[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
     dataset, part = split_reference(cell.train_dataset)
@@ -119,8 +122,6 @@ def _departures(series: Series) -> list[str]:
         notes.insert(0, f"trained on {set_title(config, cell.train_dataset)}, not UERC2023")
     if split_reference(cell.dataset)[1] and overlap.paper_dataset(series):
         notes.append(f"tested on {set_title(config, cell.dataset)}, not the whole dataset")
-    if {cell.condition, cell.train_condition} != {"raw"}:
-        notes.append("its pictures are not raw")
     return notes
 
 

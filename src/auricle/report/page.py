@@ -10,9 +10,10 @@ import matplotlib
 import yaml
 
 from auricle.config import Plan
-from auricle.config.experiments import Identification, Preparation
+from auricle.config.experiments import Identification, Occlusion, Preparation
 from auricle.files import atomic, read_json
 from auricle.report.curve_figures import cmc_charts, learning_charts
+from auricle.report.deocclusion_figures import occlusion_sheets, restoration_strips
 from auricle.report.figure import STYLE, Chart
 from auricle.report.names import model_title, set_title
 from auricle.report.outputs import tables_by_section
@@ -67,6 +68,7 @@ def _charts_by_section(plan: Plan) -> dict[str, Iterator[Chart]]:
     return {
         "Identification": chain(cmc_charts(identification), gradcam_charts(plan)),
         "Verification": chain(overlap_charts(verification), score_charts(verification)),
+        "De-occlusion": chain(restoration_strips(plan), occlusion_sheets(plan)),
         "Pictures": contact_sheets(plan),
         "Training": learning_charts(plan, identification + verification),
     }
@@ -85,6 +87,10 @@ def _experiments(plan: Plan) -> Iterator[tuple[str, str]]:
             made = ", ".join(experiment.conditions + experiment.tools)
             yield name, f"Preparation of {titles(experiment.datasets)}: {made}."
             continue
+        if isinstance(experiment, Occlusion):
+            what = f"The occlusion benchmark on {titles(experiment.test)}"
+            yield name, f"{what}, scored by the models of {experiment.models_of}."
+            continue
         if isinstance(experiment, Identification):
             what = f"Identification on {titles(experiment.datasets)}"
         else:
@@ -95,9 +101,11 @@ def _experiments(plan: Plan) -> Iterator[tuple[str, str]]:
             "Models": map(model_title, grid.model),
             "Recipes": grid.recipe,
             "Conditions": grid.condition,
+            "Tested in": getattr(experiment, "test_conditions", None),
             "Seeds": map(str, experiment.seeds),
         }
-        yield name, " ".join([f"{what}.", *(f"{k}: {', '.join(v)}." for k, v in details.items())])
+        lists = (f"{label}: {', '.join(values)}." for label, values in details.items() if values)
+        yield name, " ".join([f"{what}.", *lists])
 
 
 def _data_url(png: Path) -> str:

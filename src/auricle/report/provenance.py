@@ -8,7 +8,7 @@ from auricle.config import Plan
 from auricle.config.cells import CELL_COLUMNS
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import RUN_FORMAT, STORE, Job
-from auricle.config.tools import BUILT_IN_TOOLS
+from auricle.config.schema import BUILT_IN_TOOLS
 from auricle.files import read_json
 
 
@@ -16,6 +16,11 @@ def describe_run(plan: Plan) -> dict[str, Any]:
     """Jobs are named by their place in the store."""
     jobs = ImageJobs(plan.config)
     models = {name: jobs.tool_model(name) for name in BUILT_IN_TOOLS | plan.config.tools}
+    inpainters = {name: jobs.step_model(name) for name in plan.config.conditions}
+
+    def places(named: dict[str, Job | None]) -> dict[str, str]:
+        return {name: _place(job) for name, job in named.items() if job and job.path in plan.jobs}
+
     return {
         "format_version": RUN_FORMAT,
         "config": plan.config.model_dump(mode="json", by_alias=True),
@@ -27,9 +32,8 @@ def describe_run(plan: Plan) -> dict[str, Any]:
                 for job in plan.stage("clean")
             },
             "weights": [read_json(job.path / "origin.json") for job in plan.stage("weights")],
-            "tools": {
-                name: _place(job) for name, job in models.items() if job and job.path in plan.jobs
-            },
+            "tools": places(models),
+            "inpainters": places(inpainters),
             "cells": [
                 {column: getattr(cell, column) for column in CELL_COLUMNS}
                 | {"job": _place(cell.job)}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 
 import pandas as pd
@@ -10,9 +11,10 @@ from auricle.data.spreadsheets import write_csv
 
 NOT_RUN = "not run"
 NOT_MEASURABLE = "not measurable"
-LATEX_PACKAGES = "booktabs,graphicx,longtable"
+LATEX_PACKAGES = "booktabs,colortbl,graphicx,longtable"
 
 _ROWS_ON_A_PAGE = 45
+_RGB = {"green": "0.78,0.93,0.78", "orange": "1,0.87,0.68"}
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -40,15 +42,27 @@ class Table:
     rows: list[dict[str, str]]
     labels: int  # how many of the first columns are words rather than numbers
     notes: list[str] = field(default_factory=list)
+    colours: dict[tuple[int, str], str] = field(default_factory=dict)  # by row number and column
 
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
     @property
-    def cells(self) -> list[list[str]]:
+    def coloured_cells(self) -> list[list[tuple[str, str | None]]]:
         columns = self.columns
-        return [[row.get(column, "") for column in columns] for row in self.rows]
+        return [
+            [(row.get(column, ""), self.colours.get((number, column))) for column in columns]
+            for number, row in enumerate(self.rows)
+        ]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        """With colours in words, for the forms that have none."""
+        return [
+            [f"{text} ({colour})" if colour else text for text, colour in row]
+            for row in self.coloured_cells
+        ]
 
     def write(self, folder: Path) -> None:
         write_csv(pd.DataFrame(self.cells, columns=self.columns), folder / f"{self.name}.csv")
@@ -64,9 +78,8 @@ class Table:
         )
 
     def latex(self) -> str:
-        header, *body = (
-            " & ".join(map(_latex, row)) + r" \\" for row in [self.columns, *self.cells]
-        )
+        header = " & ".join(map(_latex, self.columns)) + r" \\"
+        body = [" & ".join(starmap(_latex_cell, row)) + r" \\" for row in self.coloured_cells]
         alignment = "l" * self.labels + "r" * (len(self.columns) - self.labels)
         caption = rf"\caption{{{_latex(self.title)}}}"
         notes = [rf"\par\noindent {_latex(note)}" for note in self.notes]
@@ -106,6 +119,10 @@ def latex_document(tables: list[Table], folder: str) -> str:
 
 def _markdown(text: str) -> str:
     return re.sub(r"[\\`*|<>\[\]]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+
+
+def _latex_cell(text: str, colour: str | None) -> str:
+    return (rf"\cellcolor[rgb]{{{_RGB[colour]}}}" if colour else "") + _latex(text)
 
 
 def _latex(text: str) -> str:

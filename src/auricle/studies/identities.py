@@ -4,16 +4,27 @@ from pathlib import Path
 
 import pandas as pd
 
+from auricle.config.verification_jobs import ACCESSORY_FOUND
 from auricle.errors import AuricleError
 
+_ANSWERS = {True: "yes", False: "no"}
 
-def read_members(members: Path, sides: Path | None = None) -> pd.DataFrame:
-    """A part's manifest, with a side tool's findings as its `side` column."""
+
+def read_members(
+    members: Path, sides: Path | None = None, accessories: Path | None = None
+) -> pd.DataFrame:
+    """A part's manifest, with tools' findings as its columns `side` and `accessory_found`."""
     manifest = pd.read_parquet(members / "manifest.parquet")
-    if sides is None:
-        return manifest
-    found = pd.read_parquet(sides / "manifest.parquet").set_index("id")["side"]
-    return manifest.assign(side=manifest["id"].map(found))
+
+    def found(annotations: Path, column: str) -> pd.Series:
+        facts = pd.read_parquet(annotations / "manifest.parquet", columns=["id", column])
+        return manifest["id"].map(facts.set_index("id")[column])
+
+    if sides:
+        manifest["side"] = found(sides, "side")
+    if accessories:
+        manifest[ACCESSORY_FOUND] = found(accessories, "status").eq("found").map(_ANSWERS)
+    return manifest
 
 
 def identities(members: pd.DataFrame, protocol: str) -> pd.Series:

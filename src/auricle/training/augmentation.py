@@ -52,6 +52,17 @@ def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tenso
     return F.grid_sample(pictures - background, grid, align_corners=False) + background
 
 
+def warp_boxes(boxes: Tensor, warps: Tensor, size: tuple[int, int]) -> Tensor:
+    """Where `warp` puts each box, given as its edges in shares of the (width, height) `size`."""
+    extent = boxes.new_tensor(size)
+    centres = ((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5) * extent
+    forward = torch.linalg.inv(warps[:, :, :2])
+    moved = (forward @ (centres - warps[:, :, 2])[..., None])[..., 0]
+    # As for the ellipse within the box, whose own box grows less when it turns.
+    reach = (forward * ((boxes[:, 2:] - boxes[:, :2]) / 2 * extent)[:, None]).norm(dim=2)
+    return (torch.cat([moved - reach, moved + reach], dim=1) / extent.repeat(2) + 0.5).clamp(0, 1)
+
+
 def recolor(pictures: Tensor, settings: Augmentation) -> Tensor:
     """Blur, noise, brightness, contrast, saturation and hue, in the paper's order."""
 

@@ -64,14 +64,24 @@ def draw_accessory(
         raise ValueError(f"Expected 8-bit RGB pixels, not {pixels.dtype} of shape {pixels.shape}")
     if not ear_length > 0:
         raise ValueError(f"ear_length must be positive, not {ear_length}")
+    return draw_beads(pixels, _DESIGNS[kind](rng), position, ear_length, angle)
 
+
+def draw_beads(
+    pixels: NDArray[np.uint8],
+    design: list[Beads],
+    position: tuple[float, float],
+    ear_length: float,
+    angle: float = 0.0,
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """As `draw_accessory`, for any design."""
     parts = [
         Beads(
             centres=part.centres @ rotation(angle).T * ear_length + position,
             radii=np.maximum(np.multiply(part.radii, ear_length), MIN_RADIUS),
             material=part.material,
         )
-        for part in _DESIGNS[kind](rng)
+        for part in design
     ]
     drawn, mask = pixels.copy(), np.zeros(pixels.shape[:2], bool)
     centres = np.vstack([part.centres for part in parts])

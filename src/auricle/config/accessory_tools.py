@@ -1,0 +1,214 @@
+"""Settings of the tools that find accessories, and of the one that paints them over."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from auricle.config.base import Name, Seed, Settings, Several, Share, Size
+from auricle.config.model_names import ModelName
+from auricle.config.recipes import Augmentation, Optimization
+from auricle.config.tools import Finding, Fitted, SamWeights, ToolSettings, Uses
+
+Threshold = Annotated[float, Field(gt=0, le=1)]
+By8 = Annotated[int, Field(gt=0, multiple_of=8)]
+By32 = Annotated[int, Field(gt=0, multiple_of=32)]
+
+
+class BoxFilter(ToolSettings):
+    """Which of a detector's boxes count. Changing these runs no detector again."""
+
+    threshold: Threshold = 0.25
+    """The lowest score."""
+    max_area: Share = 0.3
+    """The largest share of the picture."""
+
+
+class ZeroShot(BoxFilter):
+    """Accessory boxes from OWL-ViT or Grounding DINO."""
+
+    finds: ClassVar[Finding] = "accessory boxes"
+    kind: Literal["zero_shot"]
+    threshold: Threshold = 0.008
+    """The lowest score. OWL-ViT's are this low on close-ups; Grounding DINO needs about 0.3."""
+    weights: str = "hub:google/owlvit-base-patch32"
+    """An OWL-ViT model, or a Grounding DINO such as `hub:IDEA-Research/grounding-dino-base`."""
+    prompts: Annotated[Several[str], Field(min_length=1)] = Field(
+        default=["a diamond earring", "a hoop earring", "a wireless earbud"]
+    )
+    """What to look for."""
+    rivals: Several[str] = Field(default=["skin", "an ear"])
+    """A box that one of these fits better is dropped."""
+    text_threshold: Share = 0.0
+    """The lowest score that a box needs for some word of the prompts."""
+    square: By32 = 384
+    """The side of the grey square that the picture is shown on. OWL-ViT was trained at 768."""
+    scale: Threshold = 0.85
+    """The share of that side which the picture takes."""
+
+
+class GivenAccessoryBoxes(BoxFilter):
+    """Your own boxes in YOLO's format, for `raw` pictures: a `.txt` file beside each picture, or
+    at its place under `labels/` instead of `images/`. A picture without one is bare."""
+
+    finds: ClassVar[Finding] = "accessory boxes"
+    kind: Literal["given_accessory_boxes"]
+
+
+class Learner(Fitted):
+    """What learns from a teacher, and from accessories drawn onto the ears that it finds bare."""
+
+    teacher: Name
+    """A tool that finds the same kind of thing."""
+    min_confidence: Share = 0.55
+    """Its less confident findings are not learned from."""
+    composites: NonNegativeInt = 2000
+    """How many pictures to make from the bare ones. A quarter stay bare."""
+    ears: Name | None = None
+    """A tool that makes ear masks, to place the composites."""
+    augmentation: Augmentation = Augmentation(
+        min_area=0.8, rotation=15, crop=0.2, blur_chance=0.2, blur_radius=1, noise=0.03, hue=0.02
+    )
+    """Boxes and masks move with their pictures."""
+
+    @model_validator(mode="after")
+    def _composites_need_ears(self) -> Self:
+        if self.composites and self.ears is None:
+            raise ValueError("name an ear-mask tool as `ears`, or set `composites: 0`.")
+        return self
+
+    @property
+    def uses(self) -> Uses:
+        placing: Uses = {self.ears: "masks"} if self.ears else {}
+        return {self.teacher: self.finds, **placing}
+
+
+class Yolo(Learner, BoxFilter):
+    """Accessory boxes from YOLOv10. It needs the extra `yolo`, which is under the AGPL."""
+
+    finds: ClassVar[Finding] = "accessory boxes"
+    kind: Literal["yolo"]
+    size: Literal["n", "s", "m", "b", "l", "x"] = "n"
+    """The network."""
+    weights: str | None = None
+    """A file of ultralytics' to start from, or its address. Loading one runs code from it."""
+    canvas: tuple[By32, By32] = (96, 128)
+    """Width and height of its input, in multiples of 32."""
+    training: Optimization = Optimization(
+        epochs=8,
+        batch_size=32,
+        optimizer="adamw",
+        learning_rate=3e-3,
+        weight_decay=0.01,
+        schedule="cosine",
+        warmup_epochs=0.5,
+        clip_norm=10,
+    )
+    """How it trains."""
+
+
+class AccessoryMasks(ToolSettings):
+    """What both makers of accessory masks take."""
+
+    finds: ClassVar[Finding] = "accessory masks"
+    working_size: PositiveInt = 256
+    """The longer side at which masks are tidied. At a small picture's own, a stud would vanish."""
+    dilation: NonNegativeInt = 0
+    """Pixels, at that size, that the mask grows by in the end."""
+
+
+class DetectAndSegment(AccessoryMasks, SamWeights):
+    """Accessory masks as published: SAM 2 on the detectors' boxes. It takes seconds a picture on
+    a CPU."""
+
+    kind: Literal["detect_and_segment"]
+    detectors: Annotated[Several[Name], Field(min_length=1)]
+    """Tools that find accessory boxes."""
+    erosion: NonNegativeInt = 1
+    """How often the union is eroded by 3×3 pixels."""
+    median: Literal[1, 3, 5, 7, 9] = 5
+    """The width of the median filter after that."""
+
+    @property
+    def uses(self) -> Uses:
+        return dict.fromkeys(self.detectors, "accessory boxes")
+
+
+class FastMasker(Learner, AccessoryMasks):
+    """Accessory masks from a small network, at milliseconds a picture."""
+
+    kind: Literal["fast_masker"]
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    """A blob counts if some pixel of it is this probable. Changing it trains nothing again."""
+    model: ModelName = "timm:resnet18.a1_in1k"
+    """The encoder."""
+    pretrained: bool = True
+    """Start the encoder from pretrained weights."""
+    canvas: Size = (64, 96)
+    """Width and height of its input."""
+    training: Optimization = Optimization(
+        epochs=4,
+        batch_size=32,
+        optimizer="adamw",
+        learning_rate=2e-3,
+        weight_decay=0.01,
+        schedule="cosine",
+        warmup_epochs=0.3,
+    )
+    """How it trains."""
+
+
+class GivenAccessoryMasks(ToolSettings):
+    """Your own accessory masks of `raw` pictures. They follow them through crops and turns."""
+
+    finds: ClassVar[Finding] = "accessory masks"
+    kind: Literal["given_accessory_masks"]
+    column: str = "accessory_mask"
+    """The manifest's column of mask files, which are brighter on the accessory than elsewhere."""
+
+
+class Identity(Settings):
+    """A loss on the cosine between the restored and the true ear, as a frozen recogniser sees
+    them. That is trained on the first set of `fit_on`, and may not be one that scores."""
+
+    model: ModelName
+    """As in a grid."""
+    recipe: Name
+    """A name from `recipes`, with `classes: subject` unless the sides are known."""
+    seed: Seed = 0
+    """The recogniser's."""
+    weight: PositiveFloat = 0.1
+    """Beside the denoising loss."""
+
+
+class EarDiffusion(Fitted):
+    """A small diffusion model that fills holes in ears, for `step: diffusion`."""
+
+    finds: ClassVar[Finding] = "fillings"
+    kind: Literal["ear_diffusion"]
+    bare_by: Name
+    """A tool that finds accessories. Only the pictures that it finds bare are trained on."""
+    canvas: tuple[By8, By8] = (48, 64)
+    """Width and height that it works at, in multiples of 8."""
+    width: By8 = 32
+    """Channels of the U-Net's first level; the other two have twice as many."""
+    training: Optimization = Optimization(
+        epochs=10,
+        batch_size=32,
+        optimizer="adamw",
+        learning_rate=2e-3,
+        schedule="cosine",
+        warmup_epochs=0.3,
+        clip_norm=1,
+    )
+    """How it trains."""
+    identity: Identity | None = None
+    """An identity loss."""
+
+    @property
+    def uses(self) -> Uses:
+        return {self.bare_by: "accessories"}
+
+
+BoxTool = ZeroShot | Yolo | GivenAccessoryBoxes
+MaskTool = DetectAndSegment | FastMasker | GivenAccessoryMasks
+AccessoryTool = BoxTool | MaskTool | EarDiffusion

@@ -1,0 +1,1 @@
+"""Finding earrings and earphones, and painting them over."""

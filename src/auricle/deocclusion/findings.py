@@ -1,0 +1,109 @@
+"""What accessory tools say about a picture.
+
+A detector's annotation holds all its likely boxes, and its threshold is applied on reading. So a
+new threshold runs no detector again.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from auricle.config.accessory_tools import BoxFilter
+from auricle.config.tools import ToolSettings
+from auricle.data.image_set import ImageSet, rows_of
+from auricle.geometry.annotation import Annotation
+from auricle.geometry.masks import Mask
+
+# Rows of left, top, right and bottom in shares of the picture's size, and a score.
+Boxes = NDArray[np.float64]
+
+_MOST_BOXES = 20
+_OVERLAP = 0.6  # of the smaller box
+_BARE_BELOW = 1 / 3  # the confidence of a score at half the threshold
+
+
+def confidence(scores: ArrayLike, threshold: float) -> NDArray[np.float64]:
+    """Scores on one scale for all detectors: 0.5 at the threshold."""
+    return np.divide(scores, np.add(scores, threshold))
+
+
+def boxes_annotation(boxes: Boxes) -> Annotation:
+    """Keeps the best boxes."""
+    boxes = boxes[(boxes[:, 2:4] > boxes[:, :2]).all(1)]
+    best = np.argsort(-boxes[:, 4], kind="stable")[:_MOST_BOXES]
+    return Annotation({"boxes": boxes[best].ravel().tolist()})
+
+
+def distinct(boxes: Boxes) -> Boxes:
+    """Best first, without those that lie mostly within a better one, or around it."""
+    kept = boxes[:0]
+    for box in boxes[np.argsort(-boxes[:, 4], kind="stable")]:
+        shared = np.minimum(kept[:, 2:4], box[2:4]) - np.maximum(kept[:, :2], box[:2])
+        smaller = np.minimum(_areas(kept), _areas(box))
+        if not (shared.clip(0).prod(1) > _OVERLAP * smaller).any():
+            kept = np.vstack([kept, box])
+    return kept
+
+
+def _areas(boxes: Boxes) -> NDArray[np.float64]:
+    return (boxes[..., 2:4] - boxes[..., :2]).prod(-1)
+
+
+def boxes_of(facts: Mapping[str, Any]) -> Boxes:
+    return np.asarray(facts.get("boxes", []), float).reshape(-1, 5)
+
+
+def candidates(facts: Mapping[str, Any], tool: BoxFilter) -> Boxes:
+    """The distinct boxes within the area limit, with confidences. From 0.5 on, they count."""
+    boxes = boxes_of(facts)
+    boxes = distinct(boxes[_areas(boxes) <= tool.max_area])
+    return np.column_stack([boxes[:, :4], confidence(boxes[:, 4], tool.threshold)])
+
+
+def accessory_annotation(mask: Mask, sureness: float, boxes: Boxes | None = None) -> Annotation:
+    facts = {
+        "status": "found" if mask.any() else "nothing_found",
+        "confidence": float(sureness),
+        "area": float(mask.mean()),
+        "boxes": [] if boxes is None else boxes.ravel().tolist(),
+    }
+    return Annotation(facts, mask.astype(np.uint8))
+
+
+def known_annotation(mask: Mask) -> Annotation:
+    return accessory_annotation(mask, float(mask.any()))
+
+
+def is_bare(facts: Mapping[str, Any], tool: ToolSettings) -> bool:
+    """Whether a tool found nothing, and was nowhere near doing so."""
+    if isinstance(tool, BoxFilter):
+        return bool(candidates(facts, tool)[:, 4].max(initial=0) < _BARE_BELOW)
+    return facts["status"] != "found" and facts["confidence"] < _BARE_BELOW
+
+
+def bare_ids(images: ImageSet, findings: ImageSet, tool: ToolSettings) -> list[str]:
+    facts = rows_of(findings.manifest[findings.manifest["id"].isin(images.ids)])
+    return [each["id"] for each in facts if is_bare(each, tool)]
+
+
+def working_shape(shape: tuple[int, ...], longer_side: int) -> tuple[int, int]:
+    scale = longer_side / max(shape[:2])
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)
+    return cv2.dilate(mask.astype(np.uint8), disc) > 0
+
+
+def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    """A pixel that is a quarter covered counts, so that thin wires survive shrinking."""
+    if mask.size <= shape[0] * shape[1]:
+        return (
+            cv2.resize(mask.astype(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+            > 0
+        )
+    return cv2.resize(mask.astype(np.float32), shape[1::-1], interpolation=cv2.INTER_AREA) >= 0.25

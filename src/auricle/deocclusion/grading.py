@@ -1,0 +1,57 @@
+"""Choosing bare pictures, and scoring masks and fillings against a known truth."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from auricle.config.tools import ToolSettings
+from auricle.data.image_set import ImageSet, copy_images
+from auricle.deocclusion.findings import bare_ids
+from auricle.errors import AuricleError
+from auricle.geometry.masks import iou
+
+log = logging.getLogger(__name__)
+
+
+def keep_bare(images: ImageSet, findings: ImageSet, finder: ToolSettings, out: Path) -> ImageSet:
+    chosen = images.manifest[images.manifest["id"].isin(bare_ids(images, findings, finder))]
+    if len(chosen) < 2:
+        raise AuricleError(
+            f"Only {len(chosen)} of {len(images)} pictures are clearly bare to the `bare_by` tool. "
+            "Raise its `threshold`, or take more `pictures`."
+        )
+    log.info("%d of %d pictures are bare", len(chosen), len(images))
+    return copy_images(images, chosen, out)
+
+
+def grade_masks(masks: ImageSet, truth: ImageSet) -> dict[str, float | None]:
+    """The IoU counts the pictures that have an accessory, whether it was found or not."""
+    pairs = ((masks[each] > 0, truth[each] > 0) for each in masks.ids)
+    table = pd.DataFrame(
+        [(true.any(), ours.any(), (ours & true).any(), iou(ours, true)) for ours, true in pairs],
+        columns=["adorned", "marked", "found", "iou"],
+    )
+    adorned, bare = table[table["adorned"]], table[~table["adorned"]]
+    return {
+        "adorned": len(adorned),
+        "bare": len(bare),
+        "found": _mean(adorned["found"]),
+        "iou": _mean(adorned["iou"]),
+        "bare_marked": _mean(bare["marked"]),
+    }
+
+
+def grade_fillings(images: ImageSet, clean: ImageSet, truth: ImageSet) -> dict[str, float | None]:
+    """The mean absolute error inside the true mask, in grey levels. Pictures weigh alike."""
+    errors = [
+        np.abs(images[each].astype(int) - clean[each])[mask].mean()
+        for each in images.ids
+        if (mask := truth[each] > 0).any()
+    ]
+    return {"error": _mean(pd.Series(errors))}
+
+
+def _mean(values: pd.Series) -> float | None:
+    return float(values.mean()) if len(values) else None

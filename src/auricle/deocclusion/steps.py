@@ -1,0 +1,100 @@
+"""Loading any step, and following true accessory masks through one."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from auricle.config import conditions
+from auricle.data.image_set import ImageSet, Row, pixel_digest, write_image_set
+from auricle.data.pictures import Pixels
+from auricle.deocclusion.composites import Composite, occlude
+from auricle.deocclusion.findings import known_annotation
+from auricle.deocclusion.inpainting import Inpainter, blank, restore, telea
+from auricle.geometry.annotation import Annotation, annotations_by_id
+from auricle.geometry.masks import Mask
+from auricle.geometry.steps import Apply, apply_step
+
+if TYPE_CHECKING:
+    import torch
+
+
+def load_step(
+    step: conditions.AnyCondition, model: Path | None = None, device: "torch.device | None" = None
+) -> Apply:
+    """`model` and `device` are for the steps that run a network."""
+    if isinstance(step, conditions.GeometryStep):
+        return partial(apply_step, step)
+    if isinstance(step, conditions.Occlude):
+        return partial(_apply_occlusion, step)
+    return partial(restore, load_inpainter(step, model, device), step.gate)
+
+
+def load_inpainter(
+    step: conditions.RestoringStep, model: Path | None = None, device: "torch.device | None" = None
+) -> Inpainter:
+    if isinstance(step, conditions.Blank):
+        return blank
+    if isinstance(step, conditions.OpenCv):
+        return partial(telea, radius=step.radius)
+    assert model is not None and device is not None
+    from auricle.deocclusion.pretrained_inpainters import load_lama, load_pipeline
+
+    if isinstance(step, conditions.Lama):
+        return load_lama(model, device)
+    if step.is_pipeline:
+        return load_pipeline(step, model, device)
+    from auricle.deocclusion.ear_diffusion import load_ear_diffusion
+
+    return load_ear_diffusion(step, model, device)
+
+
+def follow(
+    step: conditions.AnyCondition, pixels: Pixels, annotation: Annotation, mask: Mask
+) -> Mask:
+    """Where the accessories are after a step, given where they were in `pixels`."""
+    if isinstance(step, conditions.GeometryStep):
+        return apply_step(step, mask.astype(np.uint8) * 255, annotation)[1] > 127
+    if isinstance(step, conditions.Occlude) and (drawn := _occluded(step, pixels, annotation)):
+        return mask | drawn.mask
+    return mask
+
+
+def carry_masks(
+    step: conditions.AnyCondition,
+    images: ImageSet,
+    annotations: ImageSet,
+    masks: ImageSet | None,
+    out: Path,
+) -> ImageSet:
+    """`follow` for a whole set. Without `masks`, its pictures were bare."""
+    found: Callable[[str], Annotation] = annotations_by_id(annotations)
+
+    def carried() -> Iterator[tuple[Row, Pixels | None]]:
+        for image_id in images.ids:
+            pixels = images[image_id]
+            before = masks[image_id] > 0 if masks else np.zeros(pixels.shape[:2], bool)
+            after = follow(step, pixels, found(image_id), before)
+            facts, mask = known_annotation(after)
+            yield {"id": image_id} | facts, mask
+
+    return write_image_set(out, carried())
+
+
+def _apply_occlusion(
+    step: conditions.Occlude, pixels: Pixels, annotation: Annotation
+) -> tuple[dict[str, Any], Pixels]:
+    if drawn := _occluded(step, pixels, annotation):
+        return {"status": "ok"}, drawn.pixels
+    status = annotation.facts["status"]
+    return {"status": "ear_too_small" if status == "ok" else status}, pixels
+
+
+def _occluded(step: conditions.Occlude, pixels: Pixels, annotation: Annotation) -> Composite | None:
+    """The same for the same picture, wherever and in whatever order it comes."""
+    if annotation.facts["status"] != "ok" or annotation.mask is None:
+        return None
+    rng = np.random.default_rng([step.seed, int(pixel_digest(pixels), 16)])
+    return occlude(pixels, annotation.mask > 0, step.cover, rng)

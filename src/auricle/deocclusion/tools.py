@@ -1,0 +1,87 @@
+"""Loading any tool that annotates pictures."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from auricle.config import accessory_tools as tools
+from auricle.config.schema import AnyTool
+from auricle.data.image_set import Row
+from auricle.data.pictures import Pixels
+from auricle.deocclusion.findings import boxes_annotation, candidates, known_annotation
+from auricle.deocclusion.given import given_boxes
+from auricle.deocclusion.segmentation import segment
+from auricle.geometry.annotation import Annotation, Annotator, singly
+from auricle.geometry.given_masks import read_mask
+from auricle.geometry.tools import load_tool as load_geometry_tool
+from auricle.models.sam2 import load_sam2
+
+# A detector's settings, and what runs it or looks up what it found.
+Detector = tuple[tools.BoxFilter, Annotator]
+
+
+def load_tool(
+    tool: AnyTool, folder: Path, device: torch.device, detectors: Sequence[Detector] = ()
+) -> Annotator:
+    """`folder` holds what the tool runs from: its fitted model, its weights, or users' files."""
+    match tool:
+        case tools.ZeroShot():
+            return singly(_zero_shot(tool, folder, device))
+        case tools.Yolo():
+            from auricle.deocclusion.yolo import YoloDetector
+
+            return YoloDetector(tool, folder, device)
+        case tools.GivenAccessoryBoxes():
+            return singly(lambda row, _: given_boxes(folder, row))
+        case tools.DetectAndSegment():
+            return _chain(tool, folder, device, detectors)
+        case tools.FastMasker():
+            from auricle.deocclusion.fast_masker import FastMasks
+
+            return FastMasks(tool, folder, device)
+        case tools.GivenAccessoryMasks():
+            return singly(
+                lambda row, pixels: known_annotation(
+                    read_mask(tool.column, folder, row, pixels.shape)
+                )
+            )
+        case tools.EarDiffusion():
+            raise TypeError("An inpainter annotates nothing; `load_step` loads it.")
+        case _:
+            return load_geometry_tool(tool, folder, device)
+
+
+def _zero_shot(
+    tool: tools.ZeroShot, folder: Path, device: torch.device
+) -> Callable[[Row, Pixels], Annotation]:
+    from auricle.models.zero_shot import ZeroShotDetector
+
+    detector = ZeroShotDetector(folder, device, tool.square)
+
+    def detect(_: Row, pixels: Pixels) -> Annotation:
+        boxes, scores = detector.detect(
+            pixels, tool.prompts, tool.scale, tool.text_threshold, tool.rivals
+        )
+        return boxes_annotation(np.column_stack([boxes / np.tile(pixels.shape[1::-1], 2), scores]))
+
+    return detect
+
+
+def _chain(
+    tool: tools.DetectAndSegment, folder: Path, device: torch.device, detectors: Sequence[Detector]
+) -> Annotator:
+    encode = load_sam2(folder, tool.architecture, device)
+
+    def annotate(rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
+        by_detector = (
+            [candidates(found.facts, settings) for found in detect(rows, pictures)]
+            for settings, detect in detectors
+        )
+        return [
+            segment(encode, tool, pixels, boxes)
+            for pixels, *boxes in zip(pictures, *by_detector, strict=True)
+        ]
+
+    return annotate

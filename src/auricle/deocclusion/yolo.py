@@ -1,0 +1,73 @@
+"""Training YOLOv10 on accessories, and detecting with it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from auricle.config.accessory_tools import Yolo
+from auricle.data.image_set import Row
+from auricle.data.pictures import Pixels
+from auricle.deocclusion.findings import boxes_annotation
+from auricle.deocclusion.lessons import Material, gather_lessons
+from auricle.files import write_json
+from auricle.geometry.annotation import Annotation
+from auricle.models.preprocessing import stretched_for
+from auricle.models.saving import save_model
+from auricle.models.yolo import YoloNetwork
+from auricle.training.augmentation import draw_warps, recolor, warp, warp_boxes
+from auricle.training.checkpoint import Checkpoint
+from auricle.training.inputs import predict
+from auricle.training.loop import train
+
+_MIN_SIDE = 0.02  # of the canvas; less of a box than this has been cropped away
+
+
+def fit_yolo(
+    tool: Yolo,
+    material: Material,
+    out: Path,
+    *,
+    device: torch.device,
+    weights: Path | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> None:
+    lessons, counts = gather_lessons(tool, material, tool.canvas)
+    torch.manual_seed(tool.seed)
+    model = YoloNetwork(tool.size, tool.canvas)
+    if weights:
+        model.load_backbone(weights)
+    model.on(device)
+    preprocessing = stretched_for(model)
+    canvases = preprocessing.place(lesson.pixels for lesson in lessons)
+
+    def detection_loss(batch: Tensor) -> dict[str, Tensor]:
+        pictures = canvases[batch].to(device) / 255
+        warps = draw_warps(pictures, tool.augmentation)
+        drawn = [lessons[number].boxes for number in batch.tolist()]
+        owners = torch.arange(len(batch)).repeat_interleave(torch.tensor([*map(len, drawn)]))
+        owners, boxes = owners.to(device), pictures.new_tensor(np.vstack(drawn))
+        boxes = warp_boxes(boxes, warps[owners], tool.canvas)
+        kept = (boxes[:, 2:] - boxes[:, :2] >= _MIN_SIDE).all(1)
+        inputs = recolor(warp(pictures, warps, None), tool.augmentation)
+        return {"loss": model.loss(inputs, boxes[kept], owners[kept])}
+
+    checkpoint = checkpoint and checkpoint.of_data(*material.fingerprints)
+    curve = train(
+        model, detection_loss, len(lessons), tool.training, seed=tool.seed, checkpoint=checkpoint
+    )
+    save_model(out, model, f"yolov10{tool.size}", [], preprocessing)
+    curve.to_csv(out / "curve.csv", index=False)
+    write_json(out / "lessons.json", counts)
+
+
+class YoloDetector:
+    def __init__(self, tool: Yolo, fitted: Path, device: torch.device) -> None:
+        self._model = YoloNetwork(tool.size, tool.canvas).restore(fitted).on(device)
+        self._device = device
+
+    def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
+        answers = predict(self._model, pictures, stretched_for(self._model), self._device)
+        return [boxes_annotation(boxes) for boxes in answers.double().numpy()]

@@ -1,0 +1,91 @@
+"""YOLOv10 with one class: ultralytics' network and loss, without its trainer.
+
+That trainer downloads fonts and models, reports usage and writes caches into the data.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from auricle.errors import AuricleError
+from auricle.models.network import Network
+from auricle.models.state import misfit, weights_file
+
+_MOST_BOXES = 30
+_SIZE_PRIOR = 0.7  # the fall in log odds for each cell that an edge lies further out
+
+
+class YoloNetwork(Network):
+    pixel_mean, pixel_std = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+
+    def __init__(self, size: str, canvas: tuple[int, int]) -> None:
+        super().__init__(canvas, 0, 0)
+        library = _ultralytics()
+        self.detector = library.nn.tasks.DetectionModel(f"yolov10{size}.yaml", nc=1, verbose=False)
+        self.detector.args = library.cfg.get_cfg()
+        head = self.detector.model[-1]
+        head.end2end, head.max_det = True, _MOST_BOXES
+        # Its defaults suit long runs on large pictures: boxes start out 15 cells wide, which
+        # matches no earring, and BatchNorm takes hundreds of steps to settle.
+        for branch in [*head.cv2, *head.one2one_cv2]:
+            branch[-1].bias.data = -torch.arange(float(head.reg_max)).repeat(4) * _SIZE_PRIOR
+        for module in self.modules():
+            if isinstance(module, nn.BatchNorm2d):
+                module.momentum = 0.1
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        """For each picture, rows of a box's four edges in shares of its size, and a score."""
+        found = self.detector(pictures)[0]
+        edges = found[..., :4] / found.new_tensor(self.canvas).repeat(2)
+        return torch.cat([edges.clamp(0, 1), found[..., 4:5]], dim=2)
+
+    def loss(self, pictures: Tensor, boxes: Tensor, owners: Tensor) -> Tensor:
+        """`boxes` are edges in shares, and `owners` says which picture each is in."""
+        targets = torch.cat([(boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]], dim=1)
+        batch = {"img": pictures, "bboxes": targets, "batch_idx": owners, "cls": owners * 0}
+        return self.detector.loss(batch)[0].sum() / len(pictures)
+
+    def load_backbone(self, folder: Path) -> None:
+        """All but the class scores, from one of ultralytics' checkpoints, which are pickles."""
+        try:
+            saved = torch.load(weights_file(folder), map_location="cpu", weights_only=False)
+            theirs = (saved.get("ema") or saved["model"]).float().state_dict()
+        except Exception as error:  # unpickling can raise anything
+            raise misfit(folder, f"not a checkpoint of ultralytics': {error}"[:200]) from None
+        ours = self.detector.state_dict()
+        fitting = {k: v for k, v in theirs.items() if k in ours and v.shape == ours[k].shape}
+        if missing := [key for key in ours if key not in fitting and "cv3" not in key]:
+            raise misfit(folder, f"{missing[0]} and {len(missing) - 1} more differ; check `size`")
+        self.detector.load_state_dict(fitting, strict=False)
+
+    def restore(self, fitted: Path) -> Self:
+        self.load_state_dict(load_file(fitted / "model.safetensors"))
+        return self.eval()
+
+
+@cache
+def _ultralytics() -> Any:
+    """The library, kept from the network and the home folder, and with its patches undone."""
+    unpatched = Image.open, torch.save
+    with TemporaryDirectory() as scratch:
+        os.environ.update(
+            YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", YOLO_CONFIG_DIR=scratch
+        )
+        try:
+            import ultralytics.cfg
+            import ultralytics.nn.tasks
+        except ImportError:
+            raise AuricleError(
+                "YOLOv10 needs ultralytics, which is under the AGPL and so an extra. "
+                "Install `auricle[yolo]`, or run with `--sdm conda`."
+            ) from None
+        finally:
+            Image.open, torch.save = unpatched
+    return ultralytics

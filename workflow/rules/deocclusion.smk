@@ -1,0 +1,155 @@
+# Finding accessories and painting them over.
+
+
+rule fit_detector:
+    """Train YOLOv10."""
+    input:
+        parents_of("fit_detector"),
+    output:
+        stored("fit_detector"),
+    log:
+        log_of("fit_detector"),
+    conda:
+        "../../envs/yolo.yaml"
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("fit_detector"),
+        config=CONFIG,
+    script:
+        "../scripts/fit_detector.py"
+
+
+rule detect:
+    """Find accessory boxes in one shard."""
+    input:
+        parents_of("detect"),
+    output:
+        temp(stored("detect")),
+    log:
+        log_of("detect"),
+    conda:
+        environment_of("detect")
+    threads: 8
+    resources:
+        mem_mb=8000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("detect"),
+        config=CONFIG,
+    script:
+        "../scripts/annotate.py"
+
+
+rule segment:
+    """Turn one shard's boxes into masks."""
+    input:
+        parents_of("segment"),
+    output:
+        temp(stored("segment")),
+    log:
+        log_of("segment"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=8000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("segment"),
+        config=CONFIG,
+    script:
+        "../scripts/annotate.py"
+
+
+rule fit_masker:
+    """Train the fast masker."""
+    input:
+        parents_of("fit_masker"),
+    output:
+        stored("fit_masker"),
+    log:
+        log_of("fit_masker"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=240,
+        gpu=GPUS,
+    params:
+        job=job_of("fit_masker"),
+        config=CONFIG,
+    script:
+        "../scripts/fit_masker.py"
+
+
+rule mask:
+    """Mask one shard with the fast masker, or read its given masks."""
+    input:
+        parents_of("mask"),
+    output:
+        temp(stored("mask")),
+    log:
+        log_of("mask"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        gpu=GPUS,
+    params:
+        job=job_of("mask"),
+        config=CONFIG,
+    script:
+        "../scripts/annotate.py"
+
+
+rule fit_inpainter:
+    """Train the diffusion model on bare ears."""
+    input:
+        parents_of("fit_inpainter"),
+    output:
+        stored("fit_inpainter"),
+    log:
+        log_of("fit_inpainter"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("fit_inpainter"),
+        config=CONFIG,
+    script:
+        "../scripts/fit_inpainter.py"
+
+
+rule inpaint:
+    """Fill one shard's masks with a network."""
+    input:
+        parents_of("inpaint"),
+    output:
+        temp(stored("inpaint")),
+    log:
+        log_of("inpaint"),
+    conda:
+        environment_of("inpaint")
+    threads: 8
+    resources:
+        mem_mb=16000,
+        runtime=480,
+        gpu=GPUS,
+    params:
+        job=job_of("inpaint"),
+        config=CONFIG,
+    script:
+        "../scripts/transform.py"

@@ -1,0 +1,15 @@
+from auricle.data.image_set import ImageSet
+from auricle.deocclusion.lessons import Material
+from auricle.deocclusion.yolo import fit_yolo
+from auricle.runner import running
+
+with running(snakemake) as (job, run):
+    sets = ([*map(ImageSet, job.inputs(role))] for role in ("samples", "labels", "ears"))
+    fit_yolo(
+        job.context["tool"],
+        Material(job.context["teacher"], *sets),
+        run.out,
+        weights=job.optional_input("weights"),
+        device=run.device,
+        checkpoint=run.checkpoint,
+    )
