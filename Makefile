@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 READY := $(VENV)/.ready
 BIN := $(VENV)/bin
+CONDA := build/conda
 
-.PHONY: run setup test lint format manual
+.PHONY: run setup test test-slurm test-install test-conda lint format manual
 
 run: $(READY) ## The demo, or another config: make run ARGS="--configfile config/ami.yaml"
 	@$(BIN)/snakemake --cores all --resources gpu=1 --rerun-incomplete $(ARGS)
@@ -12,6 +13,16 @@ setup: $(READY) ## Only build the environment
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+test-slurm: $(READY) ## Needs root on Debian
+	.ci/install slurmctld slurmd slurm-client munge iproute2
+	tests/slow/with-slurm $(BIN)/pytest tests/slow/test_slurm.py $(ARGS)
+
+test-install: $(READY) ## With ARGS=--demo, a full install and the demo
+	$(BIN)/pytest tests/slow/test_installed.py $(ARGS)
+
+test-conda: $(READY) $(CONDA)
+	PATH="$(abspath $(CONDA)/condabin):$$PATH" $(BIN)/pytest tests/slow/test_conda.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -27,6 +38,9 @@ format: $(READY)
 
 manual: $(READY) ## Rewrite the reference in config/README.md
 	$(BIN)/python -m auricle.config.manual config/README.md
+
+$(CONDA):
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge conda=26.1.1
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

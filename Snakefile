@@ -11,11 +11,13 @@ if not workflow.overwrite_configfiles:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/download.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/geometry.smk"
 include: "workflow/rules/deocclusion.smk"
 include: "workflow/rules/occlusion.smk"
+include: "workflow/rules/own.smk"
 include: "workflow/rules/identification.smk"
 include: "workflow/rules/verification.smk"
 include: "workflow/rules/report.smk"

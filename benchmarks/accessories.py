@@ -130,7 +130,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["validation", "test"])
     parser.add_argument("--config", type=Path, default=Path("config/earvn.yaml"))
-    parser.add_argument("--tools", nargs="+", default=["yolo", "owl", "masker"], help="to tune")
+    parser.add_argument(
+        "--tools", nargs="+", default=["yolo", "sure_owl", "masker"], help="to tune"
+    )
     parser.add_argument("--threads", type=int, default=usable_cores())
     args = parser.parse_args()
     bench = Bench(args.config, args.part, args.threads)

@@ -23,7 +23,7 @@ tools:
 
   # Accessories. Thresholds are chosen on the validation subjects; see docs/results.md.
   owl: {kind: zero_shot}
-  yolo: &learner
+  yolo:
     kind: yolo
     teacher: owl
     ears: ears
@@ -31,8 +31,18 @@ tools:
     condition: aligned
     pictures: 900
     composites: 4000
-  chain: {kind: detect_and_segment, detectors: [yolo, owl]}
-  masker: {<<: *learner, kind: fast_masker, teacher: chain, pictures: 400}
+    threshold: 0.126
+  sure_owl: {kind: zero_shot, threshold: 0.016} # beside YOLOv10, it must raise fewer false alarms
+  chain: {kind: detect_and_segment, detectors: [yolo, sure_owl]}
+  masker:
+    kind: fast_masker
+    teacher: chain
+    ears: ears
+    fit_on: "earvn:train"
+    condition: aligned
+    pictures: 400
+    bare_by: yolo
+    composites: 4000
   painter:
     {kind: ear_diffusion, fit_on: "earvn:train", condition: aligned, pictures: 8000, bare_by: yolo}
 

@@ -14,5 +14,6 @@ dependencies:
   - scipy=1.17.1
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
+  - filelock=4.2.0
   - jinja2=3.1.6
   - matplotlib-base=3.11.2

@@ -14,6 +14,7 @@ dependencies:
   - scipy=1.17.1
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
+  - filelock=4.2.0
   - matplotlib-base=3.11.2
   - pytorch=2.13.0
   - safetensors=0.8.0

@@ -8,12 +8,17 @@ from auricle.errors import AuricleError
 if TYPE_CHECKING:
     from auricle.metrics.verification import score
     from auricle.models import create_model
+    from auricle.recognizer.recognizer import load
 
-__all__ = ["AuricleError", "create_model", "score"]
+__all__ = ["AuricleError", "create_model", "load", "score"]
 __version__ = "0.1.0"
 
 # Loaded on first use, so that importing auricle doesn't import torch.
-_HOMES = {"create_model": "auricle.models", "score": "auricle.metrics.verification"}
+_HOMES = {
+    "create_model": "auricle.models",
+    "load": "auricle.recognizer.recognizer",
+    "score": "auricle.metrics.verification",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,29 @@
-"""The error that stands for a user's mistake rather than a bug."""
+"""The errors that stand for a user's mistake or a machine's limit, rather than a bug."""
+
+import errno
 
 
 class AuricleError(Exception):
     """Bad input. The message names the cause and the remedy, and is shown without a traceback."""
+
+
+def advice_on(error: Exception) -> str | None:
+    """What to do about a full disk or memory, if that is what the error means."""
+    text = str(error).lower()
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if is_full or "no space left on device" in text or "disk quota exceeded" in text:
+        return (
+            "The disk is full. Free some space (`auricle clean` shows what no config uses) and "
+            "run again; training resumes from its last checkpoint."
+        )
+    if "out of memory" in text:
+        return (
+            "The GPU ran out of memory. Lower `batch_size` or `canvas` in this job's recipe or "
+            "tool, set `mixed_precision: true` there, or ask for a larger `gpu_type`."
+        )
+    if isinstance(error, MemoryError) or "can't allocate memory" in text:
+        return (
+            "The machine ran out of memory. Lower `batch_size` or `canvas` in this job's recipe or "
+            "tool, or the dataset's `max_side`; on a cluster, raise `max_memory_gb`."
+        )
+    return None

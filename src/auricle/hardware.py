@@ -4,8 +4,15 @@ import logging
 import os
 import platform
 import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from getpass import getuser
 from pathlib import Path
+from tempfile import gettempdir
 from typing import TYPE_CHECKING
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from auricle.errors import AuricleError
 
@@ -14,13 +21,19 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_POLL_SECONDS = 1.0
+_claims: list[BaseFileLock] = []  # kept, since a lock ends with its object
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def take_device(choice: str, threads: int) -> "torch.device":
-    """Resolve `auto`, `cuda` or `cpu`, and keep torch to the cores that really exist."""
+def take_device(choice: str, threads: int, *, alone: bool = False) -> "torch.device":
+    """Resolve `auto`, `cuda` or `cpu`, and keep torch to the cores that really exist.
+
+    `alone` takes a GPU that no other job of auricle's has, until this process ends.
+    """
     import torch
 
     torch.set_num_threads(min(threads, usable_cores()))
@@ -30,8 +43,28 @@ def take_device(choice: str, threads: int) -> "torch.device":
             "Run on a GPU node, or set `device` to `auto` or `cpu`."
         )
     device = torch.device("cuda" if choice != "cpu" and torch.cuda.is_available() else "cpu")
+    if alone and device.type == "cuda":
+        gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+        device = torch.device("cuda", claim_one([str(gpu.uuid) for gpu in gpus]))
+        torch.cuda.set_device(device)
     log.info("Device: %s (%s)", device, describe_device(device))
     return device
+
+
+def claim_one(gpus: Sequence[str]) -> int:
+    """Snakemake counts GPUs but assigns none. A lock does, and a killed job's is free at once."""
+    folder = Path(gettempdir(), f"auricle-gpus-{getuser()}")
+    locks, is_first_try = [FileLock(folder / f"{gpu}.lock") for gpu in gpus], True
+    while True:
+        for number, lock in enumerate(locks):
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                _claims.append(lock)
+                return number
+        if is_first_try:
+            log.info("Waiting for a GPU: all %d are taken by other jobs", len(gpus))
+        is_first_try = False
+        time.sleep(_POLL_SECONDS)
 
 
 def describe_device(device: "torch.device") -> str:

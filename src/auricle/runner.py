@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from auricle import __version__
-from auricle.config.jobs import STAGE_VERSIONS, STORE, Job, plain
-from auricle.errors import AuricleError
-from auricle.files import atomic, write_json
+from auricle.config.jobs import STAGE_VERSIONS, Job, digest, lineage, plain
+from auricle.data.watching import contents
+from auricle.errors import AuricleError, advice_on
+from auricle.files import atomic, read_json, sha256_of, write_json
 from auricle.hardware import describe_device, processor_name, take_device
 
 if TYPE_CHECKING:
@@ -41,14 +42,15 @@ class Run:
 
     @cached_property
     def device(self) -> "torch.device":
-        return take_device(self.snakemake.params.config.device, self.snakemake.threads)
+        return take_device(self.snakemake.params.config.device, self.snakemake.threads, alone=True)
 
     @property
     def checkpoint(self) -> "Checkpoint":
         from auricle.training.checkpoint import Checkpoint
 
         minutes = self.snakemake.params.config.checkpoint_minutes
-        return Checkpoint(_checkpoint_path(self.job), self.job.key, minutes * 60)
+        watched = [contents(job.path) for job in lineage([self.job]) if job.stage == "watch"]
+        return Checkpoint(self.job.checkpoint, digest([self.job.key, watched]), minutes * 60)
 
 
 @contextmanager
@@ -66,8 +68,11 @@ def logged(snakemake: Any, label: str) -> Iterator[None]:
     except AuricleError as error:
         log.error("Error: %s", error)
         sys.exit(2)
-    except Exception:
-        log.exception("The job failed")
+    except Exception as error:
+        if advice := advice_on(error):
+            log.error("Error: %s", advice)
+        else:
+            log.exception("The job failed")
         sys.exit(1)
 
 
@@ -88,14 +93,18 @@ def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
             "seconds": round(time.perf_counter() - clock, 1),
             "hardware": describe_device(run.device) if "device" in vars(run) else processor_name(),
             "versions": _versions(),
+            "code": _code(),
+            # They are deleted once joined, and did the real work.
+            "shards": [read_json(shard / "job.json") for shard in job.inputs("shards")],
         }
         write_json(out / "job.json", notes)
-    _checkpoint_path(job).unlink(missing_ok=True)
+    job.checkpoint.unlink(missing_ok=True)
 
 
-def _checkpoint_path(job: Job) -> Path:
-    # Not among the outputs, which Snakemake deletes before it tries again.
-    return STORE / "checkpoints" / f"{job.id}.pt"
+def _code() -> str:
+    """The version with a checksum of the source, which tells edited copies apart."""
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return f"{__version__}+{digest([sha256_of(file) for file in files])[:8]}"
 
 
 def _versions() -> dict[str, str]:

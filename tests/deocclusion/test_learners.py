@@ -44,7 +44,7 @@ def with_boxes(folder, pictures, boxes):
         {"id": str(n)} | boxes_annotation(np.reshape(b, (-1, 5))).facts for n, b in enumerate(boxes)
     )
     return Material(
-        BOXES, [images], [write_image_set(folder / "boxes", ((r, None) for r in rows))], []
+        [BOXES], [images], [write_image_set(folder / "boxes", ((r, None) for r in rows))], []
     )
 
 
@@ -112,7 +112,7 @@ assert (Image.open, torch.save) == before
 def test_the_fast_masker_learns_from_composites_alone(bare_sets, worn, cpu, tmp_path):
     small = {"model": "timm:test_resnet", "pretrained": False, "canvas": (48, 64)}
     tool = FastMasker(kind="fast_masker", composites=400, training=adamw(8, 0.01), **small, **NAMES)
-    fit_fast_masker(tool, Material(MASKS, *([each] for each in bare_sets)), tmp_path, device=cpu)
+    fit_fast_masker(tool, Material([MASKS], *([each] for each in bare_sets)), tmp_path, device=cpu)
     found = load_tool(tool, tmp_path, cpu)([{}] * len(worn), [ear.pixels for ear in worn])
     ious = [iou(a.mask > 0, b.accessory_mask) for a, b in zip(found, worn, strict=True)]
     by_chance = [iou(a.mask > 0, b.accessory_mask) for a, b in product(found, worn)]

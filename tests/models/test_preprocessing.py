@@ -8,7 +8,7 @@ def test_padding_keeps_the_aspect_ratio_and_stretching_fills():
     white = np.full((10, 10, 3), 255, np.uint8)
     common = {"canvas": (20, 40), "fill": (0, 0, 0), "mean": (0.5,) * 3, "std": (0.25,) * 3}
     padded = Preprocessing(fit="pad", **common)
-    column = padded.normalize(padded.place([white]))[0, 0, :, 0]
+    column = padded.normalize(padded.place([white]) / 255)[0, 0, :, 0]
     assert column.tolist() == [-2] * 10 + [2] * 20 + [-2] * 10
     assert Preprocessing(fit="stretch", **common).place([white]).min() == 255
 

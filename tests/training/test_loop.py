@@ -1,3 +1,6 @@
+import errno
+from itertools import count
+
 import pytest
 import torch
 from torch import nn
@@ -102,3 +105,19 @@ def test_schedules_match_pytorchs(schedule, theirs):
 def test_the_warm_up_rises_by_the_step():
     settings = Optimization(epochs=3, warmup_epochs=1, schedule="linear", learning_rate=1)
     assert [learning_rate(settings, step, 2) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, monkeypatch):
+    checkpoint, saves = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0), count()
+
+    def fsync(_):
+        if next(saves) == 5:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", fsync)
+    with pytest.raises(OSError, match="No space"):
+        fit(checkpoint=checkpoint)
+    assert list(tmp_path.iterdir()) == [checkpoint.path]
+    weights, _, steps = fit(checkpoint=checkpoint)
+    assert steps == 16 - 5
+    assert torch.equal(weights, fit()[0])

@@ -1,18 +1,32 @@
 import shutil
 import subprocess
 import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
 TINY = Path(__file__).with_name("tiny.yaml")
 
 
+@pytest.fixture
+def address(tmp_path):
+    (tmp_path / "served").mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 @pytest.fixture(scope="session")
 def snakemake(root):
-    def run(folder, *arguments, config=TINY):
+    def run(folder, *arguments, config=TINY, cores=2):
         command = [sys.executable, "-m", "snakemake", "-s", root / "Snakefile", "-d", folder]
-        command += [*arguments, "--cores", "2", *(["--configfile", config] if config else [])]
+        command += [*arguments, *(["--cores", str(cores)] if cores else [])]
+        command += ["--configfile", config] if config else []
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
     return run

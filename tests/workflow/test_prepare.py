@@ -43,7 +43,7 @@ def test_it_gives_what_the_workflow_gave(results, pictures, tiny_run, tmp_path):
     assert table["status"]["broken.jpg"].startswith("unreadable")
     assert table["output"].dropna().is_unique
 
-    aligned = ImageSet(next(tiny_run.glob("results/store/join/ears-align-*")))
+    aligned = ImageSet(next(tiny_run.glob("results/store/join/ears-align-" + "?" * 12)))
     ours = table.loc[aligned.manifest["id"].str.removeprefix("pictures/")]
     assert ours["angle"].tolist() == pytest.approx(aligned.manifest["step_angle"].tolist(), abs=0.5)
     outputs = [np.asarray(Image.open(tmp_path / "out" / name)) for name in ours["output"]]
@@ -69,3 +69,14 @@ def test_mistakes_are_explained_and_lose_nothing(results, pictures, tmp_path):
             prepare_pictures(*arguments)
     assert {file: file.read_bytes() for file in pictures.iterdir()} == before
     assert not (tmp_path / "out").exists()
+
+
+def test_the_accessory_fraction_is_the_share_of_pixels_replaced(results, pictures, tmp_path):
+    table = prepare_pictures(results, pictures, tmp_path / "gated", "gated")
+    prepare_pictures(results, pictures, tmp_path / "aligned", "aligned")
+    changed = [
+        np.not_equal(*(Image.open(tmp_path / c / name) for c in ("aligned", "gated"))).any(2).mean()
+        for name in table["output"]
+    ]
+    assert table["accessory_fraction"].tolist() == pytest.approx(changed, abs=0.01)
+    assert 0 < (table["accessory_fraction"] > 0).mean() < 1

@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ import pytest
 import yaml
 from sklearn.metrics import roc_auc_score
 
-from auricle.config.jobs import STAGE_VERSIONS
-from auricle.files import read_json
+from auricle.data.image_set import ImageSet
+from auricle.files import read_json, sha256_of
 
 KEY = "experiment study train_dataset train_condition dataset condition model recipe protocol"
 KEY += " seed metric"
@@ -25,8 +26,17 @@ def metrics(results):
     return pd.read_csv(results / "metrics.csv")
 
 
-def test_every_stage_ran_and_left_a_log(tiny_run):
-    assert {folder.name for folder in (tiny_run / "results/logs").iterdir()} >= set(STAGE_VERSIONS)
+def test_every_job_left_a_log_and_a_record_of_what_made_it(tiny_run, results):
+    jobs = read_json(results / "run.json")["provenance"]["jobs"]
+    assert all((tiny_run / f"results/logs/{place}.log").exists() for place in jobs)
+    rows = pd.read_csv(results / "tables/provenance.csv", dtype=str)
+    fingerprint = read_json(next(tiny_run.glob("results/store/clean/*/summary.json")))[
+        "fingerprint"
+    ]
+    assert (rows["Data"] == f"ears {fingerprint}").all()
+    assert rows["Weights"].str.contains(sha256_of(tiny_run / "weights.safetensors")[:12]).all()
+    assert rows["Code"].str.fullmatch(r"[\d.]+\+\w{8}").all()
+    assert rows["Hardware"].str.contains("1 threads").all()
 
 
 def test_metrics_csv_keeps_its_contract(metrics):
@@ -48,11 +58,16 @@ def test_the_committees_figure_follows_from_its_members_posteriors(tiny_run, met
 
 
 def test_the_auc_follows_from_the_embeddings(tiny_run, metrics):
-    units = np.load(next(tiny_run.glob("results/store/embed/*ears_test*/embeddings.npy")))
+    provenance = read_json(tiny_run / "results/tiny/run.json")["provenance"]
+    scored = provenance["models"]["pairing/vit_t_p56_s28/cosface/aligned/seed0"]["scored"]
+    (embedded,) = provenance["jobs"][scored]["parents"]["embeddings"]
+    units = np.load(tiny_run / "results/store/embed" / embedded / "embeddings.npy")
     units /= np.linalg.norm(units, axis=1, keepdims=True)
     subjects, upper = np.arange(18) // 6, np.triu_indices(18, 1)
     expected = roc_auc_score((subjects[:, None] == subjects)[upper], (units @ units.T)[upper])
-    (ours,) = metrics.query("protocol == 'subject' and metric == 'auc'")["value"]
+    (ours,) = metrics.query("protocol == 'subject' and metric == 'auc' and condition == 'aligned'")[
+        "value"
+    ]
     assert ours == pytest.approx(expected, abs=1e-3)
 
 
@@ -108,5 +123,36 @@ def test_a_new_test_set_trains_nothing(snakemake, tiny_run, root, tmp_path):
     settings["experiments"]["pairing"]["test"] = ["ears:test", "more"]
     (config := tmp_path / "more.yaml").write_text(yaml.dump(settings))
     due = re.findall(r"rule (\w+):", snakemake(tiny_run, "-n", config=config).stdout)
-    assert due.count("embed") == 1
-    assert not {"learn", "fit", "identify"} & set(due)
+    assert due.count("embed") == 2  # one for each condition
+    assert not {"learn", "fit", "fit_masker", "fit_inpainter", "identify"} & set(due)
+
+
+def test_edited_weights_are_noticed(snakemake, tiny_run):
+    file = tiny_run / "weights.safetensors"
+    content = file.read_bytes()
+    try:
+        file.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+        due = set(re.findall(r"rule (\w+):", snakemake(tiny_run, "-n").stdout))
+    finally:
+        file.write_bytes(content)
+    assert {"download_weights", "fit", "identify"} <= due
+    assert "decode" not in due
+
+
+def test_snakemakes_own_report_holds_ours(snakemake, tiny_run, tmp_path):
+    done = snakemake(tiny_run, "--report", tmp_path / "report.zip")
+    assert done.returncode == 0, done.stdout[-3000:]
+    assert any(name.endswith("metrics.csv") for name in ZipFile(tmp_path / "report.zip").namelist())
+
+
+def test_the_benchmark_and_the_breakdown_agree_with_the_pictures(tiny_run, results):
+    benchmark = pd.read_csv(results / "occlusion.csv").fillna({"masks": ""})
+    errors = benchmark.set_index(["condition", "masks"])["error"]
+    assert errors["gated", "true"] < errors["occluded", ""]
+    aligned = ImageSet(next(tiny_run.glob("results/store/join/ears-align-" + "?" * 12)))
+    gated = ImageSet(next(tiny_run.glob("results/store/join/ears-align-diffusion-*")))
+    changed = [not np.array_equal(aligned[each], gated[each]) for each in aligned.ids]
+    assert changed == (gated.manifest["step_restoration"] == "restored").tolist()
+    assert f"{sum(changed)} of 54" in (results / "tables/restored.md").read_text()
+    groups = pd.read_csv(results / "breakdowns.csv").query("attribute == 'accessory_found'")
+    assert set(groups["condition"]) == {"aligned", "gated"}

@@ -1,18 +1,23 @@
 # The plan, and the helpers through which rules look their jobs up in it.
 
 import atexit
-import os
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
+ROOT = Path(workflow.basedir)
+
 # Scripts inherit this path, so no environment needs auricle installed.
-sys.path.insert(0, f"{workflow.basedir}/src")
+if (ROOT / "src").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
 
 from auricle.config import make_plan, parse_config
 from auricle.config.jobs import STORE, digest
 from auricle.data.download import is_in_place
 from auricle.data.listing import root_of, sources_changed
+from auricle.data.watching import files_changed
 from auricle.errors import AuricleError
 from auricle.files import sha256_of
 from auricle.preflight import check_inputs
@@ -28,14 +33,11 @@ def plain_errors():
 
 
 with plain_errors():
-    CONFIG = parse_config(config)
-    PLAN = make_plan(CONFIG)
+    PLAN = make_plan(parse_config(config))
+CONFIG = PLAN.config
+PACKAGE = Path(sys.modules["auricle"].__file__).parent
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
-# PyTorch then takes large tensors from huge pages, and spends less time on page faults.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-
-ROOT = workflow.basedir
-GPUS = 0 if CONFIG.device == "cpu" else 1
 
 
 wildcard_constraints:
@@ -60,10 +62,12 @@ def parents_of(stage):
 
 
 def environment_of(stage):
-    """ultralytics and LaMa each keep to an environment of their own."""
+    """ultralytics, LaMa and users' steps may each have an environment of their own."""
 
     def environment(wildcards):
         context = job_of(stage)(wildcards).context
+        if own := getattr(context.get("step"), "env", None):
+            return str(own.expanduser().absolute())
         kind = context["tool"].kind if "tool" in context else context["step"].step
         return f"{ROOT}/envs/{kind if kind in ('yolo', 'lama') else 'torch'}.yaml"
 
@@ -78,13 +82,22 @@ def download_of(dataset):
 
 
 def data_of_index(wildcards):
-    """Keys hold no data, so a dataset that has changed is announced by a file with a new time."""
     job = job_of("index")(wildcards)
     location, record = job.context["location"], job.path / "sources.json"
     if job.parents or not is_in_place(location):
         return download_of(job.context["dataset"])
     if not record.exists() or not sources_changed(root_of(location), record):
         return []
+    return announce_change(job)
+
+
+def changes_to_watched(wildcards):
+    job = job_of("watch")(wildcards)
+    return announce_change(job) if files_changed(job.path, **job.context["files"]) else []
+
+
+def announce_change(job):
+    """Keys hold no data, so a change to it is announced by an input with a new time."""
     signal = STORE / "changed" / job.id
     signal.parent.mkdir(exist_ok=True)
     signal.touch()
@@ -103,8 +116,7 @@ def report_inputs(wildcards):
 
 def report_stamp(wildcards):
     """Changes with the config and with the code that lays results out."""
-    code = Path(sys.modules["auricle"].__file__).parent / "report"
-    files = [file for file in sorted(code.rglob("*.*")) if file.suffix != ".pyc"]
+    files = [file for file in sorted((PACKAGE / "report").rglob("*.*")) if file.suffix != ".pyc"]
     return digest([CONFIG, [job.id for job in PLAN.reported], [sha256_of(f) for f in files]])
 
 
@@ -112,6 +124,9 @@ def check_before_work():
     due = list(workflow.dag.needrun_jobs())
     datasets = [job.wildcards.dataset for job in due if job.rule.name == "download_dataset"]
     weights = [job.params.job for job in due if job.rule.name == "download_weights"]
+    for job in [job for job in due if job.rule.name == "own_step" and not USES_CONDA]:
+        if (step := job_of("own_step")(job.wildcards).context["step"]).env:
+            logger.warning(f"Without --sdm conda, {step.step} runs here and not in {step.env}.")
     with plain_errors():
         check_inputs(CONFIG, datasets, weights)
 

@@ -11,8 +11,7 @@ rule synthesize:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **needs(gigabytes=2, minutes=60),
     params:
         job=job_of("synthesize"),
     script:
@@ -32,8 +31,7 @@ rule index:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=60,
+        **needs(gigabytes=4, minutes=60),
     params:
         job=job_of("index"),
     script:
@@ -52,8 +50,7 @@ rule decode:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=120,
+        **needs(gigabytes=2, minutes=120),
     params:
         job=job_of("decode"),
     script:
@@ -72,9 +69,28 @@ rule clean:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **needs(gigabytes=4, minutes=30),
     params:
         job=job_of("clean"),
     script:
         "../scripts/clean.py"
+
+
+rule watch:
+    """Note the contents of files that the config names."""
+    input:
+        changes_to_watched,
+    output:
+        stored("watch"),
+    log:
+        log_of("watch"),
+    localrule: True
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=2, minutes=60),
+    params:
+        job=job_of("watch"),
+    script:
+        "../scripts/watch.py"

@@ -11,11 +11,9 @@ rule fit_detector:
         log_of("fit_detector"),
     conda:
         "../../envs/yolo.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=480, gpu=True),
     params:
         job=job_of("fit_detector"),
         config=CONFIG,
@@ -33,11 +31,9 @@ rule detect:
         log_of("detect"),
     conda:
         environment_of("detect")
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=8000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=8, minutes=480, gpu=True),
     params:
         job=job_of("detect"),
         config=CONFIG,
@@ -55,11 +51,9 @@ rule segment:
         log_of("segment"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=8000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=8, minutes=480, gpu=True),
     params:
         job=job_of("segment"),
         config=CONFIG,
@@ -77,11 +71,9 @@ rule fit_masker:
         log_of("fit_masker"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=240,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=240, gpu=True),
     params:
         job=job_of("fit_masker"),
         config=CONFIG,
@@ -99,11 +91,9 @@ rule mask:
         log_of("mask"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=8000,
-        runtime=120,
-        gpu=GPUS,
+        **needs(gigabytes=8, minutes=120, gpu=True),
     params:
         job=job_of("mask"),
         config=CONFIG,
@@ -121,11 +111,9 @@ rule fit_inpainter:
         log_of("fit_inpainter"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=480, gpu=True),
     params:
         job=job_of("fit_inpainter"),
         config=CONFIG,
@@ -143,11 +131,9 @@ rule inpaint:
         log_of("inpaint"),
     conda:
         environment_of("inpaint")
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=480, gpu=True),
     params:
         job=job_of("inpaint"),
         config=CONFIG,

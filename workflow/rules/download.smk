@@ -18,8 +18,7 @@ rule download_dataset:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=240,
+        **needs(gigabytes=1, minutes=240),
     params:
         config=CONFIG,
     script:
@@ -28,6 +27,8 @@ rule download_dataset:
 
 rule download_weights:
     """Bring pretrained weights into the store."""
+    input:
+        parents_of("weights"),
     output:
         stored("weights"),
     log:
@@ -37,8 +38,7 @@ rule download_weights:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=120,
+        **needs(gigabytes=1, minutes=120),
     params:
         job=job_of("weights"),
     script:

@@ -13,8 +13,7 @@ rule sample:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs(gigabytes=2, minutes=30),
     params:
         job=job_of("sample"),
     script:
@@ -31,11 +30,9 @@ rule fit:
         log_of("fit"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=240,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=240, gpu=True),
     params:
         job=job_of("fit"),
         config=CONFIG,
@@ -53,11 +50,9 @@ rule annotate:
         log_of("annotate"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=8000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=8, minutes=480, gpu=True),
     params:
         job=job_of("annotate"),
         config=CONFIG,
@@ -77,8 +72,7 @@ rule transform:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=120,
+        **needs(gigabytes=4, minutes=120),
     params:
         job=job_of("transform"),
     script:
@@ -93,12 +87,12 @@ rule join:
         stored("join"),
     log:
         log_of("join"),
+    localrule: True
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **needs(gigabytes=4, minutes=30),
     params:
         job=job_of("join"),
     script:

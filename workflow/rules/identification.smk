@@ -9,12 +9,12 @@ rule split:
         stored("split"),
     log:
         log_of("split"),
+    localrule: True
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(gigabytes=2, minutes=10),
     params:
         job=job_of("split"),
     script:
@@ -31,11 +31,9 @@ rule identify:
         log_of("identify"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=480,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=480, gpu=True),
     params:
         job=job_of("identify"),
         config=CONFIG,
@@ -51,12 +49,12 @@ rule rank:
         stored("rank"),
     log:
         log_of("rank"),
+    localrule: True
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(gigabytes=2, minutes=10),
     params:
         job=job_of("rank"),
     script:
@@ -73,11 +71,9 @@ rule gradcam:
         log_of("gradcam"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=8000,
-        runtime=30,
-        gpu=GPUS,
+        **needs(gigabytes=8, minutes=30, gpu=True),
     params:
         job=job_of("gradcam"),
         config=CONFIG,
@@ -95,11 +91,9 @@ rule timing:
         log_of("timing"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=16000,
-        runtime=30,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=30, gpu=True),
     params:
         job=job_of("timing"),
         config=CONFIG,

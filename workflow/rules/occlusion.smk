@@ -13,8 +13,7 @@ rule bare:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **needs(gigabytes=4, minutes=30),
     params:
         job=job_of("bare"),
     script:
@@ -33,8 +32,7 @@ rule carry:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=120,
+        **needs(gigabytes=4, minutes=120),
     params:
         job=job_of("carry"),
     script:
@@ -53,8 +51,7 @@ rule grade:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **needs(gigabytes=4, minutes=30),
     params:
         job=job_of("grade"),
     script:

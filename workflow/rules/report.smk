@@ -6,7 +6,7 @@ rule tables:
     input:
         report_inputs,
     output:
-        metrics=PLAN.results / "metrics.csv",
+        metrics=report(PLAN.results / "metrics.csv", category="Results"),
         breakdowns=PLAN.results / "breakdowns.csv",
         comparisons=PLAN.results / "comparisons.csv",
         occlusion=PLAN.results / "occlusion.csv",
@@ -14,13 +14,12 @@ rule tables:
         tables=directory(PLAN.results / "tables"),
         latex=PLAN.results / "tables.tex",
     log:
-        f"results/logs/tables/{CONFIG.name}.log",
+        f"results/logs/tables/{PLAN.results.name}.log",
     conda:
         "../../envs/report.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **needs(gigabytes=4, minutes=30),
     params:
         plan=PLAN,
         stamp=report_stamp,
@@ -33,16 +32,15 @@ rule report:
     input:
         rules.tables.output,
     output:
-        page=PLAN.results / "report.html",
-        figures=directory(PLAN.results / "figures"),
+        page=report(PLAN.results / "report.html", category="Results"),
+        figures=report(directory(PLAN.results / "figures"), patterns=["{name}.png"], category="Figures"),
     log:
-        f"results/logs/report/{CONFIG.name}.log",
+        f"results/logs/report/{PLAN.results.name}.log",
     conda:
         "../../envs/report.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **needs(gigabytes=4, minutes=30),
     params:
         plan=PLAN,
         stamp=report_stamp,

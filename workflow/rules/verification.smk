@@ -9,12 +9,12 @@ rule members:
         stored("members"),
     log:
         log_of("members"),
+    localrule: True
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        **needs(gigabytes=4, minutes=10),
     params:
         job=job_of("members"),
     script:
@@ -29,12 +29,12 @@ rule audit:
         stored("audit"),
     log:
         log_of("audit"),
+    localrule: True
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        **needs(gigabytes=4, minutes=10),
     params:
         job=job_of("audit"),
     script:
@@ -52,11 +52,9 @@ rule learn:
         log_of("learn"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=32000,
-        runtime=2880,
-        gpu=GPUS,
+        **needs(gigabytes=16, minutes=2880, gpu=True),
     params:
         job=job_of("learn"),
         config=CONFIG,
@@ -74,11 +72,9 @@ rule embed:
         log_of("embed"),
     conda:
         "../../envs/torch.yaml"
-    threads: 8
+    threads: THREADS
     resources:
-        mem_mb=8000,
-        runtime=120,
-        gpu=GPUS,
+        **needs(gigabytes=8, minutes=120, gpu=True),
     params:
         job=job_of("embed"),
         config=CONFIG,
@@ -98,8 +94,7 @@ rule verify:
         "../../envs/data.yaml"
     threads: 2
     resources:
-        mem_mb=4000,
-        runtime=60,
+        **needs(gigabytes=4, minutes=60),
     params:
         job=job_of("verify"),
     script:

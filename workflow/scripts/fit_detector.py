@@ -7,7 +7,7 @@ with running(snakemake) as (job, run):
     sets = ([*map(ImageSet, job.inputs(role))] for role in ("samples", "labels", "ears"))
     fit_yolo(
         job.context["tool"],
-        Material(job.context["teacher"], *sets),
+        Material(job.context["finders"], *sets),
         run.out,
         weights=job.optional_input("weights"),
         device=run.device,

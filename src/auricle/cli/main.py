@@ -8,8 +8,11 @@ import typer
 
 from auricle import __version__
 from auricle.cli.check import check
+from auricle.cli.clean import clean
+from auricle.cli.export import export
 from auricle.cli.init import init
 from auricle.cli.prepare import prepare
+from auricle.cli.recognition import embed, identify, verify
 from auricle.cli.run import PassingOn, run
 from auricle.cli.score import score
 from auricle.errors import AuricleError
@@ -18,8 +21,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(check)
 app.command()(init)
 app.command(cls=PassingOn)(run)
-app.command()(score)
-app.command()(prepare)
+for command in (clean, score, prepare, export, embed, verify, identify):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,22 +1,19 @@
 """auricle prepare"""
 
 import json
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from auricle.cli.options import AsJson
+from auricle.cli.options import AsJson, Device, Images, Out, Results
 
 
 def prepare(
-    results: Annotated[Path, typer.Argument(help="A finished run, such as results/earvn.")],
-    images: Annotated[Path, typer.Argument(help="A folder of pictures, or a manifest.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="A folder to write to.")],
+    results: Results,
+    images: Images,
+    out: Out,
     condition: Annotated[str, typer.Option(help="One of the run's conditions.")],
-    device: Annotated[
-        Literal["auto", "cuda", "cpu"], typer.Option(help="Where tools run.")
-    ] = "auto",
+    device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Apply a finished run's condition to new pictures. Writes PNGs and prepared.csv."""

@@ -52,7 +52,8 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
         name: str(folder / name)
         for name in given.configfile + given.profile
         if name.startswith(("config/", "profiles/"))
-        and not Path(name).exists()
+        # A folder with only the user's cluster.yaml is no profile.
+        and not (Path(name).is_file() or Path(name, "config.yaml").exists())
         and (folder / name).exists()
     }
     configs = [Path(shipped.get(name, name)) for name in given.configfile]

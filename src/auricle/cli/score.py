@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -16,10 +16,11 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Exact verification metrics of anyone's embeddings, over all pairs."""
+    from auricle.data.elsewhere import read_array
     from auricle.data.spreadsheets import read_spreadsheet
     from auricle.metrics import verification
 
-    vectors, subjects = _read_array(embeddings), read_spreadsheet(labels, ["subject"])["subject"]
+    vectors, subjects = read_array(embeddings), read_spreadsheet(labels, ["subject"])["subject"]
     try:
         metrics = verification.score(vectors, subjects)
     except AuricleError as error:
@@ -30,17 +31,3 @@ def score(
     for name, value in metrics.items():
         form = "," if name.endswith("_pairs") else ".4f"
         print(f"{name:16} {'not measurable' if value is None else format(value, form)}")
-
-
-def _read_array(path: Path) -> Any:
-    import numpy as np
-
-    try:
-        with path.open("rb") as file:
-            return np.lib.format.read_array(file)
-    except OSError as error:
-        raise AuricleError(f"{path} can't be opened: {error.strerror}. Check the path.") from None
-    except (ValueError, EOFError):
-        raise AuricleError(
-            f"{path} is not a .npy file of numbers. Write one with numpy.save(path, array)."
-        ) from None

@@ -61,6 +61,10 @@ class Learner(Fitted):
     """A tool that finds the same kind of thing."""
     min_confidence: Share = 0.55
     """Its less confident findings are not learned from."""
+    bare_by: Name | None = None
+    """A quicker tool that finds accessories, to pick more bare pictures than the teacher sees."""
+    bare_pictures: PositiveInt = 3000
+    """How many it picks from, in each set of `fit_on`."""
     composites: NonNegativeInt = 2000
     """How many pictures to make from the bare ones. A quarter stay bare."""
     ears: Name | None = None
@@ -79,7 +83,8 @@ class Learner(Fitted):
     @property
     def uses(self) -> Uses:
         placing: Uses = {self.ears: "masks"} if self.ears else {}
-        return {self.teacher: self.finds, **placing}
+        picking: Uses = {self.bare_by: "accessories"} if self.bare_by else {}
+        return {**placing, **picking, self.teacher: self.finds}
 
 
 class Yolo(Learner, BoxFilter):

@@ -1,11 +1,21 @@
 """Settings of conditions. Each is one step from `raw` or from another condition."""
 
-from typing import Annotated, ClassVar, Literal, Self
+import re
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import (
+    Discriminator,
+    Field,
+    JsonValue,
+    PositiveInt,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
-from auricle.config.base import Name, Seed, Settings, Share
-from auricle.config.model_names import HUB_PREFIX
+from auricle.config.base import Name, Seed, Settings, Several, Share
+from auricle.config.model_names import CODE_PATTERN, HUB_PREFIX
 from auricle.config.tools import Finding, Uses
 
 _BIG_LAMA = (
@@ -16,21 +26,37 @@ _BIG_LAMA = (
 class Step(Settings):
     """What every condition takes."""
 
-    needs: ClassVar[Finding]
-    tool_key: ClassVar[str]
     source: Name = Field(default="raw", alias="from")
     """The condition that it starts from."""
+
+    @property
+    def annotators(self) -> list[str]:
+        """The tools whose findings it gets."""
+        return []
+
+    @property
+    def uses(self) -> Uses:
+        return {}
+
+
+class ToolStep(Step):
+    needs: ClassVar[Finding]
+    tool_key: ClassVar[str]
 
     @property
     def tool(self) -> str:
         return getattr(self, self.tool_key)
 
     @property
+    def annotators(self) -> list[str]:
+        return [self.tool]
+
+    @property
     def uses(self) -> Uses:
         return {self.tool: self.needs}
 
 
-class Locate(Step):
+class Locate(ToolStep):
     """Cut the ear out of a photo of a whole head."""
 
     needs = "boxes"
@@ -42,7 +68,7 @@ class Locate(Step):
     """Added on each side, as a share of the box."""
 
 
-class Crop(Step):
+class Crop(ToolStep):
     """Cut to the ear mask's box, without turning. On AMI this is AMIC."""
 
     needs = "masks"
@@ -54,7 +80,7 @@ class Crop(Step):
     """Added on each side, as a share of the box."""
 
 
-class Align(Step):
+class Align(ToolStep):
     """Turn the ear's long axis upright, then cut to the mask's box."""
 
     needs = "masks"
@@ -70,7 +96,7 @@ class Align(Step):
     """Beyond the picture's edge: its reflection, or black as in the paper."""
 
 
-class Occlude(Step):
+class Occlude(ToolStep):
     """Draw an accessory onto each ear, of a shape that no tool is trained on."""
 
     needs = "masks"
@@ -103,7 +129,7 @@ class Gate(Settings):
     """The most separate pieces."""
 
 
-class Restore(Step):
+class Restore(ToolStep):
     """What the steps that replace accessories take. No pixel outside the mask changes."""
 
     needs = "accessory masks"
@@ -159,7 +185,65 @@ class Diffusion(Restore):
         return {self.mask: self.needs} | ({} if self.is_pipeline else {self.model: "fillings"})
 
 
+class OwnStep(Step):
+    """Your own step; see docs/own-method.md."""
+
+    step: str
+    """A class or function, as `module:name`."""
+    mask: Several[Name] = Field(default=[])
+    """Tools whose masks it gets."""
+    options: dict[str, JsonValue] = Field(default={})
+    """Keyword arguments for it."""
+    env: Path | None = None
+    """A conda environment file to run it in, under `--sdm conda`. It needs Python and NumPy."""
+    depends: Several[Path] = Field(default=[])
+    """Files and folders whose change reruns it. Its module and `env` count by themselves."""
+
+    @field_validator("step")
+    @classmethod
+    def _names_code(cls, step: str) -> str:
+        if not re.fullmatch(CODE_PATTERN, step) or step.partition(":")[0].endswith(".py"):
+            raise ValueError("write a module without .py, a colon and a name, as in my_code:Fill.")
+        return step
+
+    @property
+    def annotators(self) -> list[str]:
+        return self.mask
+
+    @property
+    def uses(self) -> Uses:
+        return dict.fromkeys(self.mask, "any masks")
+
+
+class GivenPictures(Step):
+    """Pictures that were processed elsewhere. One without a counterpart stays as in `from`."""
+
+    step: Literal["given"]
+    folders: dict[Name, Path]
+    """By dataset, a folder with the same paths as it has. Only the suffixes may differ."""
+
+
 GeometryStep = Locate | Crop | Align
 RestoringStep = Blank | OpenCv | Lama | Diffusion
-AnyCondition = GeometryStep | Occlude | RestoringStep
-Condition = Annotated[AnyCondition, Field(discriminator="step")]
+BuiltInStep = GeometryStep | Occlude | RestoringStep
+AnyCondition = BuiltInStep | OwnStep | GivenPictures
+
+
+def _kind_of_step(given: Any) -> Any:
+    step = given.get("step") if isinstance(given, dict) else getattr(given, "step", None)
+    return "<module>:<name>" if isinstance(step, str) and ":" in step else step
+
+
+Condition = Annotated[
+    Annotated[Locate, Tag("locate")]
+    | Annotated[Crop, Tag("crop")]
+    | Annotated[Align, Tag("align")]
+    | Annotated[Occlude, Tag("occlude")]
+    | Annotated[Blank, Tag("blank")]
+    | Annotated[OpenCv, Tag("opencv")]
+    | Annotated[Lama, Tag("lama")]
+    | Annotated[Diffusion, Tag("diffusion")]
+    | Annotated[GivenPictures, Tag("given")]
+    | Annotated[OwnStep, Tag("<module>:<name>")],
+    Discriminator(_kind_of_step),
+]

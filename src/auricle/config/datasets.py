@@ -90,6 +90,8 @@ class Dataset(Settings):
     """Named sets of subjects, used as `<id>:<part>`."""
     max_side: PositiveInt = 512
     """Larger pictures are shrunk to this many pixels when they are decoded."""
+    max_per_subject: PositiveInt | None = None
+    """Take only each subject's first pictures, in the order of their ids."""
     max_unreadable: Share = 0.05
     """The run stops if a larger share of the files can't be read."""
     shards: PositiveInt = 1

@@ -1,11 +1,15 @@
 """Settings of experiments: which models meet which data."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from auricle.config.base import Name, Seed, Settings, Several, Size, unknown
-from auricle.config.model_names import VGGS, ModelName
+from auricle.config.model_names import VGGS, ModelName, is_given
+
+GIVEN_RECIPE = "given"  # what given embeddings are listed under
+ELSEWHERE = "elsewhere"  # and what they were trained on
 
 
 class Split(Settings):
@@ -38,11 +42,36 @@ class Grid(Settings):
 
     model: Annotated[Several[ModelName], Field(min_length=1)]
     """`vgg{11,13,16,19}`, `vit_{t,s,b,l}_p<patch>_s<stride>`, `iresnet{18,50,100}`,
-    `dinov2_{small,base,large}` or `timm:<name>`."""
-    recipe: Annotated[Several[Name], Field(min_length=1)]
-    """Names from `recipes`."""
+    `dinov2_{small,base,large}`, `timm:<name>`, your own `<module>:<name>`, or `given:<name>`
+    from `embeddings`."""
+    recipe: Several[Name] = Field(default=[])
+    """Names from `recipes`. Given embeddings need none."""
     condition: Annotated[Several[Name], Field(min_length=1)] = Field(default=["raw"])
     """`raw`, or names from `conditions`."""
+
+    @model_validator(mode="after")
+    def _networks_have_a_recipe(self) -> Self:
+        if self.networks and not self.recipe:
+            raise ValueError("`recipe` is required; add a name from `recipes`.")
+        return self
+
+    @property
+    def networks(self) -> list[str]:
+        return [model for model in self.model if not is_given(model)]
+
+    @property
+    def members(self) -> list["Member"]:
+        trained = [Member(model=m, recipe=r) for r in self.recipe for m in self.networks]
+        return trained + [Member(model=m, recipe=GIVEN_RECIPE) for m in self.model if is_given(m)]
+
+
+class GivenEmbeddings(Settings):
+    """Embeddings that were computed elsewhere. auricle can't check them for leaks."""
+
+    folders: dict[Name, Path]
+    """By dataset, a folder with `embeddings.npy`, and a `labels.csv` with each row's `path`."""
+    condition: Name = "raw"
+    """In verification, the condition to list them under."""
 
 
 class Member(Settings):
@@ -142,25 +171,25 @@ class Identification(Study):
             raise ValueError(f"'{name}' is a model's name; give the committee its own.")
         for given in [*self.gradcam, *(m for group in self.committees.values() for m in group)]:
             self.member(given)
+        if any(is_given(self.member(given).model) for given in self.gradcam):
+            raise ValueError("Grad-CAM needs a network; take given embeddings out of `gradcam`.")
         self._check_comparisons(model=list(self.committees))
         return self
 
     def member(self, given: str | Member) -> Member:
         if isinstance(given, Member):
             return given
-        if len(self.grid.recipe) > 1:
+        if is_given(given):
+            return Member(model=given, recipe=GIVEN_RECIPE)
+        if len(self.grid.recipe) != 1:
             raise ValueError(
-                f"the grid has several recipes, so write {{model: {given}, recipe: ...}}."
+                f"the grid has no single recipe, so write {{model: {given}, recipe: ...}}."
             )
         return Member(model=given, recipe=self.grid.recipe[0])
 
     def entrants(self) -> list[tuple[str, list[Member]]]:
         """What gets a row in the results: each model of the grid alone, then the committees."""
-        alone = [
-            (model, [Member(model=model, recipe=recipe)])
-            for recipe in self.grid.recipe
-            for model in self.grid.model
-        ]
+        alone = [(member.model, [member]) for member in self.grid.members]
         together = [
             (name, [self.member(given) for given in members])
             for name, members in self.committees.items()
@@ -227,7 +256,7 @@ class Occlusion(Settings):
     """A condition with `step: occlude`. Its `from` gives the clean pictures."""
     restored: Annotated[Several[Name], Field(min_length=1)]
     """Conditions whose last step is tried on the occluded pictures, with the true masks and with
-    its own tool's."""
+    its own tool's. A step of yours gets only its tools'."""
 
 
 Experiment = Annotated[

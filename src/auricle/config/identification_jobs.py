@@ -7,6 +7,8 @@ from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
+from auricle.config.model_names import is_given
+from auricle.config.source_jobs import given_embeddings
 
 
 def identification_work(jobs: ImageJobs, name: str, experiment: Identification) -> Work:
@@ -48,7 +50,6 @@ def _identify(
     seed: int,
 ) -> Job:
     dataset, part = split_reference(reference)
-    recipe = jobs.config.recipes[member.recipe].on(dataset)
     subjects = jobs.config.datasets[dataset].selection(part)
     # The split is drawn on `raw`, so that all conditions share it.
     split = Job(
@@ -59,8 +60,15 @@ def _identify(
     )
     images = jobs.images(dataset, condition)
     parents = {"images": images, "split": split}
-    if recipe.pretrained:
-        parents["weights"] = jobs.model_weights(member.model)
+    if is_given(member.model):
+        members = jobs.members(reference)
+        parents |= {
+            "embeddings": given_embeddings(jobs.config, member.model, members),
+            "members": members,
+        }
+        return Job("classify", f"{images.name}-{member.model}-seed{seed}", parents=parents)
+    recipe = jobs.config.recipes[member.recipe].on(dataset)
+    parents |= jobs.model_sources(member.model, recipe.pretrained)
     return Job(
         "identify",
         f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",

@@ -10,17 +10,19 @@ from auricle.config.accessory_tools import (
     DetectAndSegment,
     EarDiffusion,
     FastMasker,
+    GivenAccessoryBoxes,
     GivenAccessoryMasks,
     Learner,
     Yolo,
     ZeroShot,
 )
-from auricle.config.conditions import Diffusion, Lama, Restore
+from auricle.config.conditions import BuiltInStep, Diffusion, GivenPictures, Lama, OwnStep, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
 from auricle.config.jobs import Job
 from auricle.config.schema import AnyTool, Config
 from auricle.config.tools import Detector, Fitted, FittedTool, SamWeights, Student
+from auricle.errors import AuricleError
 
 Parents = dict[str, Job | list[Job]]
 
@@ -44,7 +46,7 @@ class ImageJobs:
         self.annotations = cache(self._annotations)
         self.tool_model = cache(self._tool_model)
         self.members = cache(partial(source_jobs.members, config))
-        self.model_weights = partial(source_jobs.model_weights, config)
+        self.model_sources = partial(source_jobs.model_sources, config)
 
     def annotations_of(self, name: str, dataset: str) -> Job:
         """A tool's findings on a whole dataset, in the condition that it was fitted on."""
@@ -76,11 +78,15 @@ class ImageJobs:
     def step(self, condition: str, source: Job, annotations: Job | None = None) -> Job:
         """A condition's last step on any image set, with its own tool's findings or others."""
         step = self.config.conditions[condition]
+        context = {**self._origin(source), "condition": condition, "step": step, "of": source}
+        if isinstance(step, OwnStep):
+            return self._own_step(step, source, context)
+        if isinstance(step, GivenPictures):
+            return self._given_pictures(step, source, context)
         parents: Parents = {"images": source}
         parents["annotations"] = annotations or self.annotations(step.tool, source)
         if model := self.step_model(condition):
             parents["model"] = model
-        context = {**self._origin(source), "condition": condition, "step": step, "of": source}
         settings = {"step": step.changed(omit=(*_NAMES, "model"))}
         stage = "inpaint" if model else "transform"
         return self._sharded(stage, f"{source.name}-{step.step}", settings, parents, context)
@@ -93,6 +99,11 @@ class ImageJobs:
 
     def carried(self, made: Job, masks: Job | None = None) -> Job:
         """The true accessory masks after the step that `made` a set, from those before it."""
+        if not isinstance(made.context["step"], BuiltInStep):
+            raise AuricleError(
+                f"Given accessory masks can't follow their pictures through the step of "
+                f"'{made.context['condition']}'. Use them before it."
+            )
         shard = made.parents_as("shards")[0]
         parents = {role: shard.parents[role] for role in ("images", "annotations")}
         parents |= {"masks": masks} if masks else {}
@@ -108,8 +119,7 @@ class ImageJobs:
         parents = {"images": images, "members": self.members(reference)}
         if sides and recipe.classes == "ear" and recipe.strategy != "frozen":
             parents["sides"] = self.annotations_of(sides, dataset)
-        if recipe.pretrained:
-            parents["weights"] = self.model_weights(member.model)
+        parents |= self.model_sources(member.model, recipe.pretrained)
         return Job(
             "learn",
             f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
@@ -121,6 +131,30 @@ class ImageJobs:
         if condition == "raw":
             return source_jobs.raw(self.config, dataset)
         return self.step(condition, self.images(dataset, self.config.conditions[condition].source))
+
+    def _own_step(self, step: OwnStep, source: Job, context: dict[str, Any]) -> Job:
+        """Three jobs a shard, so that the one which runs it needs nothing of auricle's."""
+        name = f"{source.name}-{step.step}"
+        parents: Parents = {
+            "images": source,
+            "masks": [self.annotations(tool, source) for tool in step.mask],
+            "code": source_jobs.code(step.step, [*step.depends, *filter(None, [step.env])]),
+        }
+        settings = {"step": step.changed(omit=["source", "depends", "env"])}
+        shards = []
+        for given in source_jobs.shards(self.config, "hand_over", name, settings, parents, context):
+            done = Job("own_step", given.name, {}, {"handover": given}, given.context)
+            answers = {"images": source, "answers": done}
+            shards.append(Job("take_back", given.name, settings, answers, given.context))
+        return Job("join", name, parents={"shards": shards}, context=context)
+
+    def _given_pictures(self, step: GivenPictures, source: Job, context: dict[str, Any]) -> Job:
+        place, dataset = f"conditions.{context['condition']}", context["dataset"]
+        files = source_jobs.given_folder(place, step.folders, dataset)
+        settings = {"max_side": self.config.datasets[dataset].max_side}
+        context |= {"folder": step.folders[dataset].expanduser()}
+        parents: Parents = {"images": source, "files": files}
+        return self._sharded("adopt_pictures", f"{source.name}-given", settings, parents, context)
 
     def _annotations(self, name: str, images: Job) -> Job:
         tool, dataset = self.config.tool(name), images.context["dataset"]
@@ -134,6 +168,8 @@ class ImageJobs:
         context |= {"tool": tool, "tool_name": name, "of": images}
         omitted = (*_NAMES, *_FILTERS) if isinstance(tool, BoxFilter) else _NAMES
         settings: dict[str, Any] = {"tool": tool.changed(omit=omitted)}
+        if isinstance(tool, GivenAccessoryBoxes):
+            parents["files"] = source_jobs.yolo_labels(self.config, dataset)
         if isinstance(tool, DetectAndSegment):
             parents["boxes"] = [self.annotations(each, images) for each in tool.detectors]
             settings["filters"] = [self._filters(each) for each in tool.detectors]
@@ -149,20 +185,23 @@ class ImageJobs:
         return self._fit(name, tool) if isinstance(tool, Fitted) else None
 
     def _fit(self, name: str, tool: FittedTool | Yolo | FastMasker | EarDiffusion) -> Job:
-        samples = [
-            self.sample(reference, tool.condition, tool.pictures, tool.seed)
-            for reference in sorted(tool.fit_on)
-        ]
+        samples = self._samples(tool, tool.pictures)
         parents: Parents = {"samples": samples}
         settings: dict[str, Any] = {"tool": tool.changed(omit=(*_NAMES, *_FILTERS, *_MASK_SHAPING))}
         context: dict[str, Any] = {"tool": tool, "tool_name": name}
         if isinstance(tool, Student | Learner):
-            parents["labels"] = [self.annotations(tool.teacher, sample) for sample in samples]
+            parents["labels"] = labels = [self.annotations(tool.teacher, each) for each in samples]
         if isinstance(tool, Learner):
             settings["filters"] = self._filters(tool.teacher)
-            context["teacher"] = self.config.tool(tool.teacher)
+            if tool.bare_by:
+                settings["bare_filters"] = self._filters(tool.bare_by)
+                more = self._samples(tool, tool.bare_pictures)
+                samples += more
+                labels += [self.annotations(tool.bare_by, each) for each in more]
             if tool.ears and tool.composites:
-                parents["ears"] = [self.annotations(tool.ears, sample) for sample in samples]
+                parents["ears"] = [self.annotations(tool.ears, each) for each in samples]
+            finders = filter(None, [tool.teacher, tool.bare_by])
+            context["finders"] = [self.config.tool(each) for each in finders for _ in tool.fit_on]
         if isinstance(tool, EarDiffusion):
             parents["bare"] = [self.bare(sample, tool.bare_by) for sample in samples]
             if loss := tool.identity:
@@ -171,9 +210,12 @@ class ImageJobs:
                 settings["identity_weight"] = loss.weight
         elif isinstance(tool, Yolo):
             parents |= {"weights": source_jobs.weights(tool.weights)} if tool.weights else {}
-        elif tool.pretrained:
-            parents["weights"] = self.model_weights(tool.model)
+        else:
+            parents |= self.model_sources(tool.model, tool.pretrained)
         return Job(_FITTING_STAGES.get(type(tool), "fit"), tool.kind, settings, parents, context)
+
+    def _samples(self, tool: Fitted, count: int) -> list[Job]:
+        return [self.sample(each, tool.condition, count, tool.seed) for each in sorted(tool.fit_on)]
 
     def _home(self, name: str) -> str:
         tool = self.config.tool(name)

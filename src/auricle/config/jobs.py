@@ -17,6 +17,7 @@ RUN_FORMAT = 1  # of run.json
 
 # Raise a stage's version when its output changes, or a default that it reads does.
 STAGE_VERSIONS = {
+    "watch": 1,
     "weights": 1,
     "synthesize": 1,
     "index": 1,
@@ -47,6 +48,12 @@ STAGE_VERSIONS = {
     "inpaint": 1,
     "bare": 1,
     "grade": 1,
+    "hand_over": 1,
+    "own_step": 1,
+    "take_back": 1,
+    "adopt_pictures": 1,
+    "adopt_embeddings": 1,
+    "classify": 1,
 }
 
 
@@ -79,11 +86,22 @@ class Job:
     def path(self) -> Path:
         return STORE / self.stage / self.id
 
+    @property
+    def checkpoint(self) -> Path:
+        """Not among its outputs, which Snakemake deletes before it tries again."""
+        return STORE / "checkpoints" / f"{self.id}.pt"
+
     @cached_property
     def datasets(self) -> frozenset[str]:
         """The ids of the datasets that it can't be done without."""
         own = [self.context["dataset"]] if self.stage == "index" else []
         return frozenset(own).union(*(parent.datasets for parent in self.all_parents))
+
+    @cached_property
+    def fits(self) -> frozenset["Job"]:
+        """The jobs, among it and all that it rests on, that fit a model, tool or threshold."""
+        is_fit = self.stage in ("learn", "verify") or "samples" in self.parents
+        return frozenset([self] * is_fit).union(*(parent.fits for parent in self.all_parents))
 
     @property
     def all_parents(self) -> list["Job"]:

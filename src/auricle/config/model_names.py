@@ -11,7 +11,9 @@ VGGS = ("vgg11", "vgg13", "vgg16", "vgg19")
 IRESNETS = ("iresnet18", "iresnet50", "iresnet100")
 TIMM_PREFIX = "timm:"
 HUB_PREFIX = "hub:"
+GIVEN_PREFIX = "given:"
 VIT_SIDE = 112
+CODE_PATTERN = r"[^\W\d]\w*(\.[^\W\d]\w*)*:[^\W\d]\w*"  # module:name
 
 # Hugging Face repositories. timm's VGGs are torchvision's ImageNet weights, as safetensors.
 HUB_WEIGHTS = {
@@ -54,9 +56,32 @@ def family_of(name: str) -> str:
         return "timm"
     if name.startswith("dinov2") and name in HUB_WEIGHTS:
         return "dinov2"
+    if re.fullmatch(CODE_PATTERN, name) and not name.startswith(GIVEN_PREFIX):
+        return "own"
     raise ValueError(
-        unknown("model", name, [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>"])
+        unknown(
+            "model",
+            name,
+            [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>", "<module>:<name>"],
+        )
     )
+
+
+def is_given(name: str) -> bool:
+    """Whether it stands for embeddings that were computed elsewhere."""
+    return name.startswith(GIVEN_PREFIX)
+
+
+def is_own(name: str) -> bool:
+    return not is_given(name) and family_of(name) == "own"
+
+
+def is_built_in(name: str) -> bool:
+    """Whether building it runs only auricle and its libraries, without the network."""
+    try:
+        return not is_own(name) and re.fullmatch(r"(timm:)?[\w.-]+", name) is not None
+    except ValueError:
+        return False
 
 
 def hub_weights(name: str) -> str:
@@ -73,7 +98,8 @@ def hub_weights(name: str) -> str:
 
 
 def _checked(name: str) -> str:
-    family_of(name)
+    if not is_given(name):
+        family_of(name)
     return name
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from auricle.config.cells import Trial, Work
+from auricle.config.conditions import Restore
 from auricle.config.experiments import Occlusion, Verification
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.verification_jobs import audit, embedders
+from auricle.config.verification_jobs import Embedder, audit, embedders
 
 CLEAN, OCCLUDED = "clean", "occluded"
 _PROTOCOL = "subject"
@@ -23,15 +24,16 @@ def occlusion_work(jobs: ImageJobs, name: str, experiment: Occlusion) -> Work:
         occluded = jobs.step(experiment.occluded, clean)
         truth = jobs.carried(occluded)
         for condition in experiment.restored:
-            found = jobs.annotations(jobs.config.conditions[condition].tool, occluded)
-            work.exhibits.append(grade_masks(found, truth))
+            for tool in jobs.config.conditions[condition].annotators:
+                if jobs.config.tool(tool).finds == "accessory masks":
+                    work.exhibits.append(grade_masks(jobs.annotations(tool, occluded), truth))
         for condition, masks, pictures in _variants(jobs, experiment, clean, occluded, truth):
             error = None
             if pictures is not clean:
                 parents = {"truth": truth, "clean": clean, "images": pictures}
                 work.exhibits.append(error := Job("grade", pictures.name, parents=parents))
             for embedder in embedders(jobs, scoring):
-                job = _verify(embedder.job, pictures, clean, jobs.members(reference))
+                job = _verify(jobs, embedder, pictures, clean, jobs.members(reference))
                 cell = embedder.cell(name, reference, condition, _PROTOCOL, job)
                 work.trials.append(Trial(cell, masks, pictures, error))
     return work
@@ -47,14 +49,13 @@ def _variants(
     yield CLEAN, "", clean
     yield OCCLUDED, "", occluded
     for condition in experiment.restored:
-        yield condition, "true", jobs.step(condition, occluded, truth)
+        if isinstance(jobs.config.conditions[condition], Restore):
+            yield condition, "true", jobs.step(condition, occluded, truth)
         yield condition, "predicted", jobs.step(condition, occluded)
 
 
-def _verify(embedder: Job, pictures: Job, clean: Job, part: Job) -> Job:
-    name = f"{embedder.name}-on-{pictures.name}"
-    inputs = {"model": embedder, "images": pictures, "members": clean}
-    embeddings = Job("embed", name, parents=inputs)
+def _verify(jobs: ImageJobs, embedder: Embedder, pictures: Job, clean: Job, part: Job) -> Job:
+    embeddings = embedder.embed(jobs, pictures, clean, pictures.name)
     parents = {"embeddings": embeddings, "members": clean}
-    parents["audit"] = audit(part, embedder, [embeddings])
-    return Job("verify", name, {"protocol": _PROTOCOL, "breakdowns": []}, parents)
+    parents["audit"] = audit(part, embedder.job, [embeddings])
+    return Job("verify", embeddings.name, {"protocol": _PROTOCOL, "breakdowns": []}, parents)

@@ -12,6 +12,7 @@ from auricle.config.jobs import RESULTS, Job, lineage
 from auricle.config.occlusion_jobs import grade_masks, occlusion_work
 from auricle.config.references import check_references
 from auricle.config.schema import Config
+from auricle.config.trial import shortened
 from auricle.config.verification_jobs import verification_work
 from auricle.errors import AuricleError
 
@@ -26,7 +27,7 @@ class Plan:
 
     @property
     def results(self) -> Path:
-        return RESULTS / self.config.name
+        return RESULTS / (self.config.name + self.config.trial * "-trial")
 
     @cached_property
     def jobs(self) -> dict[Path, Job]:
@@ -45,6 +46,7 @@ class Plan:
 
 def make_plan(config: Config) -> Plan:
     check_references(config)
+    config = shortened(config) if config.trial else config
     jobs = ImageJobs(config)
     works = [_work(jobs, name) for name in config.run or config.experiments]
 

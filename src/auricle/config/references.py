@@ -2,15 +2,23 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from pydantic import ValidationError
 
 from auricle.config.accessory_tools import DetectAndSegment, EarDiffusion, FastMasker
 from auricle.config.base import unknown
-from auricle.config.conditions import Occlude, Restore
+from auricle.config.conditions import GivenPictures, Occlude, OwnStep, Restore
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import Identification, Member, Occlusion, Preparation, Verification
-from auricle.config.model_names import VGGS, hub_weights
+from auricle.config.experiments import (
+    GIVEN_RECIPE,
+    Identification,
+    Member,
+    Occlusion,
+    Preparation,
+    Verification,
+)
+from auricle.config.model_names import GIVEN_PREFIX, VGGS, hub_weights, is_given, is_own
 from auricle.config.schema import BUILT_IN_TOOLS, Config, explain
 from auricle.config.tools import Fitted, FittedTool, Need
 from auricle.errors import AuricleError
@@ -42,6 +50,11 @@ def _problems(config: Config) -> Problems:
 
 
 def _recipes(config: Config) -> Problems:
+    if GIVEN_RECIPE in config.recipes:
+        yield f"recipes.{GIVEN_RECIPE}: given embeddings have this name; choose another."
+    for name, given in config.embeddings.items():
+        yield from _undefined(f"embeddings.{name}", "dataset", given.folders, config.datasets)
+        yield from _conditions(config, f"embeddings.{name}", [given.condition])
     for name, recipe in config.recipes.items():
         place = f"recipes.{name}.per_dataset"
         yield from _undefined(place, "dataset", recipe.per_dataset, config.datasets)
@@ -70,6 +83,8 @@ def _tools_and_conditions(config: Config) -> Problems:
         yield "conditions.raw: `raw` means the pictures as they came; choose another name."
     for name, step in config.conditions.items():
         yield from _conditions(config, f"conditions.{name}", [step.source])
+        if isinstance(step, GivenPictures):
+            yield from _undefined(f"conditions.{name}", "dataset", step.folders, config.datasets)
         for used, need in step.uses.items():
             yield from _tool(config, f"conditions.{name}", used, need, step.source)
 
@@ -101,11 +116,14 @@ def _preparation(config: Config, place: str, experiment: Preparation) -> Problem
 
 
 def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
-    def named(entries: Mapping[str, object], kind: type) -> list[str]:
+    def named(entries: Mapping[str, object], kind: Any) -> list[str]:
         return [name for name, entry in entries.items() if isinstance(entry, kind)]
 
     scoring = named(config.experiments, Verification)
-    occluding, restoring = named(config.conditions, Occlude), named(config.conditions, Restore)
+    occluding, restoring = (
+        named(config.conditions, Occlude),
+        named(config.conditions, Restore | OwnStep),
+    )
     yield from _undefined(place, "verification experiment", [experiment.models_of], scoring)
     yield from _datasets(config, place, experiment.test)
     yield from _undefined(place, "occluding condition", [experiment.occluded], occluding)
@@ -120,7 +138,7 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
 def _study(config: Config, place: str, experiment: Identification | Verification) -> Problems:
     grid = experiment.grid
     yield from _conditions(config, place, grid.condition)
-    members = [Member(model=m, recipe=r) for m in grid.model for r in grid.recipe]
+    members = grid.members
     if isinstance(experiment, Identification):
         yield from _datasets(config, place, experiment.datasets)
         members += [member for _, group in experiment.entrants() for member in group]
@@ -135,6 +153,9 @@ def _study(config: Config, place: str, experiment: Identification | Verification
 
 
 def _members(config: Config, place: str, members: list[Member], study: str) -> Problems:
+    given = [GIVEN_PREFIX + name for name in config.embeddings]
+    yield from _undefined(place, "model", [m.model for m in members if is_given(m.model)], given)
+    members = [member for member in members if not is_given(member.model)]
     yield from _undefined(place, "recipe", [m.recipe for m in members], config.recipes)
     for member in members:
         if recipe := config.recipes.get(member.recipe):
@@ -169,7 +190,7 @@ def _tool(config: Config, place: str, name: str, needed: Need, condition: str) -
 
 def _weights(config: Config, place: str, model: str) -> Problems:
     try:
-        config.weights.get(model) or hub_weights(model)
+        config.weights.get(model) or is_own(model) or hub_weights(model)
     except ValueError as error:
         yield f"{place}: {error}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
 from pydantic import Field, PositiveFloat, ValidationError, field_validator
@@ -12,11 +12,13 @@ from auricle.config.accessory_tools import AccessoryTool
 from auricle.config.base import Name, Settings, Several, unknown
 from auricle.config.conditions import AnyCondition, Condition
 from auricle.config.datasets import Dataset
-from auricle.config.experiments import Experiment
+from auricle.config.experiments import GIVEN_RECIPE, Experiment, GivenEmbeddings
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Recipe
 from auricle.config.tools import GeometryTool, Sam2
 from auricle.errors import AuricleError
+
+_Settings = TypeVar("_Settings", bound=Settings)
 
 Device = Literal["auto", "cuda", "cpu"]
 AnyTool = GeometryTool | AccessoryTool
@@ -40,6 +42,9 @@ class Config(Settings):
     """Where datasets lie, or are downloaded to."""
     device: Device = "auto"
     """`auto` takes a GPU where there is one and says which; `cuda` fails without one."""
+    trial: bool = False
+    """Shorten every job, to try a setup: four pictures a subject, one epoch and one seed. Results
+    go to `results/<name>-trial/`."""
     checkpoint_minutes: PositiveFloat = 5.0
     """How much training a killed job may lose."""
     datasets: dict[Name, Dataset]
@@ -47,6 +52,8 @@ class Config(Settings):
     weights: dict[ModelName, str] = Field(default={})
     """By model name, other pretrained weights: a Hugging Face repository as `hub:<id>` or
     `hub:<id>@<revision>`, a file's address, or a local file or folder."""
+    embeddings: dict[Name, GivenEmbeddings] = Field(default={})
+    """Embeddings that were computed elsewhere, by name. A grid takes one as `given:<name>`."""
     tools: dict[Name, Tool] = Field(default={})
     """Tools by name."""
     conditions: dict[Name, Condition] = Field(default={})
@@ -66,6 +73,9 @@ class Config(Settings):
     def tool(self, name: str) -> AnyTool:
         return (BUILT_IN_TOOLS | self.tools)[name]
 
+    def recipe(self, name: str) -> Recipe:
+        return Recipe(strategy="frozen") if name == GIVEN_RECIPE else self.recipes[name]
+
     def steps(self, condition: str) -> list[AnyCondition]:
         """The steps from `raw` to a condition."""
         if condition == "raw":
@@ -78,20 +88,28 @@ class Config(Settings):
 
 
 def parse_config(given: Any, source: str = "The config") -> Config:
+    return parse_settings(Config, given, source)
+
+
+def load_config(path: Path, **overrides: Any) -> Config:
+    return parse_config(read_yaml(path) | overrides, str(path))
+
+
+def parse_settings(kind: type[_Settings], given: Any, source: str) -> _Settings:
     try:
-        return Config.model_validate(given)
+        return kind.model_validate(given)
     except ValidationError as error:
         raise AuricleError(f"{source} is not valid:\n{explain(error, given)}") from None
 
 
-def load_config(path: Path, **overrides: Any) -> Config:
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         given = yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError) as error:
         raise AuricleError(f"{path} can't be read as a YAML file: {error}") from None
     if not isinstance(given, dict):
         raise AuricleError(f"{path} holds no settings. See config/README.md for an example.")
-    return parse_config(given | overrides, str(path))
+    return given
 
 
 def explain(error: ValidationError, given: Any) -> str:
@@ -114,16 +132,17 @@ def _place(problem: ErrorDetails, given: Any) -> str:
 
 def _advice(problem: ErrorDetails) -> str:
     value = problem["input"]
+    tag_key = problem.get("ctx", {}).get("discriminator", "").replace("_kind_of_step()", "'step'")
     match problem["type"]:
         case "value_error":
             return str(problem["ctx"]["error"])
         case "missing":
             return "this is required; add it."
         case "union_tag_not_found":
-            return f"the key {problem['ctx']['discriminator']} is required; add it."
+            return f"the key {tag_key} is required; add it."
         case "union_tag_invalid":
-            key, tag, tags = (problem["ctx"][k] for k in ("discriminator", "tag", "expected_tags"))
-            return unknown(key.strip("'"), tag, tags.replace("'", "").split(", "))
+            tag, tags = problem["ctx"]["tag"], problem["ctx"]["expected_tags"]
+            return unknown(tag_key.strip("'"), tag, tags.replace("'", "").split(", "))
         case "model_type" | "model_attributes_type" | "dict_type":
             return f"expected keys with values, not {value!r}."
         case "string_type" if isinstance(value, int | float):

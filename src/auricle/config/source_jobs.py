@@ -1,12 +1,16 @@
 """The jobs that bring datasets and weights into the store."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from auricle.config.datasets import split_reference
 from auricle.config.jobs import Job
-from auricle.config.model_names import HUB_PREFIX, hub_weights
+from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
 from auricle.config.schema import Config
+from auricle.errors import AuricleError
+
+_REMOTE = (HUB_PREFIX, "http://", "https://")
 
 
 def index(config: Config, dataset: str) -> Job:
@@ -23,7 +27,8 @@ def index(config: Config, dataset: str) -> Job:
 def raw(config: Config, dataset: str) -> Job:
     given, listed = config.datasets[dataset], index(config, dataset)
     decoding = {"max_side": given.max_side, "apply_exif": given.layout != "earvn"}
-    decoded = shards(config, "decode", dataset, decoding, {"index": listed}, listed.context)
+    limit = {"max_per_subject": given.max_per_subject} if given.max_per_subject else {}
+    decoded = shards(config, "decode", dataset, decoding | limit, {"index": listed}, listed.context)
     return Job(
         "clean",
         dataset,
@@ -47,11 +52,70 @@ def members(config: Config, reference: str) -> Job:
 
 
 def weights(source: str) -> Job:
-    return Job("weights", source.rstrip("/").rpartition("/")[2], {"source": source})
+    name, is_local = source.rstrip("/").rpartition("/")[2], not source.startswith(_REMOTE)
+    parents = {"files": watch(name, source, required=[Path(source)])} if is_local else {}
+    return Job("weights", name, {"source": source}, parents)
 
 
-def model_weights(config: Config, model: str) -> Job:
-    return weights(config.weights.get(model) or HUB_PREFIX + hub_weights(model))
+def watch(
+    name: str,
+    identity: Any,
+    *,
+    required: Sequence[Path] = (),
+    optional: Sequence[Path] = (),
+    suffix: str = "",
+) -> Job:
+    """A job that runs again, with all that rests on it, when these files' contents change."""
+    files = {
+        "required": [path.expanduser() for path in required],
+        "optional": [path.expanduser() for path in optional],
+        "suffix": suffix,
+    }
+    return Job("watch", name, {"of": identity}, context={"files": files})
+
+
+def yolo_labels(config: Config, dataset: str) -> Job:
+    location = config.location(dataset)
+    root = (
+        location.parent
+        if config.datasets[dataset].layout == "manifest" and location.suffix
+        else location
+    )
+    before, images, after = f"/{root.as_posix()}/".rpartition("/images/")
+    folders = [root, Path(f"{before}/labels/{after}"[1:])] if images else [root]
+    return watch(f"{dataset}-labels", index(config, dataset).key, optional=folders, suffix=".txt")
+
+
+def model_sources(config: Config, model: str, pretrained: bool) -> dict[str, Job]:
+    """The `weights` that a network starts from, and the `code` of a user's own."""
+    sources = {"code": code(model)} if is_own(model) else {}
+    # A user's network may bring its weights along.
+    if pretrained and (model in config.weights or not is_own(model)):
+        sources["weights"] = weights(config.weights.get(model) or HUB_PREFIX + hub_weights(model))
+    return sources
+
+
+def code(reference: str, depends: Sequence[Path] = ()) -> Job:
+    """Its module is watched if that lies in the working folder."""
+    module = Path(*reference.partition(":")[0].split("."))
+    optional = [module.with_suffix(".py"), module / "__init__.py"]
+    return watch(reference, [reference, sorted(depends)], required=depends, optional=optional)
+
+
+def given_folder(place: str, folders: Mapping[str, Path], dataset: str) -> Job:
+    if dataset not in folders:
+        raise AuricleError(f"{place}.folders has nothing for '{dataset}'. Add a folder for it.")
+    return watch(folders[dataset].name, folders[dataset], required=[folders[dataset]])
+
+
+def given_embeddings(config: Config, model: str, members: Job) -> Job:
+    """Those of a part's pictures."""
+    name = model.removeprefix(GIVEN_PREFIX)
+    folders = config.embeddings[name].folders
+    files = given_folder(f"embeddings.{name}", folders, members.context["dataset"])
+    context = {"folder": files.context["files"]["required"][0]}
+    parents = {"members": members, "files": files}
+    return Job("adopt_embeddings", f"{name}-on-{members.name}", {}, parents, context)
 
 
 def shards(

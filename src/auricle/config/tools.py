@@ -10,8 +10,13 @@ from auricle.config.model_names import ModelName
 from auricle.config.recipes import Augmentation, Optimization
 
 Finding = Literal["sides", "masks", "boxes", "accessory boxes", "accessory masks", "fillings"]
-Need = Finding | Literal["accessories"]  # as boxes or as masks
+Need = Finding | Literal["accessories", "any masks"]
 Uses = Mapping[str, Need]  # by a tool's name
+
+_EITHER = {
+    "accessories": ["accessory boxes", "accessory masks"],
+    "any masks": ["masks", "accessory masks"],
+}
 
 
 class ToolSettings(Settings):
@@ -22,7 +27,7 @@ class ToolSettings(Settings):
         return {}
 
     def meets(self, need: Need) -> bool:
-        return self.finds.startswith("accessory") if need == "accessories" else self.finds == need
+        return self.finds in _EITHER.get(need, [need])
 
 
 class Fitted(ToolSettings):

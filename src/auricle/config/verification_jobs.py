@@ -6,9 +6,11 @@ from itertools import product
 
 from auricle.config.cells import Cell, Work
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import Member, Verification
+from auricle.config.experiments import ELSEWHERE, Member, Verification
 from auricle.config.image_jobs import ImageJobs, Parents
-from auricle.config.jobs import Job, lineage
+from auricle.config.jobs import Job
+from auricle.config.model_names import GIVEN_PREFIX, is_given
+from auricle.config.source_jobs import given_embeddings
 from auricle.errors import AuricleError
 
 ACCESSORY_FOUND = "accessory_found"
@@ -22,7 +24,13 @@ class Embedder:
     condition: str
     member: Member
     seed: int
-    job: Job
+    job: Job | None  # None for embeddings that were computed elsewhere
+
+    def embed(self, jobs: ImageJobs, images: Job, members: Job, label: str) -> Job:
+        if self.job is None:
+            return given_embeddings(jobs.config, self.member.model, members)
+        parents = {"model": self.job, "images": images, "members": members}
+        return Job("embed", f"{self.job.name}-on-{label}", parents=parents)
 
     def cell(self, experiment: str, dataset: str, condition: str, protocol: str, job: Job) -> Cell:
         return Cell(
@@ -44,33 +52,42 @@ class Embedder:
 def embedders(jobs: ImageJobs, experiment: Verification) -> Iterator[Embedder]:
     grid = experiment.grid
     for condition, recipe, model, seed in product(
-        grid.condition, grid.recipe, grid.model, experiment.seeds
+        grid.condition, grid.recipe, grid.networks, experiment.seeds
     ):
         member = Member(model=model, recipe=recipe)
         job = jobs.embedder(experiment.train, condition, member, seed, experiment.sides)
         yield Embedder(experiment.train, condition, member, seed, job)
 
 
+def _given(jobs: ImageJobs, experiment: Verification) -> Iterator[Embedder]:
+    """They are the same for every seed, so they run under the first alone."""
+    for member in experiment.grid.members:
+        if is_given(member.model):
+            given = jobs.config.embeddings[member.model.removeprefix(GIVEN_PREFIX)]
+            yield Embedder(ELSEWHERE, given.condition, member, experiment.seeds[0], None)
+
+
 def verification_work(jobs: ImageJobs, name: str, experiment: Verification) -> Work:
     work = Work()
-    for embedder in embedders(jobs, experiment):
+    for embedder in [*embedders(jobs, experiment), *_given(jobs, experiment)]:
+        conditions = (embedder.job and experiment.test_conditions) or [embedder.condition]
         for dataset, condition, protocol in product(
             experiment.test,
-            experiment.test_conditions or [embedder.condition],
+            conditions,
             experiment.protocols,
         ):
-            job = _verify(jobs, experiment, embedder.job, dataset, condition, protocol)
+            job = _verify(jobs, experiment, embedder, dataset, condition, protocol)
             work.cells.append(embedder.cell(name, dataset, condition, protocol, job))
     return work
 
 
-def audit(tested: Job, embedder: Job, sources: list[Job]) -> Job:
+def audit(tested: Job, embedder: Job | None, sources: list[Job]) -> Job:
     """Check the test subjects against all that a model, tool or threshold was fitted on."""
     seen: dict[str, Job] = {}
-    for job in lineage(sources):
+    for job in (each for source in sources for each in source.fits):
         fitted_on = job.parents_as("members" if job.stage in ("learn", "verify") else "samples")
         seen |= {part.key: part for part in fitted_on}
-        if any(judge.key == embedder.key for judge in job.parents_as("judge")):
+        if embedder and any(judge.key == embedder.key for judge in job.parents_as("judge")):
             raise AuricleError(
                 f"tools.{job.context['tool_name']}.identity names a recogniser that also scores "
                 "its fillings, which would flatter them. Give it another `model` or `seed`."
@@ -82,15 +99,14 @@ def audit(tested: Job, embedder: Job, sources: list[Job]) -> Job:
 def _verify(
     jobs: ImageJobs,
     experiment: Verification,
-    embedder: Job,
+    embedder: Embedder,
     reference: str,
     condition: str,
     protocol: str,
 ) -> Job:
     dataset, members = split_reference(reference)[0], jobs.members(reference)
-    name = f"{embedder.name}-on-{reference}"
-    inputs = {"model": embedder, "images": jobs.images(dataset, condition), "members": members}
-    parents = {"embeddings": Job("embed", name, parents=inputs), "members": members}
+    embeddings = embedder.embed(jobs, jobs.images(dataset, condition), members, reference)
+    name, parents = embeddings.name, {"embeddings": embeddings, "members": members}
     is_test = reference != experiment.validation
     breakdowns = sorted(experiment.breakdowns) if is_test else []
     if experiment.sides and (protocol == "ear" or "side" in breakdowns):
@@ -102,7 +118,7 @@ def _verify(
         parents["calibration"] = _verify(
             jobs, experiment, embedder, experiment.validation, condition, protocol
         )
-    parents["audit"] = audit(members, embedder, list(parents.values()))
+    parents["audit"] = audit(members, embedder.job, list(parents.values()))
     return Job(
         "verify", f"{name}-{protocol}", {"protocol": protocol, "breakdowns": breakdowns}, parents
     )

@@ -39,6 +39,11 @@ class ImageSet:
             self._files[file] = np.memmap(self.folder / file, np.uint8, mode="r")
         return np.asarray(self._files[file][offset : offset + shape.prod()]).reshape(shape)
 
+    def place(self, image_id: str) -> tuple[str, int, list[int]]:
+        """The file, offset and shape of an image's bytes."""
+        file, offset, shape = self._place_of[image_id]
+        return str(self.folder / file), int(offset), shape.tolist()
+
     @property
     def ids(self) -> list[str]:
         return self.manifest["id"].tolist()
@@ -106,6 +111,12 @@ def shard_of(table: pd.DataFrame, shard: tuple[int, int]) -> pd.DataFrame:
     """The rows of shard (number, count). Shards in order give the table back."""
     number, count = shard
     return table.iloc[len(table) * number // count : len(table) * (number + 1) // count]
+
+
+def step_rows(images: ImageSet, shard: tuple[int, int]) -> list[dict[str, Any]]:
+    """A shard's rows for the next step, without what the last one noted."""
+    manifest = images.manifest
+    return rows_of(shard_of(manifest.drop(columns=manifest.filter(regex="^step_").columns), shard))
 
 
 def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:

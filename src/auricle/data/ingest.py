@@ -73,9 +73,11 @@ def decode_shard(
     *,
     max_side: int,
     apply_exif: bool = True,
+    max_per_subject: int | None = None,
     shard: tuple[int, int] = (0, 1),
 ) -> ImageSet:
-    files = shard_of(pd.read_parquet(index / "files.parquet"), shard)
+    files = pd.read_parquet(index / "files.parquet")
+    files = shard_of(files.groupby("subject").head(max_per_subject or len(files)), shard)
     root = root_of(location)
 
     def decoded() -> Iterator[tuple[Row, Pixels | None]]:

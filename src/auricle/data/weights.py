@@ -1,5 +1,7 @@
 """Bringing pretrained weights into the store, so that later jobs need no network."""
 
+import shutil
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,7 +20,7 @@ def fetch_weights(source: str, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     revision = None
     if source.startswith(HUB_PREFIX):
-        _copy(location := _download(source), out)
+        _copy(location := _download(source), out, link_or_copy)
         revision = location.name
     elif _is_address(source):
         try:
@@ -26,7 +28,7 @@ def fetch_weights(source: str, out: Path) -> None:
         except AuricleError as error:
             raise AuricleError(f"{error.__cause__} {remedy(source)}") from None
     elif (location := Path(source).expanduser()).exists():
-        _copy(location, out)
+        _copy(location, out, shutil.copyfile)  # a link would change with the user's file
     else:
         raise AuricleError(f"The weights {source} do not exist. {remedy(source)}")
     files = filter(Path.is_file, sorted(out.rglob("*")))
@@ -73,14 +75,14 @@ def _is_address(source: str) -> bool:
     return source.startswith(("http://", "https://"))
 
 
-def _copy(location: Path, out: Path) -> None:
+def _copy(location: Path, out: Path, copy: Callable[[Path, Path], object]) -> None:
     """A diffusers pipeline keeps each of its models in a folder of its own."""
     is_pipeline = (location / "model_index.json").exists()
     files = [location] if location.is_file() else location.glob("**/*" if is_pipeline else "*")
     for file in filter(Path.is_file, files):
         target = out / (file.name if location.is_file() else file.relative_to(location))
         target.parent.mkdir(parents=True, exist_ok=True)
-        link_or_copy(file, target)
+        copy(file, target)
 
 
 def _download(source: str) -> Path:

@@ -41,11 +41,14 @@ def distinct(boxes: Boxes) -> Boxes:
     """Best first, without those that lie mostly within a better one, or around it."""
     kept = boxes[:0]
     for box in boxes[np.argsort(-boxes[:, 4], kind="stable")]:
-        shared = np.minimum(kept[:, 2:4], box[2:4]) - np.maximum(kept[:, :2], box[:2])
-        smaller = np.minimum(_areas(kept), _areas(box))
-        if not (shared.clip(0).prod(1) > _OVERLAP * smaller).any():
+        if not overlapping(kept, box).any():
             kept = np.vstack([kept, box])
     return kept
+
+
+def overlapping(boxes: Boxes, box: Boxes) -> NDArray[np.bool_]:
+    shared = np.minimum(boxes[:, 2:4], box[2:4]) - np.maximum(boxes[:, :2], box[:2])
+    return shared.clip(0).prod(1) > _OVERLAP * np.minimum(_areas(boxes), _areas(box))
 
 
 def _areas(boxes: Boxes) -> NDArray[np.float64]:

@@ -45,6 +45,8 @@ def grade_masks(masks: ImageSet, truth: ImageSet) -> dict[str, float | None]:
 
 def grade_fillings(images: ImageSet, clean: ImageSet, truth: ImageSet) -> dict[str, float | None]:
     """The mean absolute error inside the true mask, in grey levels. Pictures weigh alike."""
+    if any(images[each].shape != clean[each].shape for each in images.ids):
+        return {"error": None}  # a user's step has changed their size
     errors = [
         np.abs(images[each].astype(int) - clean[each])[mask].mean()
         for each in images.ids

@@ -39,9 +39,12 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True)
 class Material:
-    """Samples of pictures, and for each the teacher's findings and, for composites, ear masks."""
+    """Samples of pictures, each with a tool, its findings and, for composites, ear masks.
 
-    teacher: ToolSettings
+    The first tool is the teacher. Any other only picks bare pictures.
+    """
+
+    finders: Sequence[ToolSettings]
     samples: Sequence[ImageSet]
     labels: Sequence[ImageSet]
     ears: Sequence[ImageSet]
@@ -56,18 +59,21 @@ def gather_lessons(
 ) -> tuple[list[Lesson], dict[str, int]]:
     """The lessons, and a count of each sort. What the teacher is unsure of is left out."""
     adorned, bare, backgrounds = [], [], []
-    for number, (images, labels) in enumerate(zip(material.samples, material.labels, strict=True)):
+    for number, finder in enumerate(material.finders):
+        images, labels = material.samples[number], material.labels[number]
         ears = material.ears[number] if material.ears else None
         placeable = set(ears.manifest.query("status == 'ok'")["id"]) if ears else set()
-        trusted = _trusted_bare(images, labels, material.teacher)
+        trusted = _trusted_bare(images, labels, finder)
         for facts in rows_of(labels.manifest[labels.manifest["id"].isin(images.ids)]):
             pixels = capped(images[facts["id"]], round(1.25 * max(canvas)))
             if facts["id"] in trusted:
                 bare.append(_lesson(pixels, []))
                 if ears and facts["id"] in placeable:
                     backgrounds.append((pixels, resized(ears[facts["id"]] > 0, pixels.shape)))
-            elif isinstance(material.teacher, BoxFilter):
-                boxes = candidates(facts, material.teacher)
+            elif finder != material.finders[0]:
+                continue
+            elif isinstance(finder, BoxFilter):
+                boxes = candidates(facts, finder)
                 if len(sure := boxes[boxes[:, 4] >= tool.min_confidence, :4]):
                     adorned.append(Lesson(pixels, None, sure))
             elif facts["status"] == "found" and facts["confidence"] >= tool.min_confidence:

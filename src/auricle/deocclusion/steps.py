@@ -1,4 +1,4 @@
-"""Loading any step, and following true accessory masks through one."""
+"""Loading any of auricle's own steps, and following true accessory masks through one."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def load_step(
-    step: conditions.AnyCondition, model: Path | None = None, device: "torch.device | None" = None
+    step: conditions.BuiltInStep, model: Path | None = None, device: "torch.device | None" = None
 ) -> Apply:
     """`model` and `device` are for the steps that run a network."""
     if isinstance(step, conditions.GeometryStep):

@@ -10,7 +10,7 @@ from torch import Tensor
 from auricle.config.accessory_tools import Yolo
 from auricle.data.image_set import Row
 from auricle.data.pictures import Pixels
-from auricle.deocclusion.findings import boxes_annotation
+from auricle.deocclusion.findings import Boxes, boxes_annotation, overlapping
 from auricle.deocclusion.lessons import Material, gather_lessons
 from auricle.files import write_json
 from auricle.geometry.annotation import Annotation
@@ -22,6 +22,7 @@ from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import predict
 from auricle.training.loop import train
 
+_MOST_COMPARED = 10
 _MIN_SIDE = 0.02  # of the canvas; less of a box than this has been cropped away
 
 
@@ -69,5 +70,21 @@ class YoloDetector:
         self._device = device
 
     def __call__(self, rows: Sequence[Row], pictures: Sequence[Pixels]) -> list[Annotation]:
-        answers = predict(self._model, pictures, stretched_for(self._model), self._device)
-        return [boxes_annotation(boxes) for boxes in answers.double().numpy()]
+        answers = predict(self._both_ways, pictures, stretched_for(self._model), self._device)
+        return [boxes_annotation(_agreed(*views)) for views in answers.double().numpy()]
+
+    def _both_ways(self, pictures: Tensor) -> Tensor:
+        mirrored = self._model(pictures.flip(3))
+        mirrored[..., [0, 2]] = 1 - mirrored[..., [2, 0]]
+        return torch.stack([self._model(pictures), mirrored], dim=1)
+
+
+def _agreed(plain: Boxes, mirrored: Boxes) -> Boxes:
+    """Each box with the mean of its score and its best counterpart's, which chance seldom gives."""
+    return np.array(
+        [
+            [*box[:4], (box[4] + others[overlapping(others, box), 4].max(initial=0)) / 2]
+            for boxes, others in ((plain, mirrored), (mirrored, plain))
+            for box in boxes[:_MOST_COMPARED]
+        ]
+    )

@@ -7,7 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from auricle.config.conditions import Crop, GeometryStep, Locate
-from auricle.data.image_set import ImageSet, Row, rows_of, shard_of, write_image_set
+from auricle.data.image_set import ImageSet, Row, step_rows, write_image_set
 from auricle.data.pictures import Pixels
 from auricle.geometry.alignment import axis_angle, crop, mask_box, turn_and_crop
 from auricle.geometry.annotation import Annotation, annotations_by_id
@@ -42,8 +42,7 @@ def transform_shard(
     shard: tuple[int, int] = (0, 1),
 ) -> ImageSet:
     """The manifest says what this last step did, in `step_status` and other such columns."""
-    manifest = images.manifest.drop(columns=images.manifest.filter(regex="^step_"))
-    rows, found = rows_of(shard_of(manifest, shard)), annotations_by_id(annotations)
+    rows, found = step_rows(images, shard), annotations_by_id(annotations)
 
     def transformed() -> Iterator[tuple[Row, Pixels]]:
         for row in tqdm(rows, "Applying", disable=None):

@@ -16,6 +16,7 @@ class Network(nn.Module):
     """Gives embeddings if it has no classes, and logits otherwise."""
 
     backbone: nn.Module  # the part that pretrained weights fill
+    memory_format = torch.channels_last
     pixel_mean: tuple[float, ...] = IMAGENET_MEAN
     pixel_std: tuple[float, ...] = IMAGENET_STD
 
@@ -56,7 +57,9 @@ class Network(nn.Module):
 
     def on(self, device: torch.device) -> Self:
         """Move to a device, in the memory layout that convolutions are fastest in."""
-        return self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        layouts = {each.memory_format for each in self.modules() if isinstance(each, Network)}
+        layout = torch.contiguous_format if len(layouts) > 1 else layouts.pop()
+        return self.to(device, memory_format=layout)  # type: ignore[call-overload]
 
     def freeze_backbone(self) -> None:
         """Stop the backbone from learning, its BatchNorm statistics included."""

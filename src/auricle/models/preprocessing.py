@@ -1,6 +1,6 @@
 """From pictures of any size to a network's input."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import cv2
@@ -35,11 +35,14 @@ class Preprocessing(Settings):
         return torch.from_numpy(canvases).permute(0, 3, 1, 2)
 
     def normalize(self, pictures: Tensor) -> Tensor:
-        """Takes bytes, or floats from 0 to 1."""
-        if pictures.dtype == torch.uint8:
-            pictures = pictures / 255
-        mean, std = (pictures.new_tensor(values).view(3, 1, 1) for values in (self.mean, self.std))
+        """Takes floats from 0 to 1."""
+        mean, std = (constant(values, pictures).view(3, 1, 1) for values in (self.mean, self.std))
         return (pictures - mean) / std
+
+
+def constant(values: Sequence[float], beside: Tensor) -> Tensor:
+    """As `new_tensor`, which on a GPU would wait for all the work before it."""
+    return torch.tensor(values, dtype=beside.dtype).to(beside.device, non_blocking=True)
 
 
 def stretched_for(model: Network) -> Preprocessing:

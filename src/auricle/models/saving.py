@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from auricle.config.base import Settings
+from auricle.errors import AuricleError
 from auricle.files import read_json, write_json
 from auricle.models.factory import build_model
 from auricle.models.network import Network
@@ -37,14 +39,20 @@ def save_model(
     )
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / "model.json", card.model_dump(mode="json", exclude_none=True))
-    tensors = {key: tensor.cpu().contiguous() for key, tensor in model.state_dict().items()}
+    tensors = {key: tensor.cpu().contiguous().clone() for key, tensor in model.state_dict().items()}
     save_file(tensors, folder / "model.safetensors")
 
 
 def load_model(folder: Path) -> tuple[Network, Card]:
-    card = Card.model_validate(read_json(folder / "model.json"))
+    try:
+        card = Card.model_validate(read_json(folder / "model.json"))
+        tensors = load_file(folder / "model.safetensors")
+    except (OSError, ValueError, SafetensorError) as error:
+        raise AuricleError(
+            f"The model in {folder} is missing or damaged ({type(error).__name__}). Copy it again."
+        ) from None
     model = build_model(card.name, 0 if card.head else len(card.classes), card.preprocessing.canvas)
     if card.head:
         model = _HEADS[card.head](model, **card.head_arguments or {})
-    model.load_state_dict(load_file(folder / "model.safetensors"))
+    model.load_state_dict(tensors)
     return model.eval(), card

@@ -1,13 +1,16 @@
 """A finished run, as its run.json describes it."""
 
 from pathlib import Path
+from typing import Any
 
 from auricle.config import parse_config
 from auricle.config.base import unknown
-from auricle.config.conditions import AnyCondition, Diffusion, Lama
+from auricle.config.conditions import Diffusion, GivenPictures, Lama
 from auricle.config.jobs import RUN_FORMAT, STORE
+from auricle.config.tools import Fitted
 from auricle.errors import AuricleError
 from auricle.files import read_json
+from auricle.recognizer.chain import Chain, Folders
 
 
 class FinishedRun:
@@ -18,48 +21,68 @@ class FinishedRun:
             if run["format_version"] > RUN_FORMAT:
                 raise AuricleError(f"{file} was written by a newer auricle. Upgrade to read it.")
             self.config = parse_config(run["config"], str(file))
-            places: dict[str, str] = run["provenance"]["tools"]
-            inpainters: dict[str, str] = run["provenance"]["inpainters"]
+            self._tools: dict[str, str] = run["provenance"]["tools"]
+            self._inpainters: dict[str, str] = run["provenance"]["inpainters"]
+            self.models: dict[str, dict[str, Any]] = run["provenance"]["models"]
         except (OSError, ValueError, KeyError, TypeError):
             raise AuricleError(
                 f"{file} is missing or damaged. Name a finished run's folder, such as results/demo."
             ) from None
-        store = results.resolve().parent / STORE.name
-        self._models = {name: store / place for name, place in places.items()}
-        self._inpainters = {name: store / place for name, place in inpainters.items()}
+        self._store = results.resolve().parent / STORE.name
 
-    def steps(self, condition: str) -> list[AnyCondition]:
-        """The steps from `raw` to a condition."""
-        if condition not in (known := ["raw", *self.config.conditions]):
+    def chain(self, condition: str, dataset: str | None = None) -> tuple[Chain, Folders]:
+        """Pictures are shrunk as `dataset`'s were, or else as the least shrunk dataset's."""
+        config = self.config
+        if condition not in (known := ["raw", *config.conditions]):
             raise AuricleError(f"The run has an {unknown('condition', condition, known)}")
-        return self.config.steps(condition)
-
-    @property
-    def side_tool(self) -> str | None:
-        return next(
-            (name for name in self._models if self.config.tool(name).finds == "sides"), None
+        steps = config.steps(condition)
+        if any(isinstance(step, GivenPictures) for step in steps):
+            raise AuricleError(
+                f"The pictures of '{condition}' were made elsewhere, so auricle can't make more. "
+                "Use what made them."
+            )
+        sides = next((name for name in self._tools if config.tool(name).finds == "sides"), None)
+        names = [name for step in steps for name in step.annotators] + [*filter(None, [sides])]
+        names += [each for name in names for each in getattr(config.tool(name), "detectors", [])]
+        tools = {name: config.tool(name) for name in names}
+        folders = {
+            f"tools/{name}": self.model_of(name)
+            for name, tool in tools.items()
+            if not tool.kind.startswith("given")
+        }
+        name = condition
+        for number, step in reversed(list(enumerate(steps))):
+            if isinstance(step, Lama | Diffusion):
+                place = self._inpainters.get(name)
+                folders[f"steps/{number}"] = self.stored(place, f"the inpainter of '{name}'")
+            name = step.source
+        side_tool = tools[sides] if sides else None
+        fitted_after = (
+            len(config.steps(side_tool.condition)) if isinstance(side_tool, Fitted) else 0
         )
+        datasets = [config.datasets[dataset]] if dataset else config.datasets.values()
+        chain = Chain(
+            max_side=max(each.max_side for each in datasets),
+            steps=steps,
+            tools=tools,
+            side_tool=sides,
+            # As near as this chain comes to the pictures that the tool was fitted on.
+            sides_after=min(fitted_after, len(steps)),
+        )
+        return chain, folders
 
     def model_of(self, tool: str) -> Path:
-        return _stored(self._models.get(tool), f"the tool '{tool}'")
+        return self.stored(self._tools.get(tool), f"the tool '{tool}'")
 
-    def inpainter_of(self, step: AnyCondition) -> Path | None:
-        """The network that a step runs, if any."""
-        if not isinstance(step, Lama | Diffusion):
-            return None
-        name = next(name for name, each in self.config.conditions.items() if each is step)
-        return _stored(self._inpainters.get(name), f"the inpainter of '{name}'")
-
-
-def _stored(folder: Path | None, what: str) -> Path:
-    if folder is None:
-        raise AuricleError(
-            f"The run never used {what}. Run an experiment with this condition first; one with "
-            "`study: preparation` is enough."
-        )
-    if not folder.is_dir():
-        raise AuricleError(
-            f"{folder} is missing. Keep the run's folder beside its `store`, or run the workflow "
-            "again."
-        )
-    return folder
+    def stored(self, place: str | None, what: str) -> Path:
+        if place is None:
+            raise AuricleError(
+                f"The run never used {what}. Run an experiment with this condition first; one "
+                "with `study: preparation` is enough."
+            )
+        if not (folder := self._store / place).is_dir():
+            raise AuricleError(
+                f"{folder} is missing. Keep the run's folder beside its `store`, or run the "
+                "workflow again."
+            )
+        return folder

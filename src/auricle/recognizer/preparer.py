@@ -1,83 +1,108 @@
 """A condition's whole chain, applied to pictures in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from auricle.config.accessory_tools import BoxFilter, DetectAndSegment, GivenAccessoryMasks
-from auricle.config.conditions import AnyCondition
-from auricle.config.tools import Fitted
+from auricle.config.accessory_tools import BoxFilter, GivenAccessoryMasks
+from auricle.config.conditions import AnyCondition, GivenPictures, OwnStep
 from auricle.data.image_set import Row
-from auricle.data.pictures import Pixels
+from auricle.data.pictures import Pixels, capped
 from auricle.deocclusion.findings import known_annotation
 from auricle.deocclusion.steps import follow, load_step
 from auricle.deocclusion.tools import load_tool
+from auricle.errors import AuricleError
 from auricle.geometry.annotation import Annotation, Annotator
-from auricle.recognizer.finished_run import FinishedRun
+from auricle.recognizer.chain import Chain, Folders
+from auricle.user_code import UserCodeError, set_up_step
 
-
-def load_run_tool(run: FinishedRun, name: str, device: torch.device, root: Path) -> Annotator:
-    """A run's tool with its detectors. Users' own files are named from `root`."""
-    tool, detectors = run.config.tool(name), []
-    for each in tool.detectors if isinstance(tool, DetectAndSegment) else []:
-        settings = run.config.tool(each)
-        assert isinstance(settings, BoxFilter)
-        detectors.append((settings, load_run_tool(run, each, device, root)))
-    folder = root if tool.kind.startswith("given") else run.model_of(name)
-    return load_tool(tool, folder, device, detectors)
+Prepared = tuple[dict[str, Any], Pixels]
+# By step, then by picture, then by the step's tool.
+_Annotations = list[list[tuple[Annotation, ...]]]
 
 
 class Preparer:
-    def __init__(self, run: FinishedRun, condition: str, device: torch.device, root: Path) -> None:
-        self._config, self._steps = run.config, run.steps(condition)
-        self._applies = [load_step(step, run.inpainter_of(step), device) for step in self._steps]
-        names = dict.fromkeys(filter(None, [*(step.tool for step in self._steps), run.side_tool]))
-        self._tools = {name: load_run_tool(run, name, device, root) for name in names}
-        self._sides, self._sides_after = None, 0
-        if name := run.side_tool:
-            tool = run.config.tool(name)
-            assert isinstance(tool, Fitted)
-            self._sides = self._tools[name]
-            # As near as this chain comes to the pictures that the tool was fitted on.
-            self._sides_after = min(len(run.steps(tool.condition)), len(self._steps))
+    """Users' own masks and boxes are named from `root`."""
+
+    def __init__(
+        self, chain: Chain, folders: Folders, device: torch.device, root: Path = Path()
+    ) -> None:
+        self._chain, self._folders, self._device, self._root = chain, folders, device, root
+        self._tools: dict[str, Annotator] = {}
+        self._applies = [self._load_step(*numbered) for numbered in enumerate(chain.steps)]
 
     def __call__(
-        self, rows: Sequence[Row], pictures: Sequence[Pixels]
-    ) -> list[tuple[dict[str, Any], Pixels]]:
+        self, rows: Sequence[Row], pictures: Sequence[Pixels], *, sides: bool = True
+    ) -> list[Prepared]:
         """For each picture, what was found and the result. The status is the first failure's."""
-        found: list[dict[str, Any]] = [
-            {"status": "ok", "side": row.get("side"), "angle": 0.0} for row in rows
+        chain = self._chain
+        rows = [
+            {**row, "native_height": len(pixels), "native_width": pixels.shape[1]}
+            for row, pixels in zip(rows, pictures, strict=True)
         ]
-        stages, annotated = [list(pictures)], list[list[Annotation]]()
-        for step, apply in zip(self._steps, self._applies, strict=True):
-            annotated.append(self._annotate(step, rows, stages, annotated))
-            results = list(map(apply, stages[-1], annotated[-1]))
+        found = [{"status": "ok", "side": row.get("side"), "angle": 0.0} for row in rows]
+        stages = [[capped(pixels, chain.max_side) for pixels in pictures]]
+        annotated: _Annotations = []
+        for step, apply in zip(chain.steps, self._applies, strict=True):
+            by_tool = [self._annotate(name, rows, stages, annotated) for name in step.annotators]
+            annotated.append([tuple(each[n] for each in by_tool) for n in range(len(rows))])
+            results = [apply(p, *each) for p, each in zip(stages[-1], annotated[-1], strict=True)]
             stages.append([pixels for _, pixels in results])
             for facts, (done, _) in zip(found, results, strict=True):
                 status = done["status"] if facts["status"] == "ok" else facts["status"]
                 facts |= done | {"status": status, "angle": facts["angle"] + done.get("angle", 0)}
-        if self._sides:
-            for facts, (side, _) in zip(
-                found, self._sides(rows, stages[self._sides_after]), strict=True
-            ):
+        if sides and chain.side_tool:
+            answers = self._tool(chain.side_tool)(rows, stages[chain.sides_after])
+            for facts, (side, _) in zip(found, answers, strict=True):
                 facts |= {"side": side["side"], "side_confidence": side["confidence"]}
         return list(zip(found, stages[-1], strict=True))
 
+    def _tool(self, name: str) -> Annotator:
+        if name not in self._tools:
+            tool, detectors = self._chain.tools[name], []
+            for each in getattr(tool, "detectors", []):
+                settings = self._chain.tools[each]
+                assert isinstance(settings, BoxFilter)
+                detectors.append((settings, self._tool(each)))
+            folder = self._folders.get(f"tools/{name}", self._root)
+            self._tools[name] = load_tool(tool, folder, self._device, detectors)
+        return self._tools[name]
+
+    def _load_step(self, number: int, step: AnyCondition) -> Callable[..., Prepared]:
+        assert not isinstance(step, GivenPictures)
+        if isinstance(step, OwnStep):
+            return _own_step(step)
+        return load_step(step, self._folders.get(f"steps/{number}"), self._device)
+
     def _annotate(
-        self,
-        step: AnyCondition,
-        rows: Sequence[Row],
-        stages: list[list[Pixels]],
-        annotated: list[list[Annotation]],
+        self, name: str, rows: Sequence[Row], stages: list[list[Pixels]], annotated: _Annotations
     ) -> list[Annotation]:
-        annotate = self._tools[step.tool]
-        if not isinstance(self._config.tool(step.tool), GivenAccessoryMasks):
-            return annotate(rows, stages[-1])
-        masks = [mask > 0 for _, mask in annotate(rows, stages[0]) if mask is not None]
-        for earlier, pictures, annotations in zip(self._steps, stages, annotated, strict=False):
+        if not isinstance(self._chain.tools[name], GivenAccessoryMasks):
+            return self._tool(name)(rows, stages[-1])
+        masks = [mask > 0 for _, mask in self._tool(name)(rows, stages[0]) if mask is not None]
+        for step, pictures, earlier in zip(self._chain.steps, stages, annotated, strict=False):
             masks = [
-                follow(earlier, *each) for each in zip(pictures, annotations, masks, strict=True)
+                follow(step, pixels, annotation, mask)
+                for pixels, (annotation,), mask in zip(pictures, earlier, masks, strict=True)
             ]
         return list(map(known_annotation, masks))
+
+
+def _own_step(step: OwnStep) -> Callable[..., Prepared]:
+    """In this process, whatever its `env` says."""
+    try:
+        run = set_up_step(step.step, step.options)
+    except UserCodeError as error:
+        raise AuricleError(str(error)) from None
+
+    def apply(pixels: Pixels, *annotations: Annotation) -> Prepared:
+        masks = {name: each.mask for name, each in zip(step.mask, annotations, strict=True)}
+        try:
+            answer = run(pixels, masks)
+        except UserCodeError as error:
+            raise AuricleError(str(error)) from None
+        return ({"status": "declined"}, pixels) if answer is None else ({"status": "ok"}, answer)
+
+    return apply

@@ -13,7 +13,7 @@ from auricle.report.table import Table
 
 _EAR_LESSONS = "{kept} of its teacher's {offered} masks: the plausible and confident ones"
 _ACCESSORY_LESSONS = (
-    "{composites} composites, and from its teacher's findings in {offered} pictures: "
+    "{composites} composites, and from other tools' findings in {offered} pictures: "
     "{adorned} with an accessory and {bare} bare"
 )
 
@@ -93,7 +93,8 @@ def stage_title(plan: Plan, job: Job) -> str:
     )
     pictures = f"a sample of {pictures}" if "reference" in source else pictures
     if "step" in job.context:
-        is_true = job.parents_as("shards")[0].parents_as("annotations")[0].stage == "carry"
+        findings = job.parents_as("shards")[0].parents_as("annotations")
+        is_true = any(each.stage == "carry" for each in findings)
         return f"Condition {job.context['condition']} of {pictures}" + is_true * ", by true masks"
     tool = job.context["tool"]
     labelled = "" if tool.kind.startswith("given") or tool.finds == "sides" else ", model-labelled"

@@ -28,7 +28,7 @@ _COMPARISON_COLUMNS = [
     "p_value",
 ]
 # A committee may mix recipes, and a model is mostly trained in the condition it is tested in.
-_BROUGHT_ALONG = {"model": ["recipe"], "condition": ["train_condition"]}
+_BROUGHT_ALONG = {"model": ["recipe", "train_dataset"], "condition": ["train_condition"]}
 _COUNTS = ("genuine_pairs", "impostor_pairs")
 
 

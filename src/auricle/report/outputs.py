@@ -12,6 +12,7 @@ from auricle.report import (
     overlap_tables,
     result_tables,
 )
+from auricle.report.lineage_table import lineage_table
 from auricle.report.provenance import describe_run
 from auricle.report.series import series_of
 from auricle.report.table import Table, latex_document
@@ -61,6 +62,7 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
         data_tables.stages_table(plan),
         data_tables.passed_through_table(plan),
     ]
+    sections["Provenance"] = [lineage_table(plan)]
     return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
 
 

@@ -15,6 +15,7 @@ from auricle.files import atomic, read_json
 from auricle.report.curve_figures import cmc_charts, learning_charts
 from auricle.report.deocclusion_figures import occlusion_sheets, restoration_strips
 from auricle.report.figure import STYLE, Chart
+from auricle.report.lineage_table import weights_title
 from auricle.report.names import model_title, set_title
 from auricle.report.outputs import tables_by_section
 from auricle.report.picture_figures import contact_sheets, gradcam_charts
@@ -31,13 +32,15 @@ def write_page(plan: Plan) -> None:
             for section, charts in _charts_by_section(plan).items()
         }
     tables = tables_by_section(plan)
+    lineages = tables.pop("Provenance")
     sections = [
         (name, tables.get(name, []), figures.get(name, []))
         for name in dict.fromkeys([*tables, *figures])
         if tables.get(name) or figures.get(name)
     ]
     provenance = read_json(plan.results / "run.json")["provenance"]
-    jobs, datasets = provenance["jobs"].values(), provenance["datasets"]
+    datasets = provenance["datasets"]
+    jobs = [each for job in provenance["jobs"].values() for each in [job, *job.get("shards", [])]]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -51,6 +54,8 @@ def write_page(plan: Plan) -> None:
         warnings=[warning for summary in datasets.values() for warning in summary["warnings"]],
         sections=sections,
         provenance=provenance,
+        lineages=lineages,
+        weights=list(map(weights_title, provenance["weights"])),
         hardware=sorted({job["hardware"] for job in jobs}),
         versions=sorted({" ".join(item) for job in jobs for item in job["versions"].items()}),
         settings=yaml.safe_dump(plan.config.changed(), sort_keys=False, default_flow_style=None),

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib import colormaps
 
 from auricle.config import Plan
-from auricle.config.conditions import Restore
+from auricle.config.conditions import GivenPictures, OwnStep, Restore
 from auricle.config.jobs import Job
 from auricle.data.image_set import ImageSet, rows_of
 from auricle.geometry.boxes import EDGES
@@ -68,8 +68,19 @@ def contact_sheets(plan: Plan) -> Iterator[Chart]:
             show(plot, images[row["id"]], row["subject"])
         yield Chart(file_name("sheet", job.name), f"Pictures of {title}, by subject.", figure)
     for job in plan.stage("join"):
-        if _has_sheet(job):
+        if isinstance(job.context.get("step"), OwnStep | GivenPictures):
+            yield _before_and_after(job, stage_title(plan, job))
+        elif _has_sheet(job):
             yield _stage_sheet(job, stage_title(plan, job))
+
+
+def _before_and_after(job: Job, title: str) -> Chart:
+    sets = ImageSet(job.context["of"].path), ImageSet(job.path)
+    figure, grid = sheet(title, ["Before", "After"])
+    for plots, images in zip(grid, sets, strict=True):
+        for plot, row in zip(plots, rows_of(at_random(sets[1].manifest)), strict=False):
+            show(plot, images[row["id"]], row["step_status"] if images is sets[1] else "")
+    return Chart(file_name("sheet", job.name, job.key[:6]), f"{title}, at random.", figure)
 
 
 def _has_sheet(job: Job) -> bool:

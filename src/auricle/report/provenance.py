@@ -34,6 +34,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
             "weights": [read_json(job.path / "origin.json") for job in plan.stage("weights")],
             "tools": places(models),
             "inpainters": places(inpainters),
+            "models": _models(plan),
             "cells": [
                 {column: getattr(cell, column) for column in CELL_COLUMNS}
                 | {"job": _place(cell.job)}
@@ -42,6 +43,27 @@ def describe_run(plan: Plan) -> dict[str, Any]:
             "jobs": {_place(job): read_json(job.path / "job.json") for job in plan.reported},
         },
     }
+
+
+def _models(plan: Plan) -> dict[str, dict[str, Any]]:
+    """What `auricle export` offers: each single network under each condition it was tested in."""
+    models: dict[str, dict[str, Any]] = {}
+    for cell in sorted(plan.cells, key=lambda cell: cell.protocol == "ear"):
+        is_ranked = cell.study == "identification"
+        fitted = cell.job.parents_as("members" if is_ranked else "embeddings")
+        fitted = fitted if is_ranked else fitted[0].parents_as("model")
+        if len(fitted) != 1 or fitted[0].stage == "classify":
+            continue
+        tested = [f"on-{cell.condition}"] if cell.condition != cell.train_condition else []
+        parts = [cell.experiment, *[cell.dataset] * is_ranked, cell.model, cell.recipe]
+        name = "/".join([*parts, cell.train_condition, *tested, f"seed{cell.seed}"])
+        entry = {
+            key: getattr(cell, key) for key in ("train_dataset", "dataset", "condition", "protocol")
+        }
+        calibration = next(map(_place, cell.job.parents_as("calibration")), None)
+        places = {"job": _place(fitted[0]), "scored": _place(cell.job), "calibration": calibration}
+        models.setdefault(name, entry | places)
+    return models
 
 
 def _place(job: Job) -> str:

@@ -18,6 +18,7 @@ from auricle.models.cosface import CosFaceLoss
 from auricle.models.projected import Projected
 from auricle.models.saving import save_model
 from auricle.studies.identities import identities
+from auricle.training.canvases import Canvases
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import as_input, fit_preprocessing, load_predictor
 from auricle.training.loop import train
@@ -57,7 +58,7 @@ def fit_embedder(
     if recipe.strategy != "frozen":
         numbers, classes = identities(members, recipe.classes).factorize(sort=True)
         log.info("Training on %d pictures of %d classes", len(numbers), len(classes))
-        labels, canvases = torch.tensor(numbers), preprocessing.place(pictures)
+        labels, canvases = torch.tensor(numbers), Canvases(pictures, preprocessing, device, out)
         loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
         augmentation = recipe.augmentation
         if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class

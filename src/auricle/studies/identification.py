@@ -9,15 +9,17 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from auricle.config.jobs import digest
-from auricle.config.recipes import Recipe
+from auricle.config.model_names import is_own
+from auricle.config.recipes import Probe, Recipe
 from auricle.data.image_set import ImageSet
 from auricle.models import build_model
 from auricle.models.saving import save_model
 from auricle.studies.posteriors import Posteriors
+from auricle.training.canvases import Canvases
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import as_input, fit_preprocessing, predict
 from auricle.training.loop import train
-from auricle.training.probe import fit_probe
+from auricle.training.probe import fit_probe, fit_ridge
 
 
 def fit_identifier(
@@ -33,7 +35,7 @@ def fit_identifier(
     checkpoint: Checkpoint | None = None,
 ) -> Posteriors:
     """Writes the model, posteriors.npz, and curve.csv or, for a probe, trials.csv."""
-    if recipe.pretrained != (weights is not None):
+    if recipe.pretrained != (weights is not None) and not is_own(model):
         raise ValueError("Pass `weights` for every strategy but `scratch`.")
     out.mkdir(parents=True, exist_ok=True)
     classes, numbers = np.unique(split["subject"].to_numpy(str), return_inverse=True)
@@ -45,18 +47,21 @@ def fit_identifier(
     outputs = 0 if recipe.strategy == "probe" else len(classes)
     network = build_model(model, outputs, recipe.canvas, weights).on(device)
     preprocessing = fit_preprocessing(recipe, network, pictures)
-    canvases = preprocessing.place(pictures)
-
-    def cross_entropy(batch: Tensor) -> dict[str, Tensor]:
-        logits = network(as_input(canvases[batch], preprocessing, device, recipe.augmentation))
-        truth = labels[batch].to(device, non_blocking=True)
-        accuracy = (logits.argmax(1) == truth).float().mean()
-        return {"loss": F.cross_entropy(logits, truth), "accuracy": accuracy}
 
     if recipe.strategy == "probe":
-        network, trials = fit_probe(network, canvases, labels, recipe, preprocessing)
+        network, trials = fit_probe(
+            network, preprocessing.place(pictures), labels, recipe, preprocessing
+        )
         trials.to_csv(out / "trials.csv", index=False)
     else:
+        canvases = Canvases(pictures, preprocessing, device, out)
+
+        def cross_entropy(batch: Tensor) -> dict[str, Tensor]:
+            logits = network(as_input(canvases[batch], preprocessing, device, recipe.augmentation))
+            truth = labels[batch].to(device, non_blocking=True)
+            accuracy = (logits.argmax(1) == truth).float().mean()
+            return {"loss": F.cross_entropy(logits, truth), "accuracy": accuracy}
+
         if recipe.strategy == "feature_extraction":
             network.freeze_backbone()
         if checkpoint:
@@ -70,4 +75,18 @@ def fit_identifier(
     posteriors = Posteriors(ids, classes, numbers[tested], logits.double().softmax(1).numpy())
     posteriors.save(out)
     save_model(out, network, model, classes.tolist(), preprocessing)
+    return posteriors
+
+
+def classify_embeddings(embeddings: pd.DataFrame, split: pd.DataFrame, out: Path) -> Posteriors:
+    """The probe's ridge classifier on embeddings from elsewhere, which are indexed by id."""
+    classes, numbers = np.unique(split["subject"].to_numpy(str), return_inverse=True)
+    tested = (split["role"] == "test").to_numpy()
+    features = F.normalize(torch.tensor(embeddings.loc[split["id"]].to_numpy()))
+    labels = torch.from_numpy(numbers[~tested])
+    ridge = fit_ridge({(0, 1): features[~tested]}, labels, 1, Probe().penalties)
+    logits = F.linear(features[tested], ridge.weight, ridge.bias)
+    ids = split["id"][tested].to_numpy(str)
+    posteriors = Posteriors(ids, classes, numbers[tested], logits.double().softmax(1).numpy())
+    posteriors.save(out)
     return posteriors

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from auricle.config.recipes import Augmentation
+from auricle.models.preprocessing import constant
 
 _LUMA = (0.299, 0.587, 0.114)
 _NOISE_MEAN, _NOISE_STD = 0.5, 0.5
@@ -44,11 +45,11 @@ def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
 def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tensor:
     """With no `fill`, the picture's edge is drawn out."""
     height, width = pictures.shape[2:]
-    half = pictures.new_tensor([width / 2, height / 2, 1])
+    half = constant([width / 2, height / 2, 1], pictures)
     grid = F.affine_grid(warps * half / half[:2, None], list(pictures.shape), align_corners=False)
     if fill is None:
         return F.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
-    background = pictures.new_tensor(fill).view(-1, 1, 1)
+    background = constant(fill, pictures).view(-1, 1, 1)
     return F.grid_sample(pictures - background, grid, align_corners=False) + background
 
 

@@ -1,6 +1,8 @@
 """The state from which a killed job resumes."""
 
+import io
 import logging
+import os
 import pickle
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,8 +25,12 @@ class Checkpoint:
         return replace(self, identity="/".join([self.identity, *fingerprints]))
 
     def save(self, state: dict[str, Any]) -> None:
-        with atomic(self.path) as partial:
-            torch.save({"identity": self.identity, "state": state}, partial)
+        # Through memory, since torch would report a full disk as some fault of its own.
+        torch.save({"identity": self.identity, "state": state}, content := io.BytesIO())
+        with atomic(self.path) as partial, partial.open("wb") as file:
+            file.write(content.getbuffer())
+            file.flush()
+            os.fsync(file.fileno())  # or a node's crash could take the old and the new one
 
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():

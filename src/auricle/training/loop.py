@@ -20,7 +20,7 @@ from tqdm import tqdm
 from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.descent import Descent, learning_rate
+from auricle.training.descent import Descent, learning_rate, pays_to_compile
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +59,9 @@ def train(
     per_epoch = len(epoch_batches(samples, settings, seed, 0))
     total = settings.epochs * per_epoch
     read_every = _STEPS_BETWEEN_READS[descent.device.type]
+    if pays_to_compile(descent.device, total - progress.step):
+        log.info("Compiling the network; TORCHDYNAMO_DISABLE=1 turns that off")
+        model.compile()
     saved_at = time.monotonic()
     model.train()
     with tqdm(

@@ -1,7 +1,8 @@
 """Fitting a ridge classifier on a frozen backbone. Every choice rests on training pictures."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 import torch
@@ -23,6 +24,14 @@ _SCALES = torch.logspace(0, 3, 61, dtype=torch.float64)  # inverse temperatures 
 _MAX_ROWS = 20_000  # the fit holds rows × rows numbers
 
 
+class Ridge(NamedTuple):
+    stage: int
+    grid: int
+    weight: Tensor
+    bias: Tensor
+    trials: pd.DataFrame
+
+
 @torch.no_grad()
 def fit_probe(
     backbone: Network,
@@ -33,27 +42,43 @@ def fit_probe(
 ) -> tuple[Probed, pd.DataFrame]:
     """The classifier with the lowest held-out log-loss, and the table of all that were tried."""
     views = 1 + recipe.probe.mirror + recipe.probe.augmented_copies
-    if len(canvases) * views > _MAX_ROWS:
-        raise AuricleError(
-            f"A probe takes at most {_MAX_ROWS:,} pictures and copies, and this one has "
-            f"{len(canvases) * views:,}. Use fewer copies, or `strategy: feature_extraction`."
-        )
+    _require_few(len(canvases) * views)
+    features = _features(backbone, canvases, recipe, preprocessing)
+    ridge = fit_ridge(features, labels, views, recipe.probe.penalties)
+    model = Probed(backbone, ridge.stage, ridge.grid, *reversed(ridge.weight.shape))
+    model.classifier.load_state_dict({"weight": ridge.weight, "bias": ridge.bias})
+    return model.to(next(backbone.parameters()).device).eval(), ridge.trials
+
+
+def fit_ridge(
+    candidates: Mapping[tuple[int, int], Tensor],
+    labels: Tensor,
+    views: int,
+    penalties: Sequence[float],
+) -> Ridge:
+    """`candidates` are features by stage and grid, with `views` rows for each label."""
+    _require_few(len(labels) * views)
     targets = F.one_hot(labels).repeat_interleave(views, dim=0)
     trials: list[dict[str, float]] = []
-    for (stage, grid), features in _features(backbone, canvases, recipe, preprocessing).items():
+    for (stage, grid), features in candidates.items():
         ridge = DualRidge(features, targets, views)
-        for penalty in recipe.probe.penalties:
+        for penalty in penalties:
             scores = ridge.held_out(penalty * ridge.variance)[::views]
             trial = {"stage": stage, "grid": grid, "penalty": penalty, **_judge(scores, labels)}
             if all(trial["log_loss"] < earlier["log_loss"] for earlier in trials):
                 best, (weight, bias) = trial, ridge.solve(penalty * ridge.variance)
             trials.append(trial)
     log.info("Chose %s", ", ".join(f"{name} {value:.4g}" for name, value in best.items()))
-    model = Probed(backbone, int(best["stage"]), int(best["grid"]), weight.shape[1], len(bias))
-    model.classifier.load_state_dict(
-        {"weight": weight * best["scale"], "bias": bias * best["scale"]}
-    )
-    return model.to(next(backbone.parameters()).device).eval(), pd.DataFrame(trials)
+    scaled = weight * best["scale"], bias * best["scale"]
+    return Ridge(int(best["stage"]), int(best["grid"]), *scaled, pd.DataFrame(trials))
+
+
+def _require_few(rows: int) -> None:
+    if rows > _MAX_ROWS:
+        raise AuricleError(
+            f"A probe takes at most {_MAX_ROWS:,} pictures and copies, and this one has {rows:,}. "
+            "Use fewer copies or a part of the dataset, or `strategy: feature_extraction`."
+        )
 
 
 def _features(

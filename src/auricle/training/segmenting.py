@@ -39,7 +39,7 @@ def fit_segmenter(
     stacks = torch.cat([canvases, torch.from_numpy(targets)[:, None]], dim=1)
 
     def mask_loss(batch: Tensor) -> dict[str, Tensor]:
-        stack = stacks[batch].to(device) / 255
+        stack = stacks[batch].to(device, non_blocking=True) / 255
         pictures, truth = warp(stack, draw_warps(stack, tool.augmentation), None).split(3, dim=1)
         logits = model(preprocessing.normalize(recolor(pictures, tool.augmentation)))
         guess = logits.sigmoid()

@@ -1,0 +1,99 @@
+"""Indexing, packing and one loading pass, on a set the size of UERC2023 and on a tenth of it.
+
+    python benchmarks/scale.py
+
+It needs Linux, and 20 GB under --folder while it runs.
+"""
+
+import argparse
+import multiprocessing
+import re
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+import numpy as np
+
+from auricle.data.image_set import ImageSet
+from auricle.data.ingest import clean, decode_shard, index_dataset
+from auricle.data.synthetic.render import render_ear
+
+SIZE = (56, 88)
+PICTURES_A_SUBJECT = 190
+
+
+def draw(folder: Path, count: int) -> None:
+    """A few ears, each under many different noises, since rendering all would take hours."""
+    ears = [render_ear(n, 0, "left", size=SIZE).pixels[..., ::-1] for n in range(20)]
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        subject = folder / f"{number // PICTURES_A_SUBJECT:04d}"
+        subject.mkdir(parents=True, exist_ok=True)
+        noise = rng.integers(0, 16, ears[0].shape, np.uint8)
+        cv2.imwrite(str(subject / f"{number}.jpg"), cv2.add(ears[number % len(ears)], noise))
+
+
+def indexing(work: Path) -> None:
+    index_dataset(work / "ears", work / "index", "uerc")
+
+
+def packing(work: Path) -> None:
+    shard = decode_shard(work / "index", work / "ears", work / "shard", max_side=256)
+    clean(work / "index", [shard], work / "raw")
+
+
+def loading(work: Path) -> None:
+    """As a ViT's training does: onto canvases once, then all batches in a random order."""
+    import torch
+
+    from auricle.config.recipes import Recipe
+    from auricle.models import build_model
+    from auricle.training.canvases import Canvases
+    from auricle.training.inputs import as_input, fit_preprocessing
+    from auricle.training.loop import epoch_batches
+
+    images, recipe, cpu = ImageSet(work / "raw"), Recipe(batch_size=128), torch.device("cpu")
+    pictures = [images[image_id] for image_id in images.ids]
+    preprocessing = fit_preprocessing(recipe, build_model("vit_t_p56_s56"), pictures)
+    canvases = Canvases(pictures, preprocessing, cpu, work)
+    for batch in epoch_batches(len(pictures), recipe, 0, 0):
+        as_input(canvases[batch], preprocessing, cpu)
+
+
+def measure(phase, work: Path) -> tuple[float, float]:
+    """Seconds, and the peak of memory that is no mapped file in GB, in a process of its own."""
+    process, peak, began = (
+        multiprocessing.Process(target=phase, args=[work]),
+        0,
+        time.perf_counter(),
+    )
+    process.start()
+    while process.is_alive():
+        found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        peak = max(peak, int(found[1]) if found else 0)
+        process.join(0.05)
+    if process.exitcode:
+        raise SystemExit(f"{phase.__name__} failed")
+    return time.perf_counter() - began, peak * 1024 / 1e9
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pictures", type=int, default=250_000)
+    parser.add_argument("--folder", type=Path, default=Path("results"))
+    args = parser.parse_args()
+    phases, found = (indexing, packing, loading), []
+    for count in (args.pictures // 10, args.pictures):
+        with TemporaryDirectory(dir=args.folder) as work:
+            draw(Path(work, "ears"), count)
+            found.append([measure(phase, Path(work)) for phase in phases])
+    for phase, (small, _), (large, memory) in zip(phases, *found, strict=True):
+        print(
+            f"{phase.__name__:9} {small:6.1f} s and {large:6.1f} s: {large / small:4.1f} times for "
+            f"10 times the pictures, in {memory:.2f} GB"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""A trial: every kind of job that a config has, each as short as it can be."""
+
+from typing import Any
+
+from auricle.config.schema import Config
+
+MINUTES = 30  # the most that a trial's job asks for at first
+_PICTURES_A_SUBJECT = 4
+# Tools keep their epochs. On so few pictures those are quick, and later steps need usable masks.
+_MOST = {"pictures": 48, "bare_pictures": 48, "composites": 400}
+
+
+def shortened(config: Config) -> Config:
+    given = config.model_dump(mode="json", by_alias=True)
+    for dataset in given["datasets"].values():
+        limit = dataset["max_per_subject"] or _PICTURES_A_SUBJECT
+        dataset |= {"max_per_subject": min(limit, _PICTURES_A_SUBJECT), "shards": 1}
+    for recipe in given["recipes"].values():
+        for values in [recipe, *recipe["per_dataset"].values()]:
+            values |= {"epochs": 1, "warmup_epochs": 0, "drop_last": False}
+    for entry in [*given["tools"].values(), *given["experiments"].values()]:
+        _shorten(entry)
+    return Config.model_validate(given)
+
+
+def _shorten(entry: dict[str, Any]) -> None:
+    entry |= {key: min(entry[key], most) for key, most in _MOST.items() if key in entry}
+    if "seeds" in entry:
+        entry["seeds"] = entry["seeds"][:1]

@@ -1,0 +1,99 @@
+"""An exported model's card.json, and what may travel in an exported folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from auricle.config.base import Settings
+from auricle.config.conditions import Diffusion, GivenPictures, Lama, Occlude, OwnStep
+from auricle.config.model_names import is_built_in
+from auricle.config.schema import parse_settings
+from auricle.errors import AuricleError
+from auricle.files import read_json
+from auricle.recognizer.chain import Chain, Folders
+
+CARD = "card.json"
+CARD_FORMAT = 1
+PLAIN_SUFFIXES = (".safetensors", ".json", ".txt")
+
+
+class Threshold(Settings):
+    """Scores from `score` up are a match."""
+
+    score: float
+    false_accept_rate: float
+    """On the validation subjects, where it was set."""
+    test_false_accept_rate: float
+    test_true_accept_rate: float
+
+
+class ModelCard(Settings):
+    format_version: int
+    auricle: str
+    name: str
+    about: dict[str, Any]
+    """What it was trained on, and what it reached."""
+    chain: Chain
+    protocol: str | None
+    """That of the thresholds."""
+    thresholds: list[Threshold]
+
+
+def read_card(folder: Path) -> tuple[ModelCard, Folders]:
+    file = folder / CARD
+    try:
+        given = read_json(file)
+        is_newer = given["format_version"] > CARD_FORMAT
+    except (OSError, ValueError, KeyError, TypeError):
+        raise AuricleError(
+            f"{file} is missing or damaged. Name a folder that `auricle export` wrote."
+        ) from None
+    if is_newer:
+        raise AuricleError(
+            f"{folder} has format {given['format_version']}, and this auricle reads up to "
+            f"{CARD_FORMAT}. Upgrade auricle."
+        )
+    card = parse_settings(ModelCard, given, str(file))
+    names = ["model", *(f"tools/{name}" for name in card.chain.tools)]
+    names += [
+        f"steps/{n}" for n, step in enumerate(card.chain.steps) if isinstance(step, Diffusion)
+    ]
+    folders = {name: folder / name for name in names}
+    if obstacle := next(obstacles(card.chain, folders), None):
+        raise AuricleError(
+            f"{folder} is not as `auricle export` wrote it: {obstacle}. Export it again."
+        )
+    return card, folders
+
+
+def obstacles(chain: Chain, folders: Folders) -> Iterator[str]:
+    """Why a model can't be kept as plain weights. Checked on loading too, to run no code."""
+    for step in chain.steps:
+        if isinstance(step, OwnStep):
+            yield f"the step {step.step} is code"
+        elif isinstance(step, Lama):
+            yield "LaMa's weights are a program"
+        elif isinstance(step, Diffusion) and step.is_pipeline:
+            yield f"the pipeline {step.model} names code to load"
+        elif isinstance(step, Occlude | GivenPictures):
+            yield f"`step: {step.step}` is of no use on new pictures"
+    for name, tool in chain.tools.items():
+        if tool.kind.startswith("given"):
+            yield f"the tool '{name}' reads files that come with a dataset"
+        elif getattr(tool, "architecture", None):
+            yield f"the tool '{name}' runs from a pickle"
+    for name, folder in folders.items():
+        if not any(folder.glob("*.safetensors")):
+            yield f"{name} has no safetensors file"
+        elif (network := _network_in(folder)) and not is_built_in(network):
+            yield f"the network {network} is code"
+
+
+def _network_in(folder: Path) -> str | None:
+    if not (file := folder / "model.json").exists():
+        return None
+    try:
+        name = read_json(file).get("name")
+    except (ValueError, AttributeError):
+        raise AuricleError(f"{file} is damaged. Copy or export the model again.") from None
+    return name and str(name)

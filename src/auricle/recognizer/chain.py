@@ -1,0 +1,34 @@
+"""All that it takes to prepare a picture as a run prepared its own."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from pydantic import PositiveInt, model_validator
+
+from auricle.config.base import Name, Settings
+from auricle.config.conditions import Condition
+from auricle.config.schema import Tool
+
+
+class Chain(Settings):
+    max_side: PositiveInt
+    """Pictures are first shrunk to this."""
+    steps: list[Condition]
+    tools: dict[Name, Tool]
+    """Those that annotate for the steps, with their detectors, and the side tool."""
+    side_tool: Name | None = None
+    sides_after: int = 0
+    """How many steps come before the side tool."""
+
+    @model_validator(mode="after")
+    def _has_its_tools(self) -> Self:
+        named = [name for step in self.steps for name in step.annotators]
+        named += [name for tool in self.tools.values() for name in getattr(tool, "detectors", [])]
+        for name in {*named, *filter(None, [self.side_tool])} - set(self.tools):
+            raise ValueError(f"the tool '{name}' is missing.")
+        return self
+
+
+# What a chain's networks run from: by `tools/<name>`, and by `steps/<number>`.
+Folders = Mapping[str, Path]

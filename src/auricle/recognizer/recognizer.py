@@ -1,0 +1,193 @@
+"""An exported model with its pre-processing: embed, verify and identify."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from auricle.data.image_set import Row
+from auricle.data.pictures import Pixels
+from auricle.errors import AuricleError
+from auricle.hardware import take_device, usable_cores
+from auricle.metrics.cosines import unit_vectors
+from auricle.recognizer.card import Threshold, read_card
+from auricle.recognizer.inputs import Files, Picture, as_pixels, files_of_subjects
+
+Embeddings = NDArray[np.float32]
+Gallery = str | PathLike[str] | Mapping[str, Picture | Sequence[Picture]]
+
+_USUAL_FAR = 0.01
+_AT_ONCE = 32
+
+
+def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
+    """Open a folder that `auricle export` wrote. It needs no network, and runs no code from it."""
+    return Recognizer(Path(folder), device)
+
+
+class Recognizer:
+    """A picture is a path, or an array of bytes in RGB."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.card, folders = read_card(folder)
+        # Only now, so that a mistake above is reported without waiting for torch.
+        from auricle.models.saving import load_model
+        from auricle.recognizer.preparer import Preparer
+        from auricle.training.inputs import predict
+
+        taken = take_device(device, usable_cores())
+        self._prepare = Preparer(self.card.chain, folders, taken)
+        network, saved = load_model(folders["model"])
+        network.on(taken)
+        self._predict = lambda pictures: predict(
+            network.embed, pictures, saved.preprocessing, taken
+        )
+
+    def embed(self, pictures: Picture | Sequence[Picture]) -> Embeddings:
+        """A vector for one picture, and a row for each of a list."""
+        embeddings = self._embed(_several(pictures))[0]
+        return embeddings if _is_several(pictures) else embeddings[0]
+
+    def embed_files(self, files: Files) -> tuple[Embeddings, pd.DataFrame]:
+        """With `path`, `subject` and `status` for each row. Unreadable files join `skipped`."""
+        found, labels = [], []
+        for rows, pictures in files.batches("Embedding"):
+            embeddings, facts = self._embed_batch(rows, pictures)
+            found.append(embeddings)
+            labels += [
+                {"path": row["path"], "subject": row.get("subject", ""), "status": each["status"]}
+                for row, each in zip(rows, facts, strict=True)
+            ]
+        if not found:
+            raise AuricleError(f"No picture in {files.root} can be read. `auricle check` says why.")
+        return np.concatenate(found), pd.DataFrame(labels)
+
+    def verify(self, a: Picture, b: Picture, far: float | None = None) -> dict[str, Any]:
+        """Whether two pictures show one person, at a false-accept rate of at most `far`.
+
+        The default is 1%, or the strictest that was calibrated if that is more.
+        """
+        bar = self._threshold(far, _USUAL_FAR)
+        embeddings, facts = self._embed([a, b], sides=True)
+        first, second = unit_vectors(embeddings)
+        score, sides = float(np.clip(first @ second, -1, 1)), [each["side"] for each in facts]
+        warnings = _unprepared(["The first picture", "The second picture"], facts)
+        if set(sides) == {"left", "right"}:
+            warnings.append(
+                "The ears are of opposite sides. One person's two ears score lower than one ear "
+                "twice, so a rejection means little."
+            )
+        return {
+            "score": score,
+            "match": bar and score >= bar.score,
+            **_describe(bar),
+            "sides": sides,
+            "warnings": warnings,
+        }
+
+    def identify(
+        self,
+        gallery: Gallery,
+        probes: Picture | Sequence[Picture],
+        top: int = 5,
+        far: float | None = None,
+        threshold: float | None = None,
+    ) -> Any:
+        """For one probe a dictionary, and for a list a list of them.
+
+        The gallery is a folder or manifest, or pictures by subject. A subject scores as its best
+        picture. `subject` is None, for nobody, if that is under the threshold: `threshold` if it
+        is given, or else the one for `far`. The default lets about 1% of strangers pass for
+        someone, as far as the calibration reaches.
+        """
+        if top < 1 or not (threshold is None or -1 <= threshold <= 1):
+            raise AuricleError("Give a `top` of at least 1, and a `threshold` from -1 to 1.")
+        queries, facts = self._embed(_several(probes))
+        known, subjects, skipped = self._enrol(gallery)
+        bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
+        limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
+        answers = []
+        for scores, each in zip(unit_vectors(queries) @ unit_vectors(known).T, facts, strict=True):
+            best = pd.Series(scores.clip(-1, 1)).groupby(subjects).max().nlargest(top)
+            is_nobody = limit["threshold"] is not None and best.iloc[0] < limit["threshold"]
+            answers.append(
+                {
+                    "subject": None if is_nobody else best.index[0],
+                    "candidates": [{"subject": s, "score": float(v)} for s, v in best.items()],
+                    **limit,
+                    "warnings": _unprepared(["The probe"], [each]) + skipped,
+                }
+            )
+        return answers if _is_several(probes) else answers[0]
+
+    def _enrol(self, gallery: Gallery) -> tuple[Embeddings, NDArray[Any], list[str]]:
+        """Anew each time, since a cache by file names would go stale."""
+        if isinstance(gallery, Mapping):
+            pairs = [(name, p) for name, given in gallery.items() for p in _several(given)]
+            subjects = np.array([name for name, _ in pairs], object)
+            return self._embed([picture for _, picture in pairs])[0], subjects, []
+        files = files_of_subjects(Path(gallery))
+        embeddings, labels = self.embed_files(files)
+        skipped = [f"The gallery's {f['path']} is left out: {f['reason']}." for f in files.skipped]
+        return embeddings, labels["subject"].to_numpy(), skipped
+
+    def _embed(
+        self, pictures: Sequence[Picture], sides: bool = False
+    ) -> tuple[Embeddings, list[Row]]:
+        if not len(pictures):
+            raise AuricleError("The list of pictures is empty. Give at least one.")
+        found, facts = [], []
+        for start in range(0, len(pictures), _AT_ONCE):
+            pixels = list(map(as_pixels, pictures[start : start + _AT_ONCE]))
+            embeddings, more = self._embed_batch([{}] * len(pixels), pixels, sides)
+            found.append(embeddings)
+            facts += more
+        return np.concatenate(found), facts
+
+    def _embed_batch(
+        self, rows: Sequence[Row], pictures: Sequence[Pixels], sides: bool = False
+    ) -> tuple[Embeddings, list[Row]]:
+        prepared = self._prepare(rows, pictures, sides=sides)
+        embeddings = self._predict([pixels for _, pixels in prepared])
+        return embeddings.numpy(), [facts for facts, _ in prepared]
+
+    def _threshold(self, asked: float | None, usual: float) -> Threshold | None:
+        thresholds = self.card.thresholds
+        strict_enough = [
+            t for t in thresholds if t.false_accept_rate <= (usual if asked is None else asked)
+        ]
+        if asked is not None and not strict_enough:
+            rates = ", ".join(f"{each.false_accept_rate:.2g}" for each in thresholds) or "none"
+            raise AuricleError(
+                f"No threshold was calibrated for a false-accept rate of {asked:g} or less; the "
+                f"model has: {rates}. Choose one of those, or use more `validation` subjects."
+            )
+        return next(iter(strict_enough or thresholds[::-1]), None)
+
+
+def _describe(bar: Threshold | None) -> dict[str, float | None]:
+    return {
+        "threshold": bar and bar.score,
+        "false_accept_rate": bar and bar.false_accept_rate,
+        "test_false_accept_rate": bar and bar.test_false_accept_rate,
+    }
+
+
+def _unprepared(names: Sequence[str], facts: Sequence[Row]) -> list[str]:
+    return [
+        f"{name} passed a step unchanged ({each['status']}). Check that an ear fills it."
+        for name, each in zip(names, facts, strict=True)
+        if each["status"] != "ok"
+    ]
+
+
+def _is_several(pictures: Any) -> bool:
+    return isinstance(pictures, list | tuple) or getattr(pictures, "ndim", 0) == 4
+
+
+def _several(pictures: Any) -> Sequence[Picture]:
+    return pictures if _is_several(pictures) else [pictures]

@@ -1,0 +1,47 @@
+"""What the store holds that no config uses."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from auricle.config import Config, load_config, make_plan, parse_config
+from auricle.config.jobs import RESULTS, STAGE_VERSIONS, STORE
+from auricle.errors import AuricleError
+from auricle.files import read_json, remove
+
+_LOCKS = Path(".snakemake/locks")
+
+
+def configs_in_use(named: Sequence[Path] = ()) -> dict[Path, Config]:
+    """Those named, this folder's own, and those of the runs that have results here."""
+    files = [*named, *Path().glob("auricle.yaml"), *sorted(Path("config").glob("*.yaml"))]
+    runs = {
+        file: parse_config(read_json(file)["config"], str(file))
+        for file in sorted(RESULTS.glob("*/run.json"))
+    }
+    return {file: load_config(file) for file in files} | runs
+
+
+def unused(configs: Iterable[Config]) -> list[Path]:
+    """Every experiment of a config counts, whatever its `run` and `skip_datasets` say."""
+    whole = (config.model_copy(update={"run": None, "skip_datasets": []}) for config in configs)
+    jobs = [job for config in whole for job in make_plan(config).jobs.values()]
+    used = {job.path for job in jobs} | {job.checkpoint for job in jobs}
+    folders = [STORE / name for name in [*STAGE_VERSIONS, "checkpoints"]]
+    return sorted(path for folder in folders for path in folder.glob("*") if path not in used)
+
+
+def size_of(path: Path) -> int:
+    """A file that several entries link to is shared out among them."""
+    files = [file.stat() for file in [path, *path.rglob("*")] if file.is_file()]
+    return sum(file.st_size // file.st_nlink for file in files)
+
+
+def delete(paths: Iterable[Path]) -> None:
+    if any(_LOCKS.glob("*")):
+        raise AuricleError(
+            "A run is under way in this folder, so nothing was removed. Wait for it; or, if it was "
+            "killed, run `auricle run --unlock` first."
+        )
+    for path in paths:
+        # Renamed first, so that an interrupted removal leaves nothing that passes for a result.
+        remove(path.replace(path.with_name(f".removed-{path.name}")))

@@ -1,0 +1,100 @@
+"""Running users' own networks and steps.
+
+As a script, `python user_code.py HANDOVER OUT` applies a step to one shard. It may then run in the
+user's environment, so it imports nothing but NumPy, and keeps to what Python 3.8 has.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+HANDOVER, PIXELS, SHAPES = "handover.json", "pixels.bin", "shapes.json"
+
+
+class UserCodeError(Exception):
+    """The code is not where the config says, or doesn't keep to the interface."""
+
+
+def find(reference: str) -> Any:
+    """What `module:name` names, from the working folder or an installed package."""
+    module, _, name = reference.partition(":")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    try:
+        found = import_module(module)
+    except ModuleNotFoundError as error:
+        if f"{module}.".startswith(f"{error.name}."):
+            file = module.replace(".", "/") + ".py"
+            raise UserCodeError(
+                f"{reference} needs {file} in the folder that auricle runs in, or an installed "
+                "package of that name."
+            ) from None
+        raise UserCodeError(
+            f"{reference} imports '{error.name}', which isn't installed. Install it; a step can "
+            "also name an `env`, which `--sdm conda` builds."
+        ) from None
+    if not callable(getattr(found, name, None)):
+        raise UserCodeError(
+            f"{found.__file__} has no function or class '{name}'. Check the config."
+        )
+    return getattr(found, name)
+
+
+def set_up_step(reference: str, options: dict[str, Any]) -> Callable[..., Any]:
+    """Gives a function of a picture and its masks, which returns a picture or None."""
+    found = find(reference)
+    step = found(**options) if inspect.isclass(found) else partial(found, **options)
+
+    def checked(picture: Any, masks: dict[str, Any]) -> Any:
+        answer = step(np.array(picture), {name: mask > 0 for name, mask in masks.items()})
+        if answer is None:
+            return None
+        pixels = np.asarray(answer)
+        pixels = np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels
+        if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
+            raise UserCodeError(
+                f"{reference} returned {pixels.dtype} of shape {pixels.shape}. Return height × "
+                "width × 3 bytes (numpy.uint8) in RGB, or None to leave the picture as it is."
+            )
+        return pixels
+
+    return checked
+
+
+def apply_to_shard(handover: Path, out: Path) -> None:
+    """SHAPES is written last, so that it vouches for the pixels."""
+    task = json.loads((handover / HANDOVER).read_text(encoding="utf-8"))
+    step, shapes = set_up_step(task["step"], task["options"]), []
+    out.mkdir(parents=True, exist_ok=True)
+    with (out / PIXELS).open("wb") as file:
+        for each in task["pictures"]:
+            masks = {name: _read(*place) for name, place in each["masks"].items()}
+            try:
+                pixels = step(_read(*each["place"]), masks)
+            except Exception:
+                print(f"{task['step']} failed on the picture {each['id']}:", file=sys.stderr)
+                raise
+            shapes.append(None if pixels is None else pixels.shape)
+            file.write(b"" if pixels is None else pixels.tobytes())
+    (out / SHAPES).write_text(json.dumps(shapes))
+
+
+def _read(file: str, offset: int, shape: list[int]) -> Any:
+    return np.fromfile(file, np.uint8, int(np.prod(shape)), offset=offset).reshape(shape)
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # auricle's own modules would hide users' of the same names
+    try:
+        apply_to_shard(Path(sys.argv[1]), Path(sys.argv[2]))
+    except UserCodeError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from auricle.cli.main import app
+from auricle.config import make_plan, parse_config
+from auricle.errors import AuricleError
+
+
+def clean(*arguments):
+    said = CliRunner().invoke(app, ["clean", "--json", *arguments], catch_exceptions=False).stdout
+    return {each["path"] for each in json.loads(said)["unused"]}
+
+
+@pytest.fixture
+def store(settings_of, tmp_path, monkeypatch):
+    """The jobs of the config in this folder, and those that only an older one had."""
+    monkeypatch.chdir(tmp_path)
+    settings = settings_of("config")
+    (tmp_path / "auricle.yaml").write_text(yaml.dump(settings | {"run": "vgg"}))
+    used = set(make_plan(parse_config(settings)).jobs)
+    settings["experiments"]["vgg"]["seeds"] = [7]
+    (tmp_path / "old.yml").write_text(yaml.dump(settings))
+    old = set(make_plan(parse_config(settings)).jobs) - used
+    for path in used | old:
+        path.mkdir(parents=True)
+        (path / "job.json").write_text("{}")
+    return used, old
+
+
+def test_it_lists_what_no_config_uses_and_removes_it_only_when_asked(store):
+    used, old = store
+    assert clean() == set(map(str, old))
+    assert len(old) == 3
+    assert not clean("old.yml")
+    assert all(path.exists() for path in old)
+    clean("--delete")
+    assert not any(path.exists() for path in old)
+    assert all(path.exists() for path in used)
+
+
+def test_nothing_is_removed_during_a_run_or_beside_a_broken_config(store, tmp_path):
+    (lock := tmp_path / ".snakemake/locks/0.output.lock").parent.mkdir(parents=True)
+    lock.touch()
+    with pytest.raises(AuricleError, match="under way"):
+        clean("--delete")
+    lock.unlink()
+    (tmp_path / "auricle.yaml").write_text("version: 1")
+    with pytest.raises(AuricleError, match="not valid"):
+        clean("--delete", "old.yml")
+    assert all(path.exists() for paths in store for path in paths)

@@ -1,0 +1,46 @@
+import errno
+import subprocess
+import sys
+import uuid
+
+import pytest
+import torch
+
+from auricle.errors import advice_on
+
+CLAIM = """
+import logging, sys
+from auricle.hardware import claim_one
+logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message)s")
+print(claim_one(sys.argv[1:]), flush=True)
+sys.stdin.read()
+"""
+
+
+def test_each_job_gets_its_own_gpu_and_a_killed_jobs_is_free_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    command = [sys.executable, "-c", CLAIM, str(uuid.uuid4()), str(uuid.uuid4())]
+    jobs, answers = [], []
+    try:
+        for _ in range(3):
+            jobs.append(
+                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            )
+            answers.append(jobs[-1].stdout.readline().strip())
+        assert answers[:2] == ["0", "1"]
+        assert answers[2].startswith("Waiting for a GPU")
+        jobs[1].kill()
+        assert jobs[2].stdout.readline().strip() == "1"
+    finally:
+        for job in jobs:
+            job.kill()
+            job.communicate()
+
+
+def test_running_out_of_memory_or_disk_names_what_to_change():
+    with pytest.raises(RuntimeError) as refused:
+        torch.empty(2**60, dtype=torch.uint8)
+    assert "`max_side`" in advice_on(refused.value)
+    assert "`batch_size`" in advice_on(torch.OutOfMemoryError("CUDA out of memory. Tried to"))
+    assert "auricle clean" in advice_on(OSError(errno.ENOSPC, "?"))
+    assert advice_on(ValueError("a bug")) is None

@@ -1,0 +1,159 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import auricle
+from auricle.data.image_set import ImageSet
+from auricle.errors import AuricleError
+from auricle.files import read_json, write_json
+from auricle.recognizer.export import export_model
+
+# Any use of the network ends the command.
+OFFLINE = """
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+from auricle.cli.main import main
+main()
+"""
+
+
+def command(*arguments):
+    done = subprocess.run(
+        [sys.executable, "-c", OFFLINE, *arguments, "--json"], capture_output=True
+    )
+    assert done.returncode == 0, done.stderr.decode()[-3000:]
+    return json.loads(done.stdout)
+
+
+@pytest.fixture(scope="module")
+def results(tiny_run):
+    return tiny_run / "results/tiny"
+
+
+@pytest.fixture(scope="module")
+def drawn(tiny_run):
+    return next(tiny_run.glob("results/store/synthesize/*"))
+
+
+@pytest.fixture(scope="module")
+def folder(results, tmp_path_factory):
+    """With the longest chain: alignment, a masker, a gate and a diffusion model."""
+    written = tmp_path_factory.mktemp("export") / "here"
+    command("export", results, "pairing/on-gated", "-o", written)
+    return written.rename(written.with_name("moved"))
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return auricle.load(folder)
+
+
+def test_the_list_names_single_models_and_says_which_are_calibrated(results):
+    assert {each["name"]: each["calibrated"] for each in command("export", results)["models"]} == {
+        "naming/ears/timm:test_resnet/probe/raw/seed0": False,
+        "pairing/vit_t_p56_s28/cosface/aligned/seed0": True,
+        "pairing/vit_t_p56_s28/cosface/aligned/on-gated/seed0": True,
+    }
+
+
+def test_the_folder_holds_only_plain_weights_and_no_path(folder, tiny_run):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    assert {path.suffix for path in files} == {".safetensors", ".json"}
+    assert not any(str(tiny_run.parent) in path.read_text() for path in folder.rglob("*.json"))
+
+
+def test_embed_gives_what_the_workflow_gave_and_score_reads_it(folder, results, drawn, tmp_path):
+    assert command("embed", folder, drawn / "manifest.csv", "-o", tmp_path)["images"] == 54
+    provenance, store = read_json(results / "run.json")["provenance"], results.parent / "store"
+    scored = provenance["models"]["pairing/vit_t_p56_s28/cosface/aligned/on-gated/seed0"]["scored"]
+    parents = provenance["jobs"][scored]["parents"]
+    theirs = np.load(store / "embed" / parents["embeddings"][0] / "embeddings.npy")
+    paths = ImageSet(store / "members" / parents["members"][0]).manifest["path"]
+    ours = pd.DataFrame(
+        np.load(tmp_path / "embeddings.npy"), pd.read_csv(tmp_path / "labels.csv")["path"]
+    )
+    assert ours.loc[paths].to_numpy() == pytest.approx(theirs, abs=1e-3)
+    assert (
+        command("score", tmp_path / "embeddings.npy", tmp_path / "labels.csv")["genuine_pairs"]
+        == 9 * 15
+    )
+
+
+def test_verify_states_its_rate_and_warns_of_opposite_sides(folder, model, drawn, tmp_path):
+    picture = drawn / "pictures/003_00.png"
+    same = model.verify(picture, np.asarray(Image.open(picture)))
+    assert (same["score"], same["match"], same["warnings"]) == (pytest.approx(1), True, [])
+    assert 0 <= same["false_accept_rate"] < 1
+    Image.open(picture).transpose(Image.FLIP_LEFT_RIGHT).save(tmp_path / "mirrored.png")
+    other = command("verify", folder, picture, tmp_path / "mirrored.png")
+    a, b = model.embed([picture, tmp_path / "mirrored.png"])
+    assert other["score"] == pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-4)
+    assert other["match"] == (other["score"] >= other["threshold"])
+    assert any("opposite sides" in warning for warning in other["warnings"])
+    with pytest.raises(AuricleError, match="No threshold was calibrated"):
+        model.verify(picture, picture, far=1e-9)
+
+
+def test_identify_names_the_subject_or_nobody(folder, model, drawn):
+    known, stranger = drawn / "pictures/003_00.png", drawn / "pictures/009_01.png"
+    (answer,) = command("identify", folder, drawn / "manifest.csv", known, "--top", "3")
+    assert (answer["subject"], len(answer["candidates"])) == ("003", 3)
+    gallery = {"ann": [known], "bo": drawn / "pictures/006_00.png"}
+    answers = model.identify(gallery, [known, stranger], threshold=0.9999)
+    assert [each["subject"] for each in answers] == ["ann", None]
+
+
+def test_an_uncalibrated_model_gives_a_score_but_no_verdict(results, drawn, tmp_path):
+    export_model(results, "naming", tmp_path)
+    answer = auricle.load(tmp_path).verify(*sorted(drawn.glob("pictures/001_0[02].png")))
+    assert -1 <= answer["score"] <= 1
+    assert (answer["threshold"], answer["match"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("card.json", {"format_version": 2, "more": 1}, "Upgrade auricle"),
+        ("model/model.json", {"name": "os:abort"}, "os:abort is code"),
+        ("tools/student/model.json", {"name": "timm:hf-hub:a/b"}, "is code"),
+        (
+            "card.json",
+            {"chain": {"max_side": 9, "tools": {}, "steps": [{"step": "os:abort"}]}},
+            "is code",
+        ),
+    ],
+)
+def test_a_newer_format_or_a_folder_that_names_code_is_refused(
+    folder, tmp_path, file, change, message
+):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    write_json(copy / file, read_json(copy / file) | change)
+    with pytest.raises(AuricleError, match=message):
+        auricle.load(copy)
+
+
+def test_mistakes_are_explained_and_lose_nothing(results, model, tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    for name, message in [
+        ("naming", "would be overwritten"),
+        ("pairing", "several"),
+        ("vgg", "unknown model"),
+    ]:
+        with pytest.raises(AuricleError, match=message):
+            export_model(results, name, tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+    for picture, message in [
+        (tmp_path / "mine.txt", "can't be read"),
+        (np.ones((9, 9)), "is no picture"),
+        ([], "empty"),
+    ]:
+        with pytest.raises(AuricleError, match=message):
+            model.embed(picture)
+    with pytest.raises(AuricleError, match="auricle export"):
+        auricle.load(tmp_path)

@@ -1,0 +1,52 @@
+"""What jobs ask for, from dry runs."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from auricle.config.jobs import STAGE_VERSIONS
+from auricle.hardware import usable_cores
+
+SLOW = Path(__file__).with_name("slow.yaml")
+
+
+def requests(said):
+    found = re.findall(
+        r"rule (\w+):\n(?:    .*\n)*?(?:    threads: (\d+)\n)?    resources: (.*)", said
+    )
+    return {
+        rule: {"threads": threads or "1", **dict(each.split("=") for each in resources.split(", "))}
+        for rule, threads, resources in found
+    }
+
+
+def test_more_cores_than_the_machine_has_are_not_believed(snakemake, tmp_path):
+    asked = requests(snakemake(tmp_path, "-n", config=SLOW, cores=1000).stdout)
+    assert int(asked["identify"]["threads"]) == min(8, usable_cores())
+
+
+@pytest.mark.parametrize(
+    ("attempt", "memory", "minutes"), [(1, "16000", "480"), (3, "40000", "1440")]
+)
+def test_slurm_jobs_get_the_clusters_settings_and_more_on_a_retry(
+    snakemake, root, tmp_path, attempt, memory, minutes
+):
+    (tmp_path / "profiles/slurm").mkdir(parents=True)
+    (tmp_path / "profiles/slurm/cluster.yaml").write_text(
+        "{account: ears, partition: cpus, gpu_partition: gpus, gpu_type: a100, max_memory_gb: 40}"
+    )
+    options = ["-n", "--profile", root / "profiles/slurm", "--attempt", str(attempt)]
+    asked = requests(snakemake(tmp_path, *options, config=SLOW, cores=None).stdout)
+    wanted = {"slurm_account": "ears", "slurm_partition": "gpus", "gpu": "1", "gpu_model": "a100"}
+    assert (
+        asked["identify"].items()
+        >= (wanted | {"threads": "8", "mem_mb": memory, "runtime": minutes}).items()
+    )
+    assert asked["decode"]["slurm_partition"] == "cpus"
+    assert not {"gpu", "gpu_model"} & set(asked["decode"])
+
+
+def test_every_stage_has_a_rule(root):
+    rules = "".join(file.read_text() for file in (root / "workflow/rules").glob("*.smk"))
+    assert set(re.findall(r'stored\("(\w+)"\)', rules)) == set(STAGE_VERSIONS)

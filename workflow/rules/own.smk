@@ -1,0 +1,117 @@
+# Users' own steps, and what they computed elsewhere.
+
+# No parameter, since a moved installation would then rerun the step.
+WORKER = ["python" if USES_CONDA else sys.executable, str(PACKAGE / "user_code.py")]
+
+
+rule hand_over:
+    """Say where one shard's pictures and masks lie."""
+    input:
+        parents_of("hand_over"),
+    output:
+        temp(stored("hand_over")),
+    log:
+        log_of("hand_over"),
+    localrule: True
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=10),
+    params:
+        job=job_of("hand_over"),
+    script:
+        "../scripts/hand_over.py"
+
+
+rule own_step:
+    """Run a user's step over one shard."""
+    input:
+        parents_of("own_step"),
+    output:
+        temp(stored("own_step")),
+    log:
+        log_of("own_step"),
+    conda:
+        environment_of("own_step")
+    threads: THREADS
+    resources:
+        **needs(gigabytes=16, minutes=480, gpu=True),
+    shell:
+        "{WORKER:q} {input:q} {output:q} 2>&1 | tee {log:q}"
+
+
+rule take_back:
+    """Make an image set of what a user's step gave."""
+    input:
+        parents_of("take_back"),
+    output:
+        temp(stored("take_back")),
+    log:
+        log_of("take_back"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=60),
+    params:
+        job=job_of("take_back"),
+    script:
+        "../scripts/take_back.py"
+
+
+rule adopt_pictures:
+    """Decode one shard of pictures that were processed elsewhere."""
+    input:
+        parents_of("adopt_pictures"),
+    output:
+        temp(stored("adopt_pictures")),
+    log:
+        log_of("adopt_pictures"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=120),
+    params:
+        job=job_of("adopt_pictures"),
+    script:
+        "../scripts/adopt_pictures.py"
+
+
+rule adopt_embeddings:
+    """Take a part's rows from embeddings that were computed elsewhere."""
+    input:
+        parents_of("adopt_embeddings"),
+    output:
+        stored("adopt_embeddings"),
+    log:
+        log_of("adopt_embeddings"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=8, minutes=30),
+    params:
+        job=job_of("adopt_embeddings"),
+    script:
+        "../scripts/adopt_embeddings.py"
+
+
+rule classify:
+    """Identify by given embeddings, on one split."""
+    input:
+        parents_of("classify"),
+    output:
+        stored("classify"),
+    log:
+        log_of("classify"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=16, minutes=60),
+    params:
+        job=job_of("classify"),
+    script:
+        "../scripts/classify.py"

@@ -1,0 +1,8 @@
+from auricle.data.handover import hand_over
+from auricle.data.image_set import ImageSet
+from auricle.runner import running
+
+with running(snakemake) as (job, run):
+    step = job.context["step"]
+    masks = dict(zip(step.mask, map(ImageSet, job.inputs("masks")), strict=True))
+    hand_over(step, ImageSet(job.input("images")), masks, run.out, job.context["shard"])

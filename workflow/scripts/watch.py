@@ -1,0 +1,5 @@
+from auricle.data.watching import record_files
+from auricle.runner import running
+
+with running(snakemake) as (job, run):
+    record_files(run.out, **job.context["files"])
