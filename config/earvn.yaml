@@ -44,7 +44,7 @@ tools:
     bare_by: yolo
     composites: 4000
   painter:
-    {kind: ear_diffusion, fit_on: "earvn:train", condition: aligned, pictures: 8000, bare_by: yolo}
+    {kind: ear_diffusion, fit_on: "earvn:train", condition: aligned, pictures: 3000, bare_by: yolo}
 
 conditions:
   aligned: {from: raw, step: align, mask: ears}

@@ -52,7 +52,7 @@ def find(reference: str) -> Any:
 def set_up_step(reference: str, options: dict[str, Any]) -> Callable[..., Any]:
     """Gives a function of a picture and its masks, which returns a picture or None."""
     found = find(reference)
-    step = found(**options) if inspect.isclass(found) else partial(found, **options)
+    step: Any = found(**options) if inspect.isclass(found) else partial(found, **options)
 
     def checked(picture: Any, masks: dict[str, Any]) -> Any:
         answer = step(np.array(picture), {name: mask > 0 for name, mask in masks.items()})

@@ -50,8 +50,8 @@ class Denoiser(nn.Module):
             layers_per_block=1,
             norm_num_groups=8,
         )
-        nn.init.zeros_(self.unet.conv_out.weight)
-        nn.init.zeros_(self.unet.conv_out.bias)
+        for tensor in self.get_submodule("unet.conv_out").parameters():
+            nn.init.zeros_(tensor)
         self.scheduler: Any = DDIMScheduler(
             _TIMESTEPS,
             beta_schedule="squaredcos_cap_v2",
@@ -146,7 +146,7 @@ def _hole_bank(canvas: tuple[int, int], count: int, rng: np.random.Generator) ->
     while len(holes) < count:
         shape = adorn(ground, np.ones(canvas[::-1], bool), rng).mask
         hole = grown(shape, round(rng.uniform(0, 0.08) * canvas[1]))
-        rise = rng.integers(round(0.7 * canvas[1])) if rng.random() < 0.7 else 0
+        rise = int(rng.integers(round(0.7 * canvas[1]))) if rng.random() < 0.7 else 0
         hole = np.pad(hole[rise:], [(0, rise), (0, 0)])
         if 0 < hole.mean() < _MOST_COVERED:
             holes.append(hole)

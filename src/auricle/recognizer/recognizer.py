@@ -83,7 +83,7 @@ class Recognizer:
             )
         return {
             "score": score,
-            "match": bar and score >= bar.score,
+            "match": score >= bar.score if bar else None,
             **_describe(bar),
             "sides": sides,
             "warnings": warnings,
@@ -171,9 +171,9 @@ class Recognizer:
 
 def _describe(bar: Threshold | None) -> dict[str, float | None]:
     return {
-        "threshold": bar and bar.score,
-        "false_accept_rate": bar and bar.false_accept_rate,
-        "test_false_accept_rate": bar and bar.test_false_accept_rate,
+        "threshold": bar.score if bar else None,
+        "false_accept_rate": bar.false_accept_rate if bar else None,
+        "test_false_accept_rate": bar.test_false_accept_rate if bar else None,
     }
 
 
