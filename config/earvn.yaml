@@ -2,7 +2,7 @@
 # It has no side labels, so this config needs AMI as well.
 version: 1
 name: earvn
-run: [geometry, side_tool, pretrained, overlap]
+run: [geometry, side_tool, pretrained, overlap, deocclusion, occlusion]
 
 datasets:
   ami:
@@ -111,6 +111,9 @@ experiments:
 
   deocclusion:
     <<: *open_split
+    validation: null
+    protocols: [subject]
+    breakdowns: []
     test_conditions: [raw, aligned, inpainted, gated]
     compare:
       - condition: [aligned, raw]

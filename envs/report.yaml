@@ -15,5 +15,6 @@ dependencies:
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - filelock=4.2.0
+  - requests=2.34.2
   - jinja2=3.1.6
   - matplotlib-base=3.11.2

@@ -15,6 +15,7 @@ dependencies:
   - threadpoolctl=3.7.0
   - tqdm=4.70.1
   - filelock=4.2.0
+  - requests=2.34.2
   - matplotlib-base=3.11.2
   - pytorch=2.13.0
   - safetensors=0.8.0

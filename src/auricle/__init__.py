@@ -1,5 +1,7 @@
 """A reproducible pipeline for ear-recognition research."""
 
+import pathlib
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,10 @@ if TYPE_CHECKING:
 
 __all__ = ["AuricleError", "create_model", "load", "score"]
 __version__ = "0.1.0"
+
+# Snakemake hands jobs to the conda environments as pickles, where Python 3.13 files paths here.
+if sys.version_info < (3, 13):
+    sys.modules.setdefault("pathlib._local", pathlib)
 
 # Loaded on first use, so that importing auricle doesn't import torch.
 _HOMES = {

@@ -1,6 +1,7 @@
 """One check, before any work, for everything that is missing."""
 
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 
 from auricle.config import Config
 from auricle.config.jobs import Job
@@ -8,10 +9,23 @@ from auricle.data.download import is_in_place, why_unreachable
 from auricle.data.weights import remedy, why_unavailable
 from auricle.errors import AuricleError
 
+# By the kind of tool or step: the module, and how to get it.
+_EXTRAS = {
+    "yolo": ("ultralytics", "`pip install ultralytics-opencv-headless` (it is under the AGPL)"),
+    "lama": ("simple_lama_inpainting", "`pip install --no-deps simple-lama-inpainting`"),
+}
 
-def check_inputs(config: Config, datasets: Iterable[str], weights: Iterable[Job]) -> None:
-    """One error lists each dataset and weight file that is neither here nor to be had."""
-    missing = [*_missing_datasets(config, datasets), *_missing_weights(weights)]
+
+def check_inputs(
+    config: Config, datasets: Iterable[str], weights: Iterable[Job], jobs: Iterable[Job] = ()
+) -> None:
+    """One error lists each dataset and weight file that is neither here nor to be had, and each
+    optional library that `jobs` need in this environment."""
+    missing = [
+        *_missing_datasets(config, datasets),
+        *_missing_weights(weights),
+        *_missing_extras(jobs),
+    ]
     if missing:
         listed = "".join(f"\n\n  - {problem}" for problem in missing)
         raise AuricleError(f"Nothing was started, since these are missing:{listed}")
@@ -37,3 +51,10 @@ def _missing_weights(jobs: Iterable[Job]) -> Iterator[str]:
     for source in sorted({job.settings["source"] for job in jobs}):
         if obstacle := why_unavailable(source):
             yield f"Weights {source}: {obstacle}.\n    {remedy(source)}"
+
+
+def _missing_extras(jobs: Iterable[Job]) -> Iterator[str]:
+    kinds = {job.library for job in jobs}
+    for kind, (module, command) in _EXTRAS.items():
+        if kind in kinds and not find_spec(module):
+            yield f"The library {module}.\n    Run {command}, or add `--sdm conda`."

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from auricle import __version__
 from auricle.config.jobs import STAGE_VERSIONS, Job, digest, lineage, plain
-from auricle.data.watching import contents
+from auricle.data.watching import checksum
 from auricle.errors import AuricleError, advice_on
 from auricle.files import atomic, read_json, sha256_of, write_json
 from auricle.hardware import describe_device, processor_name, take_device
@@ -49,7 +49,7 @@ class Run:
         from auricle.training.checkpoint import Checkpoint
 
         minutes = self.snakemake.params.config.checkpoint_minutes
-        watched = [contents(job.path) for job in lineage([self.job]) if job.stage == "watch"]
+        watched = [checksum(job.path) for job in lineage([self.job]) if job.stage == "watch"]
         return Checkpoint(self.job.checkpoint, digest([self.job.key, watched]), minutes * 60)
 
 

@@ -26,6 +26,9 @@ def unused(configs: Iterable[Config]) -> list[Path]:
     whole = (config.model_copy(update={"run": None, "skip_datasets": []}) for config in configs)
     jobs = [job for config in whole for job in make_plan(config).jobs.values()]
     used = {job.path for job in jobs} | {job.checkpoint for job in jobs}
+    # After an upgrade, a finished run's config may plan other jobs than those that it rests on.
+    for file in RESULTS.glob("*/run.json"):
+        used |= {STORE / place for place in read_json(file)["provenance"]["jobs"]}
     folders = [STORE / name for name in [*STAGE_VERSIONS, "checkpoints"]]
     return sorted(path for folder in folders for path in folder.glob("*") if path not in used)
 

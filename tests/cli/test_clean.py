@@ -51,3 +51,11 @@ def test_nothing_is_removed_during_a_run_or_beside_a_broken_config(store, tmp_pa
     with pytest.raises(AuricleError, match="not valid"):
         clean("--delete", "old.yml")
     assert all(path.exists() for paths in store for path in paths)
+
+
+def test_a_finished_runs_jobs_stay_though_its_config_now_plans_others(store, settings_of, tmp_path):
+    places = {path.relative_to("results/store").as_posix(): {} for path in store[1]}
+    (tmp_path / "results/demo").mkdir()
+    run = {"config": settings_of("config"), "provenance": {"jobs": places}}
+    (tmp_path / "results/demo/run.json").write_text(json.dumps(run))
+    assert not clean()

@@ -79,7 +79,7 @@ def test_the_gate_restores_only_confident_and_plausible_masks(noise, mask, confi
     pixels, found = noise(40, 40), accessory_annotation(mask, confidence)
     done, result = restore(white, Gate(min_confidence=0.7), pixels, found)
     assert (done["status"], done["restoration"]) == ("ok", outcome)
-    assert done["accessory_fraction"] == (result != pixels).any(2).mean()
+    assert done["accessory_fraction"] == mask.mean()
     assert np.array_equal(result, pixels) == (outcome != "restored")
     assert np.array_equal(restore(white, None, pixels, found)[1], pixels) == (not mask.any())
 

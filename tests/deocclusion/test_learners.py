@@ -131,3 +131,15 @@ def test_a_blob_counts_whole_if_its_peak_reaches_the_threshold():
         > 0.5
         > masks_from_logits(tool, logits - 4, (9, 9)).facts["confidence"]
     )
+
+
+def test_a_quicker_tool_cannot_call_bare_what_the_teacher_has_judged(noise, tmp_path):
+    pictures = [noise(), noise()]
+    taught = with_boxes(tmp_path / "a", pictures[:1], [[0, 0, 0.9, 0.9, 1]])
+    picked = with_boxes(tmp_path / "b", pictures, [[], []])
+    finders = [BOXES, BOXES.model_copy(update={"threshold": 0.1})]
+    material = Material(
+        finders, [*taught.samples, *picked.samples], [*taught.labels, *picked.labels], []
+    )
+    lessons, _ = gather_lessons(Yolo(kind="yolo", composites=0, **NAMES), material, (32, 32))
+    assert [len(lesson.boxes) for lesson in lessons] == [1, 0]

@@ -1,5 +1,6 @@
 """`make test-slurm` runs this inside with-slurm: a real cluster of one node, with no network."""
 
+import re
 import subprocess
 import sys
 import time
@@ -41,9 +42,8 @@ def test_two_gpu_jobs_run_at_once_and_one_that_times_out_resumes(small_config, t
         wait_for(lambda: len(queue("-t", "RUNNING")) == 2)
         jobs = [job for job, *_ in queue("-t", "RUNNING")]
         for job in jobs:
-            assert "gres/gpu" in subprocess.check_output(
-                ["scontrol", "show", "job", job], text=True
-            )
+            shown = subprocess.check_output(["scontrol", "show", "job", job], text=True)
+            assert re.search(r"TresPerJob=.*gpu", shown)
         wait_for(lambda: len(list(tmp_path.glob("results/store/checkpoints/*.pt"))) == 2)
         subprocess.run(["scontrol", "update", f"JobId={jobs[0]}", "TimeLimit=1"], check=True)
         wait_for(lambda: queue("-t", "TIMEOUT"))

@@ -121,6 +121,7 @@ def test_an_uncalibrated_model_gives_a_score_but_no_verdict(results, drawn, tmp_
     [
         ("card.json", {"format_version": 2, "more": 1}, "Upgrade auricle"),
         ("model/model.json", {"name": "os:abort"}, "os:abort is code"),
+        ("model/config.json", {"text_config": {"auto_map": {"a": "b"}}}, "names code"),
         ("tools/student/model.json", {"name": "timm:hf-hub:a/b"}, "is code"),
         (
             "card.json",
@@ -133,7 +134,7 @@ def test_a_newer_format_or_a_folder_that_names_code_is_refused(
     folder, tmp_path, file, change, message
 ):
     copy = shutil.copytree(folder, tmp_path / "copy")
-    write_json(copy / file, read_json(copy / file) | change)
+    write_json(copy / file, (read_json(copy / file) if (copy / file).exists() else {}) | change)
     with pytest.raises(AuricleError, match=message):
         auricle.load(copy)
 

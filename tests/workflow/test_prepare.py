@@ -71,12 +71,13 @@ def test_mistakes_are_explained_and_lose_nothing(results, pictures, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_the_accessory_fraction_is_the_share_of_pixels_replaced(results, pictures, tmp_path):
+def test_the_accessory_fraction_is_the_share_of_pixels_masked(results, pictures, tmp_path):
     table = prepare_pictures(results, pictures, tmp_path / "gated", "gated")
     prepare_pictures(results, pictures, tmp_path / "aligned", "aligned")
     changed = [
         np.not_equal(*(Image.open(tmp_path / c / name) for c in ("aligned", "gated"))).any(2).mean()
         for name in table["output"]
     ]
-    assert table["accessory_fraction"].tolist() == pytest.approx(changed, abs=0.01)
+    replaced = table["accessory_fraction"] * (table["restoration"] == "restored")
+    assert replaced.tolist() == pytest.approx(changed, abs=0.01)
     assert 0 < (table["accessory_fraction"] > 0).mean() < 1

@@ -14,7 +14,7 @@ if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
 from auricle.config import make_plan, parse_config
-from auricle.config.jobs import STORE, digest
+from auricle.config.jobs import STAGE_VERSIONS, STORE, digest
 from auricle.data.download import is_in_place
 from auricle.data.listing import root_of, sources_changed
 from auricle.data.watching import files_changed
@@ -54,7 +54,16 @@ def log_of(stage):
 
 
 def job_of(stage):
-    return lambda wildcards: PLAN.jobs[STORE / stage / wildcards.job]
+    def job(wildcards):
+        if (path := STORE / stage / wildcards.job) not in PLAN.jobs:
+            with plain_errors():
+                raise AuricleError(
+                    f"The config has no job {path}. A cluster's jobs read it anew, so leave it as "
+                    "it is during a run, or start the run again."
+                )
+        return PLAN.jobs[path]
+
+    return job
 
 
 def parents_of(stage):
@@ -65,11 +74,10 @@ def environment_of(stage):
     """ultralytics, LaMa and users' steps may each have an environment of their own."""
 
     def environment(wildcards):
-        context = job_of(stage)(wildcards).context
-        if own := getattr(context.get("step"), "env", None):
+        job = job_of(stage)(wildcards)
+        if own := getattr(job.context.get("step"), "env", None):
             return str(own.expanduser().absolute())
-        kind = context["tool"].kind if "tool" in context else context["step"].step
-        return f"{ROOT}/envs/{kind if kind in ('yolo', 'lama') else 'torch'}.yaml"
+        return f"{ROOT}/envs/{job.library or 'torch'}.yaml"
 
     return environment
 
@@ -93,7 +101,8 @@ def data_of_index(wildcards):
 
 def changes_to_watched(wildcards):
     job = job_of("watch")(wildcards)
-    return announce_change(job) if files_changed(job.path, **job.context["files"]) else []
+    with plain_errors():
+        return announce_change(job) if files_changed(job.context["files"], job.path) else []
 
 
 def announce_change(job):
@@ -124,11 +133,12 @@ def check_before_work():
     due = list(workflow.dag.needrun_jobs())
     datasets = [job.wildcards.dataset for job in due if job.rule.name == "download_dataset"]
     weights = [job.params.job for job in due if job.rule.name == "download_weights"]
-    for job in [job for job in due if job.rule.name == "own_step" and not USES_CONDA]:
-        if (step := job_of("own_step")(job.wildcards).context["step"]).env:
+    jobs = [job_of(job.rule.name)(job.wildcards) for job in due if job.rule.name in STAGE_VERSIONS]
+    for job in [job for job in jobs if job.stage == "own_step" and not USES_CONDA]:
+        if (step := job.context["step"]).env:
             logger.warning(f"Without --sdm conda, {step.step} runs here and not in {step.env}.")
     with plain_errors():
-        check_inputs(CONFIG, datasets, weights)
+        check_inputs(CONFIG, datasets, weights, [] if USES_CONDA else jobs)
 
 
 def announce_results():

@@ -2,4 +2,4 @@ from auricle.data.watching import record_files
 from auricle.runner import running
 
 with running(snakemake) as (job, run):
-    record_files(run.out, **job.context["files"])
+    record_files(job.context["files"], run.out)

@@ -52,6 +52,8 @@ class GivenAccessoryBoxes(BoxFilter):
 
     finds: ClassVar[Finding] = "accessory boxes"
     kind: Literal["given_accessory_boxes"]
+    max_area: Share = 1.0
+    """The largest share of the picture; by default any box counts."""
 
 
 class Learner(Fitted):

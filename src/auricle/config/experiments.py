@@ -71,7 +71,7 @@ class GivenEmbeddings(Settings):
     folders: dict[Name, Path]
     """By dataset, a folder with `embeddings.npy`, and a `labels.csv` with each row's `path`."""
     condition: Name = "raw"
-    """In verification, the condition to list them under."""
+    """The condition of the pictures that they were computed from."""
 
 
 class Member(Settings):

@@ -7,14 +7,18 @@ from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.model_names import is_given
+from auricle.config.model_names import GIVEN_PREFIX, is_given
+from auricle.config.schema import Config
 from auricle.config.source_jobs import given_embeddings
+from auricle.errors import AuricleError
 
 
 def identification_work(jobs: ImageJobs, name: str, experiment: Identification) -> Work:
     work = Work()
     for dataset, condition in product(experiment.datasets, experiment.grid.condition):
         for (model, members), seed in product(experiment.entrants(), experiment.seeds):
+            if not _is_tested_in(jobs.config, experiment, members, condition):
+                continue
             fitted = [_identify(jobs, experiment, dataset, condition, m, seed) for m in members]
             cell = Cell(
                 experiment=name,
@@ -39,6 +43,22 @@ def identification_work(jobs: ImageJobs, name: str, experiment: Identification) 
     if experiment.timing:
         work.exhibits.append(Job("timing", "models", {"timing": experiment.timing}))
     return work
+
+
+def _is_tested_in(
+    config: Config, experiment: Identification, members: list[Member], condition: str
+) -> bool:
+    """Given embeddings have seen the pictures of one condition only."""
+    for model in [member.model for member in members if is_given(member.model)]:
+        own = config.embeddings[model.removeprefix(GIVEN_PREFIX)].condition
+        if own not in experiment.grid.condition:
+            raise AuricleError(
+                f"{model} is of the condition '{own}', which its grid lacks. Add it there, or set "
+                "these embeddings' `condition`."
+            )
+        if own != condition:
+            return False
+    return True
 
 
 def _identify(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -87,6 +87,14 @@ class Job:
         return STORE / self.stage / self.id
 
     @property
+    def library(self) -> str | None:
+        """`yolo` or `lama`, if it needs one of these, which are optional and kept apart."""
+        tool, step = self.context.get("tool"), self.context.get("step")
+        if self.stage in ("fit_detector", "detect") and tool and tool.kind == "yolo":
+            return "yolo"
+        return "lama" if self.stage == "inpaint" and step and step.step == "lama" else None
+
+    @property
     def checkpoint(self) -> Path:
         """Not among its outputs, which Snakemake deletes before it tries again."""
         return STORE / "checkpoints" / f"{self.id}.pt"
@@ -123,6 +131,16 @@ class Job:
 
     def __repr__(self) -> str:
         return f"Job({self.stage}/{self.id})"
+
+
+@dataclass(frozen=True)
+class Watched:
+    """Files whose contents a `watch` job notes. A folder stands for its files with the suffix."""
+
+    required: Sequence[Path] = ()
+    optional: Sequence[Path] = ()
+    suffix: str = ""
+    module: str | None = None  # with what it imports, as far as that lies in the working folder
 
 
 def lineage(jobs: Iterable[Job]) -> list[Job]:

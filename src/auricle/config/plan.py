@@ -79,7 +79,8 @@ def _work(jobs: ImageJobs, name: str) -> Work:
         work.exhibits.extend(jobs.images(dataset, name) for name in experiment.conditions)
         work.exhibits.extend(jobs.annotations_of(name, dataset) for name in experiment.tools)
         for condition in experiment.conditions if experiment.truth else []:
-            if restoring := jobs.restoring(dataset, condition):
+            restoring = jobs.restoring(dataset, condition)
+            if restoring and restoring.stage != "carry":  # which is the truth itself
                 assert experiment.truth
                 truth = jobs.annotations(experiment.truth, restoring.context["of"])
                 work.exhibits.append(grade_masks(restoring, truth))

@@ -131,6 +131,13 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
     if experiment.occluded in occluding:
         source = config.conditions[experiment.occluded].source
         yield from _tool(config, place, experiment.bare_by, "accessories", source)
+    for name in set(experiment.restored) & set(restoring):
+        for tool in map(config.tools.get, config.conditions[name].annotators):
+            if tool and tool.kind.startswith("given"):
+                yield (
+                    f"{place}: '{name}' takes given masks, which don't show the drawn accessories. "
+                    "Give it a tool that predicts them; the true ones are tried anyway."
+                )
     for name in set(experiment.restored) & {"clean", "occluded"}:
         yield f"{place}: the benchmark has a row '{name}' of its own; rename that condition."
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from auricle.config.datasets import split_reference
-from auricle.config.jobs import Job
+from auricle.config.jobs import Job, Watched
 from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
 from auricle.config.schema import Config
 from auricle.errors import AuricleError
@@ -57,21 +57,9 @@ def weights(source: str) -> Job:
     return Job("weights", name, {"source": source}, parents)
 
 
-def watch(
-    name: str,
-    identity: Any,
-    *,
-    required: Sequence[Path] = (),
-    optional: Sequence[Path] = (),
-    suffix: str = "",
-) -> Job:
+def watch(name: str, identity: Any, **files: Any) -> Job:
     """A job that runs again, with all that rests on it, when these files' contents change."""
-    files = {
-        "required": [path.expanduser() for path in required],
-        "optional": [path.expanduser() for path in optional],
-        "suffix": suffix,
-    }
-    return Job("watch", name, {"of": identity}, context={"files": files})
+    return Job("watch", name, {"of": identity}, context={"files": Watched(**files)})
 
 
 def yolo_labels(config: Config, dataset: str) -> Job:
@@ -96,10 +84,8 @@ def model_sources(config: Config, model: str, pretrained: bool) -> dict[str, Job
 
 
 def code(reference: str, depends: Sequence[Path] = ()) -> Job:
-    """Its module is watched if that lies in the working folder."""
-    module = Path(*reference.partition(":")[0].split("."))
-    optional = [module.with_suffix(".py"), module / "__init__.py"]
-    return watch(reference, [reference, sorted(depends)], required=depends, optional=optional)
+    module, depends = reference.partition(":")[0], sorted(depends)
+    return watch(reference, [reference, depends], required=depends, module=module)
 
 
 def given_folder(place: str, folders: Mapping[str, Path], dataset: str) -> Job:
@@ -113,7 +99,7 @@ def given_embeddings(config: Config, model: str, members: Job) -> Job:
     name = model.removeprefix(GIVEN_PREFIX)
     folders = config.embeddings[name].folders
     files = given_folder(f"embeddings.{name}", folders, members.context["dataset"])
-    context = {"folder": files.context["files"]["required"][0]}
+    context = {"folder": files.context["files"].required[0].expanduser()}
     parents = {"members": members, "files": files}
     return Job("adopt_embeddings", f"{name}-on-{members.name}", {}, parents, context)
 

@@ -25,5 +25,7 @@ def shortened(config: Config) -> Config:
 
 def _shorten(entry: dict[str, Any]) -> None:
     entry |= {key: min(entry[key], most) for key, most in _MOST.items() if key in entry}
+    if "split" in entry:  # a subject's first few pictures may all be of one sitting or role
+        entry["split"] |= {"by": "stratified", "column": None}
     if "seeds" in entry:
         entry["seeds"] = entry["seeds"][:1]

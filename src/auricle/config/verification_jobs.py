@@ -87,13 +87,21 @@ def audit(tested: Job, embedder: Job | None, sources: list[Job]) -> Job:
     for job in (each for source in sources for each in source.fits):
         fitted_on = job.parents_as("members" if job.stage in ("learn", "verify") else "samples")
         seen |= {part.key: part for part in fitted_on}
-        if embedder and any(judge.key == embedder.key for judge in job.parents_as("judge")):
+        if embedder and any(_are_alike(judge, embedder) for judge in job.parents_as("judge")):
             raise AuricleError(
                 f"tools.{job.context['tool_name']}.identity names a recogniser that also scores "
-                "its fillings, which would flatter them. Give it another `model` or `seed`."
+                "its fillings, which would flatter them. Give it another `model`, or train it "
+                "with another `seed`."
             )
     parents: Parents = {"seen": [seen[key] for key in sorted(seen)], "tested": tested}
     return Job("audit", tested.name, parents=parents)
+
+
+def _are_alike(first: Job, second: Job) -> bool:
+    """Whatever pictures they met. A frozen network is the same under any seed."""
+    if all(job.settings["recipe"].strategy == "frozen" for job in (first, second)):
+        return first.settings["model"] == second.settings["model"]
+    return first.settings == second.settings
 
 
 def _verify(

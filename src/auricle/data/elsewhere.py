@@ -13,7 +13,7 @@ from auricle.data.image_set import ImageSet, Row, step_rows, write_image_set
 from auricle.data.listing import list_pictures
 from auricle.data.pictures import Pixels, UnreadablePicture, capped, read_picture
 from auricle.data.spelling import folded
-from auricle.data.spreadsheets import read_spreadsheet
+from auricle.data.spreadsheets import read_spreadsheet, unguarded
 from auricle.errors import AuricleError
 
 EMBEDDINGS, LABELS = "embeddings.npy", "labels.csv"
@@ -84,7 +84,7 @@ def read_array(path: Path) -> Any:
 
 def _matcher(paths: Iterable[str], source: str) -> Callable[[str], int | None]:
     """Finds a path among these: as written, or else whatever its case and suffix."""
-    written = [PurePosixPath(path.replace("\\", "/")) for path in paths]
+    written = [PurePosixPath(unguarded(path).replace("\\", "/")) for path in paths]
     exact, loose = defaultdict(list), defaultdict(list)
     for number, path in enumerate(written):
         exact[str(path)].append(number)

@@ -57,6 +57,11 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     frame.map(_inert).rename(columns=_inert).to_csv(path, index=False, lineterminator="\n")
 
 
+def unguarded(text: str) -> str:
+    """As it was before `write_csv`."""
+    return text[1:] if _inert(text[1:]) == text else text
+
+
 def _inert(value: object) -> object:
     """A spreadsheet would run text that starts like a formula. Signed numbers are left alone."""
     starts_formula = isinstance(value, str) and re.match(r"[=@\t\r]|[+-](?![\d.]+%?$)", value)

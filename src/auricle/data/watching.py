@@ -1,43 +1,79 @@
 """Noticing changes to files that a config names: weights, labels, users' code and outputs."""
 
-from collections.abc import Sequence
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from auricle.config.jobs import Watched, digest
 from auricle.data.listing import record_sources, sources_changed, walk
 from auricle.errors import AuricleError
 from auricle.files import read_json
 
-RECORD = "sources.json"
+
+def record_files(watched: Watched, out: Path) -> None:
+    for number, (root, names) in enumerate(_groups(watched)):
+        record_sources(root, names, _record(out, number), whole_folder=False)
 
 
-def record_files(
-    out: Path, required: Sequence[Path] = (), optional: Sequence[Path] = (), suffix: str = ""
-) -> None:
-    """A folder stands for its files with that suffix."""
-    for path in required:
-        if not path.exists():
-            raise AuricleError(f"{path} does not exist. Correct its path in the config.")
-    files = _files([*required, *optional], suffix)
-    record_sources(Path(), files, out / RECORD, whole_folder=False)
+def files_changed(watched: Watched, out: Path) -> bool:
+    """A required file that has gone is an error, and no reason to throw its results away."""
+    return out.exists() and any(
+        set(names) != set(read_json(_record(out, number))["files"])
+        or sources_changed(root, _record(out, number))
+        for number, (root, names) in enumerate(_groups(watched))
+    )
 
 
-def files_changed(
-    out: Path, required: Sequence[Path] = (), optional: Sequence[Path] = (), suffix: str = ""
-) -> bool:
-    if not (record := out / RECORD).exists():
-        return False
-    now = _files([*required, *optional], suffix)
-    return set(now) != set(read_json(record)["files"]) or sources_changed(Path(), record)
+def checksum(out: Path) -> str:
+    """Of the recorded files' names and contents."""
+    records = (read_json(file)["files"] for file in sorted(out.glob("sources-*.json")))
+    return digest([{name: state and state[2] for name, state in each.items()} for each in records])
 
 
-def contents(out: Path) -> list[str]:
-    """The recorded files' checksums."""
-    return sorted(state[2] for state in read_json(out / RECORD)["files"].values() if state)
+def _record(out: Path, number: int) -> Path:
+    return out / f"sources-{number}.json"
 
 
-def _files(paths: Sequence[Path], suffix: str) -> list[str]:
-    files = [path for path in paths if path.is_file()]
-    for folder in filter(Path.is_dir, paths):
-        inside = (file for file in walk(folder) if "__pycache__" not in file.parts)
-        files += [folder / file for file in inside if file.name.endswith(suffix)]
-    return [file.as_posix() for file in files]
+def _groups(watched: Watched) -> list[tuple[Path, list[str]]]:
+    """Names within a folder, so that moving the folder changes nothing."""
+    for path in watched.required:
+        if not path.expanduser().exists():
+            raise AuricleError(f"{path} does not exist. Put it back, or correct the config.")
+    paths = [path.expanduser() for path in [*watched.required, *watched.optional]]
+    groups = [
+        (path.parent, [path.name]) if path.is_file() else (path, _within(path, watched.suffix))
+        for path in paths
+    ]
+    return [*groups, (Path(), _local_code(watched.module))] if watched.module else groups
+
+
+def _within(folder: Path, suffix: str) -> list[str]:
+    files = walk(folder) if folder.is_dir() else []
+    return [f.as_posix() for f in files if f.name.endswith(suffix) and "__pycache__" not in f.parts]
+
+
+def _local_code(module: str) -> list[str]:
+    """The files in the working folder that importing a module may run."""
+    found: set[Path] = set()
+    due = [module.split(".")]
+    while due:
+        parts = due.pop()
+        for stem in (Path(*parts[: n + 1]) for n in range(len(parts))):
+            for file in {stem.with_suffix(".py"), stem / "__init__.py"} - found:
+                if file.is_file():
+                    found.add(file)
+                    due += _imports(file)
+    return sorted(file.as_posix() for file in found)
+
+
+def _imports(file: Path) -> Iterator[list[str]]:
+    nodes: Sequence[ast.AST] = []
+    with suppress(SyntaxError, ValueError):  # running it will tell the user
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = [*file.parts[: -node.level], *(node.module.split(".") if node.module else [])]
+            yield from ([*package, alias.name] for alias in node.names)

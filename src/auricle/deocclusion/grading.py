@@ -22,6 +22,11 @@ def keep_bare(images: ImageSet, findings: ImageSet, finder: ToolSettings, out: P
             f"Only {len(chosen)} of {len(images)} pictures are clearly bare to the `bare_by` tool. "
             "Raise its `threshold`, or take more `pictures`."
         )
+    if not chosen["subject"].duplicated().any():
+        raise AuricleError(
+            f"No two of the {len(chosen)} bare pictures show one subject. Raise "
+            "`pictures` to several for each subject."
+        )
     log.info("%d of %d pictures are bare", len(chosen), len(images))
     return copy_images(images, chosen, out)
 

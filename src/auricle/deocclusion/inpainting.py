@@ -45,7 +45,7 @@ def restore(
     assert mask is not None
     outcome = decide(gate, hole := resized(mask > 0, pixels.shape), facts["confidence"])
     is_restored = outcome == RESTORED
-    done = {"status": "ok", "restoration": outcome, "accessory_fraction": hole.mean() * is_restored}
+    done = {"status": "ok", "restoration": outcome, "accessory_fraction": hole.mean()}
     return done, inpaint(inpainter, pixels, hole) if is_restored else pixels
 
 

@@ -59,12 +59,15 @@ def gather_lessons(
 ) -> tuple[list[Lesson], dict[str, int]]:
     """The lessons, and a count of each sort. What the teacher is unsure of is left out."""
     adorned, bare, backgrounds = [], [], []
+    judged: set[str] = set()  # the teacher comes first, and its word stands
     for number, finder in enumerate(material.finders):
         images, labels = material.samples[number], material.labels[number]
         ears = material.ears[number] if material.ears else None
         placeable = set(ears.manifest.query("status == 'ok'")["id"]) if ears else set()
         trusted = _trusted_bare(images, labels, finder)
-        for facts in rows_of(labels.manifest[labels.manifest["id"].isin(images.ids)]):
+        fresh = images.manifest["id"][~images.places["digest"].isin(judged)]
+        judged.update(images.places["digest"])
+        for facts in rows_of(labels.manifest[labels.manifest["id"].isin(fresh)]):
             pixels = capped(images[facts["id"]], round(1.25 * max(canvas)))
             if facts["id"] in trusted:
                 bare.append(_lesson(pixels, []))
@@ -79,7 +82,7 @@ def gather_lessons(
             elif facts["status"] == "found" and facts["confidence"] >= tool.min_confidence:
                 adorned.append(_lesson(pixels, [resized(labels[facts["id"]] > 0, pixels.shape)]))
     counts = {
-        "offered": sum(map(len, material.samples)),
+        "offered": len(judged),
         "adorned": len(adorned),
         "bare": len(bare),
     }

@@ -43,11 +43,15 @@ def load_lama(folder: Path, device: torch.device) -> Inpainter:
 def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpainter:
     from diffusers import AutoPipelineForInpainting
 
+    has_only_halves = all(".fp16." in file.name for file in folder.glob("unet/*.safetensors"))
     try:
+        if not (folder / "unet").is_dir():
+            raise ValueError("only pipelines with a U-Net are supported")
         pipeline = AutoPipelineForInpainting.from_pretrained(
             folder,
             local_files_only=True,
             use_safetensors=True,
+            variant="fp16" if has_only_halves else None,
             safety_checker=None,  # it would blacken close-ups of skin
         ).to(device)
     except (OSError, RuntimeError, ValueError) as error:

@@ -13,7 +13,7 @@ def from_folder(model_class: Any, folder: Path) -> Any:
     logging.disable_progress_bar()
     try:
         model, notes = model_class.from_pretrained(
-            folder, local_files_only=True, output_loading_info=True
+            folder, local_files_only=True, trust_remote_code=False, output_loading_info=True
         )
     except (OSError, RuntimeError, ValueError) as error:
         raise misfit(folder, str(error)[:200]) from None

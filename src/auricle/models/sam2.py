@@ -34,7 +34,7 @@ def _through_transformers(folder: Path, device: torch.device) -> Encode:
     from auricle.models.pretrained import from_folder
 
     model = from_folder(Sam2Model, folder).to(device)
-    processor = Sam2ImageProcessor.from_pretrained(folder)
+    processor = Sam2ImageProcessor.from_pretrained(folder, local_files_only=True)
 
     @torch.inference_mode()
     def encode(pixels: Pixels) -> Decode:

@@ -21,7 +21,9 @@ class ZeroShotDetector:
 
     def __init__(self, folder: Path, device: torch.device, square: int = 768) -> None:
         self._model = from_folder(AutoModelForZeroShotObjectDetection, folder).to(device)
-        self._processor = AutoProcessor.from_pretrained(folder)
+        self._processor = AutoProcessor.from_pretrained(
+            folder, local_files_only=True, trust_remote_code=False
+        )
         self._square = square
 
     @torch.inference_mode()

@@ -85,15 +85,27 @@ def obstacles(chain: Chain, folders: Folders) -> Iterator[str]:
     for name, folder in folders.items():
         if not any(folder.glob("*.safetensors")):
             yield f"{name} has no safetensors file"
-        elif (network := _network_in(folder)) and not is_built_in(network):
-            yield f"the network {network} is code"
+        for file in filter(Path.is_file, folder.rglob("*")):
+            is_yolo = getattr(chain.tools.get(name.removeprefix("tools/")), "kind", "") == "yolo"
+            if file.suffix == ".json" and not is_yolo:  # which is built from its settings alone
+                yield from _code_named_in(file)
 
 
-def _network_in(folder: Path) -> str | None:
-    if not (file := folder / "model.json").exists():
-        return None
+def _code_named_in(file: Path) -> Iterator[str]:
     try:
-        name = read_json(file).get("name")
-    except (ValueError, AttributeError):
+        content = read_json(file)
+    except ValueError:
         raise AuricleError(f"{file} is damaged. Copy or export the model again.") from None
-    return name and str(name)
+    if file.name == "model.json" and isinstance(content, dict):
+        if "name" in content and not is_built_in(str(content["name"])):
+            yield f"the network {content['name']} is code"
+    elif file.name.endswith("config.json") and _points_elsewhere(content):
+        yield f"{file.name} names code or a model to fetch"
+
+
+def _points_elsewhere(settings: Any) -> bool:
+    """Whether transformers would follow these settings out of the folder."""
+    if not isinstance(settings, dict):
+        return False
+    keys = ("auto_map", "backbone", "attn_implementation", "_attn_implementation")
+    return any(settings.get(key) for key in keys) or any(map(_points_elsewhere, settings.values()))

@@ -98,4 +98,5 @@ def stage_title(plan: Plan, job: Job) -> str:
         return f"Condition {job.context['condition']} of {pictures}" + is_true * ", by true masks"
     tool = job.context["tool"]
     labelled = "" if tool.kind.startswith("given") or tool.finds == "sides" else ", model-labelled"
+    labelled += f", from a score of {tool.threshold:g}" if isinstance(tool, BoxFilter) else ""
     return f"{tool.finds.capitalize()} ({tool.kind}{labelled}) of {pictures}"

@@ -6,7 +6,8 @@ from itertools import chain
 import pandas as pd
 
 from auricle.config import Config
-from auricle.config.conditions import Align, Restore
+from auricle.config.accessory_tools import DetectAndSegment, ZeroShot
+from auricle.config.conditions import Align, Blank, Restore
 from auricle.config.model_names import parse_vit
 from auricle.data.image_set import rows_of
 from auricle.report import overlap
@@ -17,6 +18,7 @@ from auricle.report.series import Series, grouped
 from auricle.report.table import NOT_RUN, Table
 
 _DATASETS = {name: overlap.DATASETS[name] for name in ("awe", "opib", "wput", "earvn")}
+_PUBLISHED_MASKER = "Grounding DINO and yolo"
 
 
 def table1(config: Config, series: list[Series]) -> Table:
@@ -123,7 +125,7 @@ def _auc(run: list[Series], model: str, condition: str, dataset: str) -> float |
         for s in run
         if (s.first.model, s.first.condition, s.first.dataset) == (model, condition, dataset)
     )
-    return next(found).mean("auc")
+    return next((each.mean("auc") for each in found), None)
 
 
 def _label(config: Config, series: Series) -> str:
@@ -142,7 +144,7 @@ def _role(config: Config, condition: str) -> str | None:
         return "baseline"
     follows_alignment = len(steps) > 1 and isinstance(steps[1], Align)
     is_plain = follows_alignment and isinstance(steps[0], Restore) and steps[0].gate is None
-    return "inpainted" if is_plain else None
+    return "inpainted" if is_plain and not isinstance(steps[0], Blank) else None
 
 
 def _differences(config: Config, run: list[Series]) -> list[str]:
@@ -151,9 +153,17 @@ def _differences(config: Config, run: list[Series]) -> list[str]:
     ]
     for each in run:
         step = config.conditions.get(each.first.condition)
-        if isinstance(step, Restore) and config.tool(step.mask).kind != "detect_and_segment":
-            found.append(
-                f"the masks of {each.first.condition} are by {config.tool(step.mask).kind}"
-            )
+        if isinstance(step, Restore) and (masker := _masker(config, step)) != _PUBLISHED_MASKER:
+            found.append(f"the masks of {each.first.condition} are by {masker}")
     listed = "; ".join(dict.fromkeys(found))
     return [f"{run[0].first.experiment} differs from the paper: {listed}."] if found else []
+
+
+def _masker(config: Config, step: Restore) -> str:
+    """The tool's kind, or for a chain its detectors."""
+    tool = config.tool(step.mask)
+    if not isinstance(tool, DetectAndSegment):
+        return tool.kind
+    detectors = map(config.tool, tool.detectors)
+    names = (each.weights if isinstance(each, ZeroShot) else each.kind for each in detectors)
+    return " and ".join(sorted("Grounding DINO" if "grounding-dino" in n else n for n in names))

@@ -7,6 +7,7 @@ from typing import Any
 
 from auricle.config import Plan
 from auricle.config.jobs import lineage
+from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.report.names import model_title
 from auricle.report.series import series_of
@@ -37,17 +38,20 @@ def lineage_table(plan: Plan) -> Table:
                     if job.stage == "clean"
                 ),
                 "Weights": _listed(map(weights_title, origins)),
+                "Your files": _listed(
+                    f"{job.name} {checksum(job.path)}" for job in jobs if job.stage == "watch"
+                ),
                 "Code": _listed(note.get("code", "") for note in notes + shards),
                 "Hardware": _listed(note["hardware"] for note in notes + shards),
-                "Finished": max(note["started"] for note in notes)[:10],
+                "Last job": max(note["started"] for note in notes)[:10],
                 "Hours": f"{sum(note['seconds'] for note in notes + shards) / 3600:.2f}",
             }
         )
     remarks = [
-        "Each row counts all the jobs that its figures rest on, shared ones too. run.json has "
-        "every job's settings, parents and package versions."
+        "Each row counts all the jobs that its figures rest on, shared ones too, but not the "
+        "hours of your own steps. run.json has every job's settings, parents and package versions."
     ]
-    return Table("provenance", "What produced each result", rows, 10, remarks)
+    return Table("provenance", "What produced each result", rows, 11, remarks)
 
 
 def weights_title(origin: dict[str, Any]) -> str:

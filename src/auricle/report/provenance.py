@@ -9,6 +9,7 @@ from auricle.config.cells import CELL_COLUMNS
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import RUN_FORMAT, STORE, Job
 from auricle.config.schema import BUILT_IN_TOOLS
+from auricle.data.watching import checksum
 from auricle.files import read_json
 
 
@@ -32,6 +33,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
                 for job in plan.stage("clean")
             },
             "weights": [read_json(job.path / "origin.json") for job in plan.stage("weights")],
+            "files": {_place(job): checksum(job.path) for job in plan.stage("watch")},
             "tools": places(models),
             "inpainters": places(inpainters),
             "models": _models(plan),
