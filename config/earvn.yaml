@@ -43,6 +43,7 @@ tools:
     pictures: 400
     bare_by: yolo
     composites: 4000
+    threshold: 0.86
   painter:
     {kind: ear_diffusion, fit_on: "earvn:train", condition: aligned, pictures: 3000, bare_by: yolo}
 
