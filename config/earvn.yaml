@@ -50,10 +50,10 @@ tools:
 conditions:
   aligned: {from: raw, step: align, mask: ears}
   inpainted: {from: aligned, step: opencv, mask: masker}
-  gated: {from: aligned, step: opencv, mask: masker, gate: {}}
+  gated: {from: aligned, step: opencv, mask: masker, gate: {min_confidence: 0.7, min_area: 0.03}}
   occluded: {from: aligned, step: occlude, mask: ears}
   blanked: {from: aligned, step: blank, mask: masker}
-  diffused: {from: aligned, step: diffusion, model: painter, mask: masker}
+  diffused: {from: aligned, step: diffusion, model: painter, steps: 1, mask: masker}
 
 recipes:
   # The overlap paper's recipe.
