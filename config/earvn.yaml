@@ -49,11 +49,12 @@ tools:
 
 conditions:
   aligned: {from: raw, step: align, mask: ears}
-  inpainted: {from: aligned, step: opencv, mask: masker}
-  gated: {from: aligned, step: opencv, mask: masker, gate: {min_confidence: 0.7, min_area: 0.03}}
+  # On the validation subjects, the diffusion model gives a higher AUC than OpenCV.
+  inpainted: &inpainted {from: aligned, step: diffusion, model: painter, steps: 1, mask: masker}
+  gated: {<<: *inpainted, gate: {min_confidence: 0.7, min_area: 0.03}}
   occluded: {from: aligned, step: occlude, mask: ears}
   blanked: {from: aligned, step: blank, mask: masker}
-  diffused: {from: aligned, step: diffusion, model: painter, steps: 1, mask: masker}
+  smeared: {from: aligned, step: opencv, mask: masker}
 
 recipes:
   # The overlap paper's recipe.
@@ -127,7 +128,7 @@ experiments:
     test: ["earvn:validation", "earvn:test"]
     bare_by: yolo
     occluded: occluded
-    restored: [blanked, inpainted, diffused, gated]
+    restored: [blanked, smeared, inpainted, gated]
 
   # For a GPU. Put `run=overlap_full` among the values after `--config`.
   overlap_full:

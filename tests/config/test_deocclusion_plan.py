@@ -17,7 +17,7 @@ def plan_of(settings):
 @pytest.mark.parametrize(
     ("section", "name", "change", "rerun", "kept"),
     [
-        ("conditions", "diffused", {"steps": 7}, {"inpaint"}, {"mask", "fit_inpainter", "learn"}),
+        ("conditions", "inpainted", {"steps": 7}, {"inpaint"}, {"mask", "fit_inpainter", "learn"}),
         ("conditions", "gated", {"gate": {"max_area": 0.2}}, {"embed"}, {"mask", "segment"}),
         ("tools", "masker", {"threshold": 0.123}, {"mask"}, {"fit_masker", "bare"}),
         ("tools", "chain", {"dilation": 9}, {"segment", "fit_masker"}, {"detect", "bare"}),
@@ -45,7 +45,7 @@ def test_every_accessory_tool_is_audited_and_the_benchmarks_sample_is_not(earvn)
         seen = trial.cell.job.parents["audit"].parents_as("seen")
         assert trial.cell.dataset not in {job.context["reference"] for job in seen}
     earvn["tools"]["painter"]["fit_on"] = "earvn:test"
-    trial = next(t for t in plan_of(earvn).trials if t.cell.condition == "diffused")
+    trial = next(t for t in plan_of(earvn).trials if t.cell.condition == "inpainted")
     assert "earvn:test" in {
         job.context["reference"] for job in trial.cell.job.parents["audit"].parents_as("seen")
     }
@@ -75,7 +75,7 @@ def test_all_conditions_are_broken_down_by_the_same_findings(earvn):
     ("section", "name", "change", "message"),
     [
         ("conditions", "gated", {"mask": "ears"}, "name a tool that finds accessory masks"),
-        ("conditions", "diffused", {"model": "paintr"}, "Did you mean 'painter'"),
+        ("conditions", "inpainted", {"model": "paintr"}, "Did you mean 'painter'"),
         ("tools", "chain", {"detectors": ["masker"]}, "rest on each other"),
         ("tools", "yolo", {"ears": None}, "composites: 0"),
         ("tools", "owl", {"kind": "given_accessory_boxes"}, "start from `raw`"),
