@@ -39,7 +39,6 @@ PACKAGE = Path(sys.modules["auricle"].__file__).parent
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
 
-
 wildcard_constraints:
     job="[^/]+",
     dataset="[^/]+",

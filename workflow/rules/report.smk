@@ -33,7 +33,9 @@ rule report:
         rules.tables.output,
     output:
         page=report(PLAN.results / "report.html", category="Results"),
-        figures=report(directory(PLAN.results / "figures"), patterns=["{name}.png"], category="Figures"),
+        figures=report(
+            directory(PLAN.results / "figures"), patterns=["{name}.png"], category="Figures"
+        ),
     log:
         f"results/logs/report/{PLAN.results.name}.log",
     conda:
