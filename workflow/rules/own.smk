@@ -1,7 +1,8 @@
 # Users' own steps, and what they computed elsewhere.
 
-# No parameter, since a moved installation would then rerun the step.
-WORKER = ["python" if USES_CONDA else sys.executable, str(PACKAGE / "user_code.py")]
+# Not as parameters, since a moved installation would then rerun the step.
+os.environ["AURICLE_PYTHON"] = "python" if USES_CONDA else sys.executable
+os.environ["AURICLE_WORKER"] = str(PACKAGE / "user_code.py")
 
 
 rule hand_over:
@@ -38,7 +39,7 @@ rule own_step:
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),
     shell:
-        "{WORKER:q} {input:q} {output:q} 2>&1 | tee {log:q}"
+        '"$AURICLE_PYTHON" "$AURICLE_WORKER" {input:q} {output:q} 2>&1 | tee {log:q}'
 
 
 rule take_back:
