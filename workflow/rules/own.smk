@@ -1,8 +1,10 @@
 # Users' own steps, and what they computed elsewhere.
 
 # Not as parameters, since a moved installation would then rerun the step.
-os.environ["AURICLE_PYTHON"] = "python" if USES_CONDA else sys.executable
-os.environ["AURICLE_WORKER"] = str(PACKAGE / "user_code.py")
+os.environ.update(
+    AURICLE_PYTHON="python" if USES_CONDA else sys.executable,
+    AURICLE_WORKER=str(PACKAGE / "user_code.py"),
+)
 
 
 rule hand_over:
