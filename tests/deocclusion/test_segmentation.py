@@ -18,7 +18,7 @@ def test_thresholds_and_the_area_limit_apply_to_stored_boxes():
     boxes = [[0, 0, 1, 1, 0.9], [0.1, 0.1, 0.3, 0.3, 0.2], [0.1, 0.1, 0.3, 0.31, 0.15]]
     facts = boxes_annotation(np.array(boxes)).facts
     assert candidates(facts, BoxFilter(threshold=0.2)).tolist() == [[0.1, 0.1, 0.3, 0.3, 0.5]]
-    assert len(candidates(facts, BoxFilter(max_area=1))) == 2
+    assert candidates(facts, BoxFilter(max_area=1))[:, :4].tolist() == [[0, 0, 1, 1]]
     assert [is_bare(facts, BoxFilter(threshold=bar)) for bar in (0.3, 0.5)] == [False, True]
 
 
