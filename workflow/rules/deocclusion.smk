@@ -18,7 +18,7 @@ rule fit_detector:
         job=job_of("fit_detector"),
         config=CONFIG,
     script:
-        "../scripts/fit_detector.py"
+        "../scripts/fit_learner.py"
 
 
 rule detect:
@@ -78,7 +78,7 @@ rule fit_masker:
         job=job_of("fit_masker"),
         config=CONFIG,
     script:
-        "../scripts/fit_masker.py"
+        "../scripts/fit_learner.py"
 
 
 rule mask:

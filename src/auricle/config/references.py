@@ -19,6 +19,7 @@ from auricle.config.experiments import (
     Verification,
 )
 from auricle.config.model_names import GIVEN_PREFIX, VGGS, hub_weights, is_given, is_own
+from auricle.config.occlusion_jobs import CLEAN, OCCLUDED
 from auricle.config.schema import BUILT_IN_TOOLS, Config, explain
 from auricle.config.tools import Fitted, FittedTool, Need
 from auricle.errors import AuricleError
@@ -138,7 +139,7 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
                     f"{place}: '{name}' takes given masks, which don't show the drawn accessories. "
                     "Give it a tool that predicts them; the true ones are tried anyway."
                 )
-    for name in set(experiment.restored) & {"clean", "occluded"}:
+    for name in set(experiment.restored) & {CLEAN, OCCLUDED}:
         yield f"{place}: the benchmark has a row '{name}' of its own; rename that condition."
 
 

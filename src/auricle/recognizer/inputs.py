@@ -20,7 +20,7 @@ from auricle.errors import AuricleError
 log = logging.getLogger(__name__)
 
 Picture = str | PathLike[str] | Pixels
-_AT_ONCE = 32
+AT_ONCE = 32
 
 
 @dataclass
@@ -33,9 +33,9 @@ class Files:
     apply_exif: bool = True
 
     def batches(self, label: str) -> Iterator[tuple[list[dict[str, Any]], list[Pixels]]]:
-        for start in tqdm(range(0, len(self.rows), _AT_ONCE), label, disable=None):
+        for start in tqdm(range(0, len(self.rows), AT_ONCE), label, disable=None):
             rows, pictures = [], []
-            for row in self.rows[start : start + _AT_ONCE]:
+            for row in self.rows[start : start + AT_ONCE]:
                 try:
                     pictures.append(
                         read_picture(self.root / row["path"], apply_exif=self.apply_exif)

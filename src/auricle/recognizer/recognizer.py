@@ -15,13 +15,12 @@ from auricle.errors import AuricleError
 from auricle.hardware import take_device, usable_cores
 from auricle.metrics.cosines import unit_vectors
 from auricle.recognizer.card import Threshold, read_card
-from auricle.recognizer.inputs import Files, Picture, as_pixels, files_of_subjects
+from auricle.recognizer.inputs import AT_ONCE, Files, Picture, as_pixels, files_of_subjects
 
 Embeddings = NDArray[np.float32]
 Gallery = str | PathLike[str] | Mapping[str, Picture | Sequence[Picture]]
 
 _USUAL_FAR = 0.01
-_AT_ONCE = 32
 
 
 def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
@@ -141,8 +140,8 @@ class Recognizer:
         if not len(pictures):
             raise AuricleError("The list of pictures is empty. Give at least one.")
         found, facts = [], []
-        for start in range(0, len(pictures), _AT_ONCE):
-            pixels = list(map(as_pixels, pictures[start : start + _AT_ONCE]))
+        for start in range(0, len(pictures), AT_ONCE):
+            pixels = list(map(as_pixels, pictures[start : start + AT_ONCE]))
             embeddings, more = self._embed_batch([{}] * len(pixels), pixels, sides)
             found.append(embeddings)
             facts += more
