@@ -3,8 +3,9 @@ VENV := .venv
 READY := $(VENV)/.ready
 BIN := $(VENV)/bin
 CONDA := build/conda
+RESULTS := results/demo
 
-.PHONY: run setup test test-slurm test-install test-conda lint format manual
+.PHONY: run setup test test-slurm test-install test-conda bench lint format manual
 
 run: $(READY) ## The demo, or another config: make run ARGS="--configfile config/ami.yaml"
 	@$(BIN)/snakemake --cores all --resources gpu=1 --rerun-incomplete $(ARGS)
@@ -23,6 +24,12 @@ test-install: $(READY) ## With ARGS=--demo, a full install and the demo
 
 test-conda: $(READY) $(CONDA)
 	PATH="$(abspath $(CONDA)/condabin):$$PATH" $(BIN)/pytest tests/slow/test_conda.py $(ARGS)
+
+bench: $(READY) ## After make run, or on another finished run: make bench RESULTS=results/earvn
+	$(BIN)/python benchmarks/training.py $(RESULTS)
+	$(BIN)/python benchmarks/preparing.py $(RESULTS)
+	$(BIN)/python benchmarks/scoring.py
+	$(BIN)/python benchmarks/scale.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

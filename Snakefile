@@ -35,3 +35,7 @@ rule all:
 
 onsuccess:
     announce_results()
+
+
+onerror:
+    explain_failures()

@@ -13,53 +13,30 @@ import cv2
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageOps
+from runs import Run
 
 from auricle.config.conditions import Align
 from auricle.config.tools import Student
-from auricle.data.image_set import ImageSet
 from auricle.data.pictures import Pixels
-from auricle.data.splits import select_subjects, spread_over_subjects
-from auricle.files import read_json
-from auricle.geometry.annotation import Annotator
+from auricle.data.splits import spread_over_subjects
 from auricle.geometry.masks import iou
 from auricle.geometry.sides import mirror
 from auricle.geometry.steps import apply_step
-from auricle.geometry.tools import load_tool
-from auricle.hardware import describe_device, take_device, usable_cores
-from auricle.recognizer.finished_run import FinishedRun
+from auricle.hardware import describe_device
 
 SIDE_LABELS = Path(__file__).parent / "labels/earvn_sides.csv"
 HELD_OUT = {"ami": "unseen", "earvn": "test"}
 TILE = (140, 200)
 
 
-class Run:
-    """A finished run's tools, and the pictures that it held out."""
-
-    def __init__(self, results: Path) -> None:
-        self.finished = FinishedRun(results)
-        self.store = results.parent / "store"
-        self.jobs = read_json(results / "run.json")["provenance"]["jobs"]
-        self.device = take_device("auto", usable_cores())
-
-    def images(self, prefix: str) -> ImageSet:
-        (place,) = (place for place in self.jobs if place.rpartition("-")[0] == prefix)
-        return ImageSet(self.store / place)
-
-    def held_out(self, dataset: str, count: int) -> tuple[pd.DataFrame, list[Pixels]]:
-        images = self.images(f"clean/{dataset}")
-        part = self.finished.config.datasets[dataset].selection(HELD_OUT[dataset])
-        chosen = spread_over_subjects(select_subjects(images.manifest, part), count, seed=0)
-        return chosen, [images[image_id] for image_id in chosen["id"]]
-
-    def tool(self, name: str) -> Annotator:
-        return load_tool(self.finished.config.tool(name), self.finished.model_of(name), self.device)
+def held_out(run: Run, dataset: str, count: int) -> tuple[pd.DataFrame, list[Pixels]]:
+    return run.sample(dataset, count, HELD_OUT[dataset])
 
 
 def sides(run: Run) -> None:
     earvn = run.images("clean/earvn")
     classify = run.tool("sides")
-    known, studio = run.held_out("ami", 700)
+    known, studio = held_out(run, "ami", 700)
     labels = pd.read_csv(SIDE_LABELS)
     for name, truth, pictures, target in (
         ("AMI", known["side"], studio, 99),
@@ -79,7 +56,7 @@ def sides(run: Run) -> None:
 def masks(run: Run, dataset: str, count: int, target: float) -> None:
     settings = run.finished.config.tool("ears")
     assert isinstance(settings, Student)
-    _, pictures = run.held_out(dataset, count)
+    _, pictures = held_out(run, dataset, count)
     answers, seconds = [], []
     for annotate in (run.tool("ears"), run.tool(settings.teacher)):
         annotate([{}], pictures[:1])  # warms up
@@ -99,7 +76,7 @@ def masks(run: Run, dataset: str, count: int, target: float) -> None:
 
 
 def alignment(run: Run) -> None:
-    _, pictures = run.held_out("ami", 700)
+    _, pictures = held_out(run, "ami", 700)
     turns = np.random.default_rng(0).uniform(-30, 30, len(pictures))
     annotate, step = run.tool("ears"), Align(step="align", mask="ears")
 

@@ -1,18 +1,19 @@
 # The demo: every stage on synthetic ears, in minutes on two cores. It needs no dataset.
 version: 1
 name: demo
+threads: 1 # its jobs are small, and finish sooner side by side
 
 datasets:
   synthetic:
     layout: synthetic
-    synthetic: {subjects: 36, pictures: 10}
+    synthetic: {subjects: 30, pictures: 8}
     parts: {test: {mod: [3, 0]}, validation: {mod: [6, 1]}, train: rest}
   synthetic_wide:
     layout: synthetic
-    synthetic: {subjects: 4, pictures: 1, size: [400, 176], seed: 1}
+    synthetic: {subjects: 3, pictures: 1, size: [400, 176], seed: 1}
   synthetic_few:
     layout: synthetic
-    synthetic: {subjects: 12, pictures: 1, accessory_rate: 0.6, seed: 2}
+    synthetic: {subjects: 8, pictures: 1, accessory_rate: 0.6, seed: 2}
 
 tools:
   finder: {kind: detector, scales: [0.7]}
@@ -21,10 +22,10 @@ tools:
     kind: student
     teacher: sam2
     fit_on: ["synthetic:train"]
-    pictures: 16
+    pictures: 10
     canvas: [64, 96]
     training:
-      {epochs: 80, batch_size: 16, optimizer: adamw, learning_rate: 0.002, schedule: cosine}
+      {epochs: 70, batch_size: 10, optimizer: adamw, learning_rate: 0.002, schedule: cosine}
 
   owl: {kind: zero_shot}
   yolo: &learner
@@ -33,8 +34,8 @@ tools:
     ears: ears
     fit_on: ["synthetic:train"]
     condition: aligned
-    pictures: 24
-    composites: 480
+    pictures: 15
+    composites: 320
     canvas: [64, 96]
   chain: {kind: detect_and_segment, detectors: [yolo, owl]}
   masker: {<<: *learner, kind: fast_masker, teacher: chain, canvas: [48, 64]}
@@ -62,12 +63,12 @@ recipes:
   scratch:
     strategy: scratch
     canvas: [24, 32]
-    epochs: 8
+    epochs: 5
     optimizer: adamw
     learning_rate: 0.0001
     schedule: cosine
     augmentation: {rotation: 15, blur_chance: 0, hue: 0.01}
-  cosface:
+  cosface: &cosface
     epochs: 5
     batch_size: 30
     optimizer: adamw
@@ -77,6 +78,7 @@ recipes:
     fit: stretch
     normalize: model
     augmentation: null
+  refined: {<<: *cosface, refine: {}}
 
 experiments:
   locating: {study: preparation, datasets: [synthetic_wide], conditions: [located]}
@@ -88,7 +90,6 @@ experiments:
       model: [dinov2_small, "timm:resnet18.a1_in1k"]
       recipe: [probe]
       condition: [raw, cropped]
-    seeds: [0, 1]
     committees:
       committee: [dinov2_small, "timm:resnet18.a1_in1k"]
     gradcam: ["timm:resnet18.a1_in1k"]
@@ -98,7 +99,7 @@ experiments:
     study: identification
     datasets: [synthetic]
     grid: {model: [vgg11], recipe: [scratch]}
-    timing: {batch_size: 2, batches: 1}
+    timing: {models: [vgg11], batch_size: 2, batches: 1}
 
   overlap:
     study: verification
@@ -110,6 +111,8 @@ experiments:
       model: [vit_t_p28_s14, vit_t_p28_s28, vit_t_p16_s16]
       recipe: [cosface]
       condition: [aligned]
+    committees:
+      fused: [vit_t_p28_s14, vit_t_p16_s16]
     compare:
       - model: [vit_t_p28_s14, vit_t_p28_s28]
       - model: [vit_t_p28_s14, vit_t_p16_s16]
@@ -126,7 +129,7 @@ experiments:
     train: "synthetic:train"
     test: ["synthetic:test"]
     sides: sides
-    grid: {model: [vit_t_p28_s28], recipe: [cosface], condition: [aligned]}
+    grid: {model: [vit_t_p28_s28], recipe: [refined], condition: [aligned]}
     test_conditions: [aligned, inpainted, gated]
     protocols: [subject]
     compare: [{condition: [inpainted, aligned]}, {condition: [gated, aligned]}]

@@ -73,7 +73,7 @@ recipes:
     normalize: model
     augmentation: null
   cosface_short: {<<: *cosface, epochs: 1, warmup_epochs: 0.1}
-  fine_tuned:
+  fine_tuned: &fine_tuned
     strategy: fine_tuning
     canvas: [64, 96]
     fit: stretch
@@ -89,6 +89,7 @@ recipes:
     schedule: cosine
     warmup_epochs: 0.3
     augmentation: {min_area: 0.85, rotation: 15, crop: 0.25, blur_chance: 0, noise: 0, hue: 0.02}
+  refined: {<<: *fine_tuned, refine: {}} # the same trained networks
 
 experiments:
   geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
@@ -101,7 +102,7 @@ experiments:
     validation: "earvn:validation"
     test: ["earvn:test"]
     sides: sides
-    grid: {model: ["timm:resnet18.a1_in1k"], recipe: [fine_tuned]}
+    grid: {model: ["timm:resnet18.a1_in1k"], recipe: [refined], condition: [raw, aligned]}
     breakdowns: [gender, size]
 
   overlap: &overlap
@@ -113,6 +114,7 @@ experiments:
 
   deocclusion:
     <<: *open_split
+    grid: {model: ["timm:resnet18.a1_in1k"], recipe: [fine_tuned], condition: [raw, aligned]}
     validation: null
     protocols: [subject]
     breakdowns: []

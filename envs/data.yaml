@@ -18,3 +18,6 @@ dependencies:
   - huggingface_hub=1.32.0
   - python-libarchive-c=5.3
   - requests=2.34.2
+  - pip=26.2.1
+  - pip:
+      - pillow-heif==1.9.0 # its wheels hold GPL code

@@ -4,6 +4,7 @@ import logging
 import os
 import platform
 import re
+import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,12 +22,20 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+# For every job. PyTorch then takes large tensors from huge pages, and has fewer page faults.
+TORCH_ENVIRONMENT = {"THP_MEM_ALLOC_ENABLE": "1"}
+
 _POLL_SECONDS = 1.0
 _claims: list[BaseFileLock] = []  # kept, since a lock ends with its object
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def has_gpu_driver() -> bool:
+    """Without loading torch."""
+    return any(map(shutil.which, ["nvidia-smi", "rocm-smi"])) or Path("/dev/nvidiactl").exists()
 
 
 def take_device(choice: str, threads: int, *, alone: bool = False) -> "torch.device":

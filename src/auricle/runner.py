@@ -1,5 +1,7 @@
 """What every workflow script does around its call to the library: log, write whole, keep notes."""
 
+import atexit
+import gc
 import logging
 import platform
 import sys
@@ -63,6 +65,9 @@ def logged(snakemake: Any, label: str) -> Iterator[None]:
     log.handlers = [console, file]
     log.setLevel(logging.INFO)
     log.propagate = False
+    # Loading the model libraries makes a million objects, and sweeping them takes seconds a job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         yield
     except AuricleError as error:
@@ -70,7 +75,7 @@ def logged(snakemake: Any, label: str) -> Iterator[None]:
         sys.exit(2)
     except Exception as error:
         if advice := advice_on(error):
-            log.error("Error: %s", advice)
+            log.critical("Error: %s", advice)
         else:
             log.exception("The job failed")
         sys.exit(1)

@@ -54,6 +54,7 @@ def test_more_shards_make_the_same_sets(demo, new_jobs):
     demo["datasets"]["synthetic"]["shards"] = 3
     assert set(new_jobs(demo)) == {
         "decode",
+        "adopt_annotations",
         "annotate",
         "transform",
         "detect",
@@ -86,6 +87,7 @@ def test_a_stages_version_reaches_all_that_rests_on_it(demo, new_jobs, monkeypat
 
 
 def test_a_committees_members_share_their_split(demo):
+    demo["experiments"]["committee"]["seeds"] = [0, 1]
     jobs = [cell.job for cell in make_plan(parse_config(demo)).cells if cell.model == "committee"]
     splits = [{member.input("split") for member in job.parents_as("members")} for job in jobs]
     assert [len(each) for each in splits] == [1] * 4

@@ -6,10 +6,12 @@ from PIL import Image
 from auricle.config.tools import GivenMasks, Sam2, Student
 from auricle.data.image_set import copy_images, rows_of, write_image_set
 from auricle.data.synthetic import render_ear
+from auricle.deocclusion.given import load_given
 from auricle.errors import AuricleError
 from auricle.files import read_json
+from auricle.geometry.annotation import annotate_shard
 from auricle.geometry.masks import iou
-from auricle.geometry.tools import annotate_shard, fit_tool, load_tool
+from auricle.geometry.tools import fit_tool, load_tool
 
 GIVEN = GivenMasks(kind="given_masks")
 STUDENT = Student(
@@ -24,7 +26,7 @@ STUDENT = Student(
 
 @pytest.fixture
 def truth(ears, synthetic_folder, cpu, tmp_path):
-    return annotate_shard(load_tool(GIVEN, synthetic_folder, cpu), ears, tmp_path / "truth")
+    return annotate_shard(load_given(GIVEN, synthetic_folder), ears, tmp_path / "truth")
 
 
 def test_a_student_passes_over_bad_lessons_and_masks_new_people(ears, truth, cpu, tmp_path):

@@ -105,6 +105,7 @@ def test_a_shared_subject_stops_the_run_before_training(run, synthetic_folder, t
             },
         }
     )
-    assert done.returncode != 0
-    assert "shares 1 subjects with it: 004" in done.stdout
+    assert done.returncode == 2
+    assert "shares 1 subjects with it: 004" in done.stdout.splitlines()[-1]
+    assert "Traceback" not in done.stdout
     assert not (tmp_path / "results/logs/learn").exists()

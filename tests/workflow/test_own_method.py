@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
+from auricle.files import read_json
 from auricle.recognizer.export import export_model
 
 
@@ -56,13 +57,14 @@ def test_all_methods_stand_in_the_same_tables(folder):
         ("i", "timm:test_resnet", "raw"),
         ("i", "given:thumbnails", "raw"),
         ("v", "given:thumbnails", "raw"),
+        *(("v", "both", each) for each in ("raw", "plain_background+raw", "equalised+raw")),
         *(
             ("v", "my_code:small_network", each)
             for each in ("raw", "plain_background", "equalised")
         ),
     }
     compared = pd.read_csv(folder / "results/own/comparisons.csv").query("metric == 'auc'")
-    assert compared["factor"].tolist() == ["model", "condition"]
+    assert compared["factor"].tolist() == ["model", "model", "condition"]
 
 
 def test_given_embeddings_score_as_they_are(folder):
@@ -74,6 +76,25 @@ def test_given_embeddings_score_as_they_are(folder):
     ours = pd.read_csv(folder / "results/own/metrics.csv").query("model == 'given:thumbnails'")
     assert ours.set_index("metric")["value"]["auc"] == pytest.approx(expected, abs=1e-4)
     assert ours.set_index("metric")["value"]["rank1"] > 3 / 8
+
+
+def test_a_committee_scores_by_its_members_weighted_cosines(folder):
+    def cosines(table):
+        units = table / np.linalg.norm(table, axis=1, keepdims=True)
+        return (units @ units.T)[np.triu_indices(len(units), 1)]
+
+    provenance = read_json(folder / "results/own/run.json")["provenance"]
+    scored = provenance["models"]["pairing/my_code:small_network/quick/raw/on-equalised/seed0"]
+    (embedded,) = provenance["jobs"][scored["scored"]]["parents"]["embeddings"]
+    subjects = pd.read_csv(folder / "ears/manifest.csv")["subject"].to_numpy()
+    tested = subjects % 2 == 0
+    scores = cosines(np.load(folder / "results/store/embed" / embedded / "embeddings.npy"))
+    scores += 3 * cosines(np.load(folder / "thumbnails/embeddings.npy")[tested])
+    genuine = cosines(pd.get_dummies(subjects[tested]).to_numpy(float)) == 1
+    metrics = pd.read_csv(folder / "results/own/metrics.csv")
+    (ours,) = metrics.query("condition == 'equalised+raw' and metric == 'auc'")["value"]
+    assert ours == pytest.approx(roc_auc_score(genuine, scores), abs=1e-4)
+    assert "thumbnails (given, weight 3)" in (folder / "results/own/report.html").read_text()
 
 
 def test_the_step_and_the_given_pictures_arrive_unchanged(folder, tmp_path):

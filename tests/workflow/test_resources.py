@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from auricle.config.jobs import STAGE_VERSIONS
-from auricle.hardware import usable_cores
+from auricle.hardware import has_gpu_driver, usable_cores
 
 SLOW = Path(__file__).with_name("slow.yaml")
 
@@ -24,6 +24,17 @@ def requests(said):
 def test_more_cores_than_the_machine_has_are_not_believed(snakemake, tmp_path):
     asked = requests(snakemake(tmp_path, "-n", config=SLOW, cores=1000).stdout)
     assert int(asked["identify"]["threads"]) == min(8, usable_cores())
+
+
+def test_a_gpu_is_asked_for_only_where_there_is_one(snakemake, tmp_path, monkeypatch):
+    def asked():
+        options = ["-n", "--config", "threads=1"]
+        return requests(snakemake(tmp_path, *options, config=SLOW).stdout)["identify"]
+
+    assert ("gpu" in asked()) == has_gpu_driver()
+    (tmp_path / "nvidia-smi").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    assert asked().items() >= {"gpu": "1", "threads": "1"}.items()
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ conditions:
 recipes:
   probe: {strategy: probe, canvas: [48, 64]}
   scratch: {canvas: [16, 16], epochs: 1}
-  cosface: {epochs: 1, batch_size: 12, optimizer: adamw, learning_rate: 0.0003, augmentation: null}
+  cosface:
+    {epochs: 1, batch_size: 12, optimizer: adamw, learning_rate: 0.0003, augmentation: null, refine: {}}
 experiments:
   naming:
     study: identification

@@ -2,12 +2,14 @@
 
 import atexit
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(workflow.basedir)
+STARTED = time.time()
 
 # Scripts inherit this path, so no environment needs auricle installed.
 if (ROOT / "src").is_dir():
@@ -19,6 +21,7 @@ from auricle.data.download import is_in_place
 from auricle.data.listing import root_of, sources_changed
 from auricle.data.watching import files_changed
 from auricle.errors import AuricleError
+from auricle.failures import failures_in
 from auricle.files import sha256_of
 from auricle.preflight import check_inputs
 
@@ -147,3 +150,12 @@ def announce_results():
         atexit.register(print, f"Report: {PLAN.results / 'report.html'}")
     elif "tables" in done:
         atexit.register(print, f"Tables: {PLAN.results / 'tables'}")
+
+
+def explain_failures():
+    logs = [Path(file) for job in workflow.dag.needrun_jobs() for file in job.log]
+    failures = failures_in(logs, STARTED)
+    for failure in reversed(failures):
+        atexit.register(print, f"\n{failure.message}", file=sys.stderr)
+    if failures and all(failure.is_mistake for failure in failures):
+        sys.exit(2)

@@ -29,6 +29,7 @@ rule identify:
         stored("identify"),
     log:
         log_of("identify"),
+    priority: LAST
     conda:
         "../../envs/torch.yaml"
     threads: THREADS
@@ -69,6 +70,7 @@ rule gradcam:
         stored("gradcam"),
     log:
         log_of("gradcam"),
+    priority: LAST
     conda:
         "../../envs/torch.yaml"
     threads: THREADS
@@ -89,6 +91,7 @@ rule timing:
         stored("timing"),
     log:
         log_of("timing"),
+    priority: LAST
     conda:
         "../../envs/torch.yaml"
     threads: THREADS

@@ -82,6 +82,25 @@ rule adopt_pictures:
         "../scripts/adopt_pictures.py"
 
 
+rule adopt_annotations:
+    """Read a user's masks or boxes for one shard."""
+    input:
+        parents_of("adopt_annotations"),
+    output:
+        temp(stored("adopt_annotations")),
+    log:
+        log_of("adopt_annotations"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=120),
+    params:
+        job=job_of("adopt_annotations"),
+    script:
+        "../scripts/adopt_annotations.py"
+
+
 rule adopt_embeddings:
     """Take a part's rows from embeddings that were computed elsewhere."""
     input:

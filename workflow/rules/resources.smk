@@ -4,24 +4,26 @@ import os
 
 from auricle.config import trial
 from auricle.config.cluster import Cluster, load_cluster
-from auricle.hardware import usable_cores
+from auricle.hardware import TORCH_ENVIRONMENT, has_gpu_driver, usable_cores
 
 # Only an executor for a cluster has a number of jobs apart from its cores.
 IS_LOCAL = workflow.resource_settings.nodes is None and not workflow.remote_exec
 
 with plain_errors():
     CLUSTER = Cluster() if IS_LOCAL else load_cluster(ROOT)
-THREADS = CLUSTER.max_threads
+THREADS = min(CONFIG.threads or CLUSTER.max_threads, CLUSTER.max_threads)
+LAST = -1  # the priority of jobs that little else waits for
+# Where there is no GPU, asking for one would only keep jobs from running side by side.
+USES_GPU = CONFIG.device != "cpu" and (not IS_LOCAL or has_gpu_driver())
 
 if IS_LOCAL and (workflow.resource_settings.cores or 0) > usable_cores():
     workflow.global_resources["_cores"] = usable_cores()  # Snakemake would believe --cores
 
-if not IS_LOCAL and CONFIG.device != "cpu":
+if not IS_LOCAL and USES_GPU:
     # Environments are built on the login node, where conda would see no GPU and leave CUDA out.
     os.environ.setdefault("CONDA_OVERRIDE_CUDA", CLUSTER.cuda)
 
-# PyTorch then takes large tensors from huge pages, and spends less time on page faults.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+os.environ.update(TORCH_ENVIRONMENT | dict(os.environ))
 
 
 def needs(gigabytes, minutes, gpu=False):
@@ -30,5 +32,5 @@ def needs(gigabytes, minutes, gpu=False):
     return {
         "mem_mb": lambda wildcards, attempt: CLUSTER.memory_mb(gigabytes, attempt),
         "runtime": lambda wildcards, attempt: CLUSTER.minutes(minutes, attempt),
-        **CLUSTER.placement(int(gpu and CONFIG.device != "cpu")),
+        **CLUSTER.placement(int(gpu and USES_GPU)),
     }

@@ -62,6 +62,26 @@ rule learn:
         "../scripts/learn.py"
 
 
+rule refine:
+    """Fit one network's centring and whitening, on training pictures."""
+    input:
+        parents_of("refine"),
+    output:
+        stored("refine"),
+    log:
+        log_of("refine"),
+    conda:
+        "../../envs/torch.yaml"
+    threads: THREADS
+    resources:
+        **needs(gigabytes=8, minutes=60, gpu=True),
+    params:
+        job=job_of("refine"),
+        config=CONFIG,
+    script:
+        "../scripts/refine.py"
+
+
 rule embed:
     """Embed one test set with one network."""
     input:
@@ -80,6 +100,25 @@ rule embed:
         config=CONFIG,
     script:
         "../scripts/embed.py"
+
+
+rule fuse:
+    """Join a committee's embeddings of one test set."""
+    input:
+        parents_of("fuse"),
+    output:
+        stored("fuse"),
+    log:
+        log_of("fuse"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=10),
+    params:
+        job=job_of("fuse"),
+    script:
+        "../scripts/fuse.py"
 
 
 rule verify:

@@ -1,5 +1,6 @@
 """Settings of the tools that find accessories, and of the one that paints them over."""
 
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -54,6 +55,12 @@ class GivenAccessoryBoxes(BoxFilter):
     kind: Literal["given_accessory_boxes"]
     max_area: Share = 1.0
     """The largest share of the picture; by default any box counts."""
+
+
+def label_folders(pictures: Path) -> list[Path]:
+    """Where YOLO's labels for a folder of pictures may lie, in the order that they count."""
+    before, images, after = f"{pictures.absolute().as_posix()}/".rpartition("/images/")
+    return [Path(f"{before}/labels/{after}"), pictures] if images else [pictures]
 
 
 class Learner(Fitted):

@@ -36,6 +36,7 @@ class Cell:
     seed: int
     members: tuple[Member, ...]
     job: Job
+    mixes_conditions: bool = False  # a committee's, whose condition then reads `raw+aligned`
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Settings of experiments: which models meet which data."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from auricle.config.base import Name, Seed, Settings, Several, Size, unknown
 from auricle.config.model_names import VGGS, ModelName, is_given
@@ -83,6 +84,17 @@ class Member(Settings):
     """A name from `recipes`."""
 
 
+class Scorer(Member):
+    """One member of a verification committee."""
+
+    recipe: Name = GIVEN_RECIPE
+    """A name from `recipes`. Given embeddings need none."""
+    condition: Name | None = None
+    """The condition that it trains and is tested in. By default, the committee's."""
+    weight: PositiveFloat = 1.0
+    """How much its cosine counts beside the others'."""
+
+
 class Timing(Settings):
     """A measurement of size and training speed, on random weights and pictures (Table 5)."""
 
@@ -139,6 +151,25 @@ class Study(Settings):
     """Columns of the manifest to give metrics by, or `size` for thirds by picture size.
     Verification adds `accessory_found` by itself where a condition restores."""
 
+    def member(self, given: str | Member) -> Member:
+        if isinstance(given, Member):
+            return given
+        if is_given(given):
+            return Member(model=given, recipe=GIVEN_RECIPE)
+        if len(self.grid.recipe) != 1:
+            raise ValueError(
+                f"the grid has no single recipe, so write {{model: {given}, recipe: ...}}."
+            )
+        return Member(model=given, recipe=self.grid.recipe[0])
+
+    def _check_committees(self, committees: Mapping[str, Sequence[str | Member]]) -> None:
+        for name, members in committees.items():
+            if name in self.grid.model:
+                raise ValueError(f"'{name}' is a model's name; give the committee its own.")
+            for member in map(self.member, members):
+                if member.recipe == GIVEN_RECIPE and not is_given(member.model):
+                    raise ValueError(f"{member.model} in '{name}' needs a `recipe`; add one.")
+
     def _check_comparisons(self, **also: list[str]) -> None:
         for comparison in self.compare:
             factor = comparison.factor
@@ -167,25 +198,11 @@ class Identification(Study):
 
     @model_validator(mode="after")
     def _names_are_clear(self) -> Self:
-        for name in set(self.committees) & set(self.grid.model):
-            raise ValueError(f"'{name}' is a model's name; give the committee its own.")
-        for given in [*self.gradcam, *(m for group in self.committees.values() for m in group)]:
-            self.member(given)
+        self._check_committees(self.committees)
         if any(is_given(self.member(given).model) for given in self.gradcam):
             raise ValueError("Grad-CAM needs a network; take given embeddings out of `gradcam`.")
         self._check_comparisons(model=list(self.committees))
         return self
-
-    def member(self, given: str | Member) -> Member:
-        if isinstance(given, Member):
-            return given
-        if is_given(given):
-            return Member(model=given, recipe=GIVEN_RECIPE)
-        if len(self.grid.recipe) != 1:
-            raise ValueError(
-                f"the grid has no single recipe, so write {{model: {given}, recipe: ...}}."
-            )
-        return Member(model=given, recipe=self.grid.recipe[0])
 
     def entrants(self) -> list[tuple[str, list[Member]]]:
         """What gets a row in the results: each model of the grid alone, then the committees."""
@@ -215,6 +232,11 @@ class Verification(Study):
     """A pair is genuine if it shows one person, or only if it shows one ear."""
     sides: Name | None = None
     """A tool that finds sides, for pictures whose side isn't known."""
+    committees: dict[Name, Annotated[Several[ModelName | Scorer], Field(min_length=2)]] = Field(
+        default={}
+    )
+    """Named lists of members, whose cosines are averaged. A bare model takes the grid's recipe,
+    if there is only one."""
 
     @model_validator(mode="after")
     def _sets_differ(self) -> Self:
@@ -222,8 +244,13 @@ class Verification(Study):
             raise ValueError(
                 "`train`, `validation` and `test` must differ. Divide a dataset with `parts`."
             )
-        self._check_comparisons(condition=self.test_conditions or [])
+        self._check_committees(self.committees)
+        self._check_comparisons(model=list(self.committees), condition=self.test_conditions or [])
         return self
+
+    def scorers(self, committee: str) -> list[Scorer]:
+        members = map(self.member, self.committees[committee])
+        return [Scorer.model_validate(member.model_dump()) for member in members]
 
 
 class Preparation(Settings):

@@ -20,7 +20,7 @@ from auricle.config.conditions import BuiltInStep, Diffusion, GivenPictures, Lam
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
 from auricle.config.jobs import Job
-from auricle.config.schema import AnyTool, Config
+from auricle.config.schema import AnyTool, Config, GivenTool
 from auricle.config.tools import Detector, Fitted, FittedTool, SamWeights, Student
 from auricle.errors import AuricleError
 
@@ -120,12 +120,16 @@ class ImageJobs:
         if sides and recipe.classes == "ear" and recipe.strategy != "frozen":
             parents["sides"] = self.annotations_of(sides, dataset)
         parents |= self.model_sources(member.model, recipe.pretrained)
-        return Job(
-            "learn",
-            f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
-            {"model": member.model, "recipe": recipe, "seed": seed},
-            parents,
+        name = f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}"
+        training = recipe.model_copy(update={"refine": None})
+        trained = Job(
+            "learn", name, {"model": member.model, "recipe": training, "seed": seed}, parents
         )
+        if (refine := recipe.refine) is None:
+            return trained
+        sample = self.sample(reference, condition, refine.pictures, seed=0)
+        settings = {"mirror": refine.mirror, "whitening": refine.whitening}
+        return Job("refine", f"{name}-refined", settings, {"model": trained, "samples": sample})
 
     def _images(self, dataset: str, condition: str) -> Job:
         if condition == "raw":
@@ -247,6 +251,8 @@ class ImageJobs:
 
 
 def _annotating_stage(tool: AnyTool) -> str:
+    if isinstance(tool, GivenTool):
+        return "adopt_annotations"
     if isinstance(tool, DetectAndSegment):
         return "segment"
     return {"accessory boxes": "detect", "accessory masks": "mask"}.get(tool.finds, "annotate")

@@ -36,7 +36,9 @@ STAGE_VERSIONS = {
     "members": 1,
     "audit": 1,
     "learn": 1,
+    "refine": 1,
     "embed": 1,
+    "fuse": 1,
     "verify": 1,
     "fit_detector": 1,
     "detect": 1,
@@ -52,6 +54,7 @@ STAGE_VERSIONS = {
     "own_step": 1,
     "take_back": 1,
     "adopt_pictures": 1,
+    "adopt_annotations": 1,
     "adopt_embeddings": 1,
     "classify": 1,
 }

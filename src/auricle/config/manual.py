@@ -59,6 +59,7 @@ _SECTIONS: dict[str, type[Settings]] = {
     "`augmentation`": recipes.Augmentation,
     "`probe`": recipes.Probe,
     "`cosface`": recipes.CosFace,
+    "`refine`": recipes.Refinement,
     "Studies": experiments.Study,
     "`grid`": experiments.Grid,
     "`compare`": experiments.Comparison,
@@ -67,6 +68,7 @@ _SECTIONS: dict[str, type[Settings]] = {
     "A committee's member": experiments.Member,
     "`timing`": experiments.Timing,
     "`study: verification`": experiments.Verification,
+    "A verification committee's member": experiments.Scorer,
     "`study: preparation`": experiments.Preparation,
     "`study: occlusion`": experiments.Occlusion,
 }

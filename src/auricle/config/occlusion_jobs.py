@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from auricle.config.cells import Trial, Work
 from auricle.config.conditions import Restore
+from auricle.config.entrants import Embedder, Entrant, embedders
 from auricle.config.experiments import Occlusion, Verification
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.verification_jobs import Embedder, audit, embedders
+from auricle.config.verification_jobs import audit
 
 CLEAN, OCCLUDED = "clean", "occluded"
 _PROTOCOL = "subject"
@@ -34,7 +35,7 @@ def occlusion_work(jobs: ImageJobs, name: str, experiment: Occlusion) -> Work:
                 work.exhibits.append(error := Job("grade", pictures.name, parents=parents))
             for embedder in embedders(jobs, scoring):
                 job = _verify(jobs, embedder, pictures, clean, jobs.members(reference))
-                cell = embedder.cell(name, reference, condition, _PROTOCOL, job)
+                cell = Entrant.alone(embedder, condition).cell(name, reference, _PROTOCOL, job)
                 work.trials.append(Trial(cell, masks, pictures, error))
     return work
 
@@ -57,5 +58,5 @@ def _variants(
 def _verify(jobs: ImageJobs, embedder: Embedder, pictures: Job, clean: Job, part: Job) -> Job:
     embeddings = embedder.embed(jobs, pictures, clean, pictures.name)
     parents = {"embeddings": embeddings, "members": clean}
-    parents["audit"] = audit(part, embedder.job, [embeddings])
+    parents["audit"] = audit(part, [embedder], [embeddings])
     return Job("verify", embeddings.name, {"protocol": _PROTOCOL, "breakdowns": []}, parents)

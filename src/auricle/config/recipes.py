@@ -109,6 +109,19 @@ class CosFace(Settings):
     """Partial FC: the share of class centres used in a step. The batch's own always are."""
 
 
+class Refinement(Settings):
+    """What is added to a trained embedding network. Changing it trains nothing again."""
+
+    mirror: bool = True
+    """Average each picture's embedding with its mirror's. That brings a person's two ears
+    together, which suits the protocol `subject` and not `ear`."""
+    pictures: PositiveInt = 3000
+    """How many training pictures to take the mean and the whitening from."""
+    whitening: Annotated[float, Field(ge=0, lt=1)] = 0.25
+    """How far to damp the directions in which one person's pictures vary, and to favour those in
+    which people differ. With 0, embeddings are only centred on the training mean."""
+
+
 class Recipe(Optimization):
     """How a model is fitted."""
 
@@ -134,6 +147,8 @@ class Recipe(Optimization):
     """In verification: train with each side of a person as a class, or with each person."""
     projection: PositiveInt | None = None
     """In verification: end the network in a linear layer of this width, with BatchNorm."""
+    refine: Refinement | None = None
+    """In verification: mirrored copies, centring and whitening. `{}` takes the defaults."""
     per_dataset: dict[Name, dict[str, Any]] = Field(default={})
     """Values that replace the above on one dataset."""
 

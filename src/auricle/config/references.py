@@ -155,6 +155,11 @@ def _study(config: Config, place: str, experiment: Identification | Verification
         held_out = [*experiment.test, *filter(None, [experiment.validation])]
         yield from _datasets(config, place, [experiment.train, *held_out])
         yield from _conditions(config, place, experiment.test_conditions or [])
+        scorers = [each for name in experiment.committees for each in experiment.scorers(name)]
+        yield from _conditions(
+            config, place, [each.condition for each in scorers if each.condition]
+        )
+        members += scorers
         if experiment.sides:
             yield from _tool(config, place, experiment.sides, "sides", "raw")
     yield from _members(config, place, members, experiment.study)
@@ -176,6 +181,8 @@ def _members(config: Config, place: str, members: list[Member], study: str) -> P
                     f"{place}: recipe '{member.recipe}' would leave {member.model}'s linear layers "
                     "random. Use `feature_extraction` without a `projection`, or `fine_tuning`."
                 )
+            if recipe.refine and study == "identification":
+                yield f"{place}: recipe '{member.recipe}' has `refine`, which is for verification."
             if recipe.strategy == _UNFIT_STRATEGY[study]:
                 yield (
                     f"{place}: recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A "

@@ -5,23 +5,24 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import Field, PositiveFloat, ValidationError, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from auricle.config.accessory_tools import AccessoryTool
+from auricle.config.accessory_tools import AccessoryTool, GivenAccessoryBoxes, GivenAccessoryMasks
 from auricle.config.base import Name, Settings, Several, unknown
 from auricle.config.conditions import AnyCondition, Condition
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, Experiment, GivenEmbeddings
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Recipe
-from auricle.config.tools import GeometryTool, Sam2
+from auricle.config.tools import GeometryTool, GivenBoxes, GivenMasks, Sam2
 from auricle.errors import AuricleError
 
 _Settings = TypeVar("_Settings", bound=Settings)
 
 Device = Literal["auto", "cuda", "cpu"]
 AnyTool = GeometryTool | AccessoryTool
+GivenTool = GivenMasks | GivenBoxes | GivenAccessoryMasks | GivenAccessoryBoxes
 Tool = Annotated[AnyTool, Field(discriminator="kind")]
 
 BUILT_IN_TOOLS: dict[str, AnyTool] = {"sam2": Sam2(kind="sam2")}
@@ -42,6 +43,9 @@ class Config(Settings):
     """Where datasets lie, or are downloaded to."""
     device: Device = "auto"
     """`auto` takes a GPU where there is one and says which; `cuda` fails without one."""
+    threads: PositiveInt | None = None
+    """The most threads for one network's job; by default 8, or a cluster's `max_threads`. Many
+    small jobs finish sooner side by side, with 1."""
     trial: bool = False
     """Shorten every job, to try a setup: four pictures a subject, one epoch and one seed. Results
     go to `results/<name>-trial/`."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from auricle.config.accessory_tools import label_folders
 from auricle.config.datasets import split_reference
 from auricle.config.jobs import Job, Watched
 from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
@@ -69,8 +70,7 @@ def yolo_labels(config: Config, dataset: str) -> Job:
         if config.datasets[dataset].layout == "manifest" and location.suffix
         else location
     )
-    before, images, after = f"/{root.as_posix()}/".rpartition("/images/")
-    folders = [root, Path(f"{before}/labels/{after}"[1:])] if images else [root]
+    folders = label_folders(root)
     return watch(f"{dataset}-labels", index(config, dataset).key, optional=folders, suffix=".txt")
 
 

@@ -82,13 +82,14 @@ def _records(
 
 
 def _read_lines(path: Path) -> list[str]:
-    text = _read_text(path)
+    text = read_text(path)
     if "\0" in text:
         raise AuricleError(f"{path} is not plain text in a known encoding. Save it as UTF-8 CSV.")
     return io.StringIO(text, newline=None).readlines()
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """In any of the encodings that spreadsheets and editors save."""
     try:
         content = path.read_bytes()
         if content.startswith(_WORKBOOK_MAGIC):
@@ -102,7 +103,7 @@ def _read_text(path: Path) -> str:
     except OSError as error:
         raise AuricleError(f"{path} can't be opened: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError as error:
-        raise AuricleError(f"{path} can't be read ({error}). Save it as UTF-8 CSV.") from None
+        raise AuricleError(f"{path} can't be read ({error}). Save it as UTF-8.") from None
 
 
 def _find_header(

@@ -1,20 +1,45 @@
-"""Users' own accessory boxes, in YOLO's format."""
+"""The tools that only read users' own masks and boxes, and so need no torch."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 
+from auricle.config import accessory_tools, tools
+from auricle.config.schema import GivenTool
 from auricle.data.image_set import Row
-from auricle.deocclusion.findings import boxes_annotation
+from auricle.data.spreadsheets import read_text
+from auricle.deocclusion.findings import boxes_annotation, known_annotation
 from auricle.errors import AuricleError
-from auricle.geometry.annotation import Annotation
+from auricle.geometry.annotation import Annotation, Annotator, singly
+from auricle.geometry.boxes import given_box
+from auricle.geometry.given_masks import given_mask, read_mask
+
+
+def load_given(tool: GivenTool, root: Path) -> Annotator:
+    """`root` is the folder that the dataset's paths start from."""
+    match tool:
+        case tools.GivenMasks():
+            return singly(lambda row, pixels: given_mask(tool, root, row, pixels))
+        case tools.GivenBoxes():
+            return singly(lambda row, pixels: given_box(tool, row, pixels))
+        case accessory_tools.GivenAccessoryBoxes():
+            return singly(lambda row, _: given_boxes(root, row))
+        case accessory_tools.GivenAccessoryMasks():
+            return singly(
+                lambda row, pixels: known_annotation(
+                    read_mask(tool.column, root, row, pixels.shape)
+                )
+            )
 
 
 def given_boxes(root: Path, row: Row) -> Annotation:
-    """Each line has a class, which is ignored, then a box's centre and size in shares."""
-    file = next(filter(Path.is_file, _label_files(root / row["path"])), None)
+    """YOLO's format: a line has a class, which is ignored, then a centre and size in shares."""
+    picture = root / row["path"]
+    name = picture.with_suffix(".txt").name
+    folders = accessory_tools.label_folders(picture.parent)
+    file = next(filter(Path.is_file, (folder / name for folder in folders)), None)
     boxes = []
-    for number, line in enumerate(_text(file).splitlines() if file else [], 1):
+    for number, line in enumerate(read_text(file).splitlines() if file else [], 1):
         if not line.strip():
             continue
         try:
@@ -28,15 +53,3 @@ def given_boxes(root: Path, row: Row) -> Annotation:
             )
         boxes.append([x - width / 2, y - height / 2, x + width / 2, y + height / 2, 1])
     return boxes_annotation(np.reshape(boxes, (-1, 5)).clip(0, 1))
-
-
-def _label_files(picture: Path) -> list[Path]:
-    beside = picture.with_suffix(".txt")
-    before, images, after = PurePosixPath(beside.absolute()).as_posix().rpartition("/images/")
-    return [Path(f"{before}/labels/{after}"), beside] if images else [beside]
-
-
-def _text(file: Path) -> str:
-    content = file.read_bytes()
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return content.decode("utf-16" if is_wide else "utf-8-sig", "replace")

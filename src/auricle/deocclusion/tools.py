@@ -7,14 +7,13 @@ import numpy as np
 import torch
 
 from auricle.config import accessory_tools as tools
-from auricle.config.schema import AnyTool
+from auricle.config.schema import AnyTool, GivenTool
 from auricle.data.image_set import Row
 from auricle.data.pictures import Pixels
-from auricle.deocclusion.findings import boxes_annotation, candidates, known_annotation
-from auricle.deocclusion.given import given_boxes
+from auricle.deocclusion.findings import boxes_annotation, candidates
+from auricle.deocclusion.given import load_given
 from auricle.deocclusion.segmentation import segment
 from auricle.geometry.annotation import Annotation, Annotator, singly
-from auricle.geometry.given_masks import read_mask
 from auricle.geometry.tools import load_tool as load_geometry_tool
 from auricle.models.sam2 import load_sam2
 
@@ -26,6 +25,8 @@ def load_tool(
     tool: AnyTool, folder: Path, device: torch.device, detectors: Sequence[Detector] = ()
 ) -> Annotator:
     """`folder` holds what the tool runs from: its fitted model, its weights, or users' files."""
+    if isinstance(tool, GivenTool):
+        return load_given(tool, folder)
     match tool:
         case tools.ZeroShot():
             return singly(_zero_shot(tool, folder, device))
@@ -33,20 +34,12 @@ def load_tool(
             from auricle.deocclusion.yolo import YoloDetector
 
             return YoloDetector(tool, folder, device)
-        case tools.GivenAccessoryBoxes():
-            return singly(lambda row, _: given_boxes(folder, row))
         case tools.DetectAndSegment():
             return _chain(tool, folder, device, detectors)
         case tools.FastMasker():
             from auricle.deocclusion.fast_masker import FastMasks
 
             return FastMasks(tool, folder, device)
-        case tools.GivenAccessoryMasks():
-            return singly(
-                lambda row, pixels: known_annotation(
-                    read_mask(tool.column, folder, row, pixels.shape)
-                )
-            )
         case tools.EarDiffusion():
             raise TypeError("An inpainter annotates nothing; `load_step` loads it.")
         case _:

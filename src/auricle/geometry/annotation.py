@@ -1,13 +1,17 @@
-"""What a tool says about a picture."""
+"""What a tool says about a picture, and about a whole shard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
-from auricle.data.image_set import ImageSet, Row, rows_of
+from auricle.data.image_set import ImageSet, Row, rows_of, shard_of, write_image_set
 from auricle.data.pictures import Pixels
 from auricle.geometry.masks import Mask, judge
+
+_AT_ONCE = 32
 
 
 class Annotation(NamedTuple):
@@ -36,3 +40,18 @@ def recalled(annotations: ImageSet) -> Annotator:
     """Stands in for a tool whose findings are in the store."""
     found = annotations_by_id(annotations)
     return singly(lambda row, _: found(row["id"]))
+
+
+def annotate_shard(
+    annotator: Annotator, images: ImageSet, out: Path, shard: tuple[int, int] = (0, 1)
+) -> ImageSet:
+    rows = rows_of(shard_of(images.manifest, shard))
+
+    def annotated() -> Iterator[tuple[Row, Pixels | None]]:
+        for start in tqdm(range(0, len(rows), _AT_ONCE), "Annotating", disable=None):
+            batch = rows[start : start + _AT_ONCE]
+            annotations = annotator(batch, [images[row["id"]] for row in batch])
+            for row, (facts, mask) in zip(batch, annotations, strict=True):
+                yield {"id": row["id"]} | facts, mask
+
+    return write_image_set(out, annotated())

@@ -14,6 +14,7 @@ from auricle.models.network import Network
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.probed import Probed
 from auricle.models.projected import Projected
+from auricle.models.refined import Refined
 from auricle.models.segmenter import Segmenter
 
 _HEADS: dict[str, Any] = {"probe": Probed, "projection": Projected, "segmenter": Segmenter}
@@ -25,17 +26,20 @@ class Card(Settings):
     preprocessing: Preprocessing
     head: str | None = None  # what wraps the named model, if anything
     head_arguments: dict[str, int] | None = None
+    refinement: dict[str, bool] | None = None  # the arguments of `Refined`, which wraps the head
 
 
 def save_model(
     folder: Path, model: Network, name: str, classes: list[str], preprocessing: Preprocessing
 ) -> None:
+    inner = model.backbone if isinstance(model, Refined) else model
     card = Card(
         name=name,
         classes=classes,
         preprocessing=preprocessing,
-        head=next((head for head, kind in _HEADS.items() if isinstance(model, kind)), None),
-        head_arguments=getattr(model, "arguments", None),
+        head=next((head for head, kind in _HEADS.items() if isinstance(inner, kind)), None),
+        head_arguments=getattr(inner, "arguments", None),
+        refinement={"mirror": model.mirror} if isinstance(model, Refined) else None,
     )
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / "model.json", card.model_dump(mode="json", exclude_none=True))
@@ -54,5 +58,7 @@ def load_model(folder: Path) -> tuple[Network, Card]:
     model = build_model(card.name, 0 if card.head else len(card.classes), card.preprocessing.canvas)
     if card.head:
         model = _HEADS[card.head](model, **card.head_arguments or {})
+    if card.refinement:
+        model = Refined(model, **card.refinement)
     model.load_state_dict(tensors)
     return model.eval(), card

@@ -109,6 +109,7 @@ def _runs(config: Config, series: list[Series]) -> Iterator[tuple[list[Series], 
     """Results that differ only in model, test set and condition, with their baseline: what the
     first restoring condition starts from, or else the first condition."""
     by_subject = [each for each in series if each.first.protocol == "subject"]
+    by_subject = [each for each in by_subject if not each.first.mixes_conditions]
     for experiment in grouped(by_subject, "experiment", "recipe"):
         is_matched = all(s.first.condition == s.first.train_condition for s in experiment)
         for run in [experiment] if is_matched else grouped(experiment, "train_condition"):

@@ -73,6 +73,9 @@ def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[
         shared = {column: value for column, value in each.key.items() if value == other.key[column]}
         labels = dict.fromkeys(SERIES_COLUMNS, "") | shared
         labels |= {"factor": factor, "first": first, "second": second}
+        if factor == "model" and not labels["condition"]:
+            labels["first"] += f" ({each.first.condition})"
+            labels["second"] += f" ({other.first.condition})"
         for metric in _COMPARED[each.first.study]:
             ours, theirs = each.estimates(metric), other.estimates(metric)
             if ours and theirs:
@@ -92,7 +95,11 @@ def _pairs(series: list[Series], comparison: Comparison) -> list[tuple[Series, S
         fixed = set(SERIES_COLUMNS) - set(varied)
         return [(a, b) for a, b in candidates if all(a.key[c] == b.key[c] for c in fixed)]
 
-    return differing_only_in(factor) or differing_only_in(factor, *_BROUGHT_ALONG.get(factor, []))
+    along = [factor, *_BROUGHT_ALONG.get(factor, [])]
+    pairs = differing_only_in(factor) or differing_only_in(*along)
+    if factor == "model" and not pairs:  # a committee may bring conditions of its own
+        return differing_only_in(*along, "train_condition", "condition")
+    return pairs
 
 
 def _key(cell: Cell) -> dict[Any, Any]:

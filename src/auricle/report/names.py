@@ -31,7 +31,7 @@ def ensembles_dataset(config: Config, reference: str, condition: str) -> str | N
     release = None if part else config.datasets[dataset].release_id
     if condition == "raw":
         return {"ami": "ami", "wput_3348": "wput"}.get(release or "")
-    step = config.conditions[condition]
+    step = config.conditions.get(condition)
     is_tight = isinstance(step, Crop) and step.source == "raw" and step.margin <= _AMIC_MARGIN
     return "amic" if release == "ami" and is_tight else None
 

@@ -48,9 +48,9 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_SCORER, "condition", "masks", *_FIGURES])
 
 
-def occlusion_table(plan: Plan) -> Table:
+def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
     rows = []
-    for found in rows_of(occlusion_frame(plan)):
+    for found in rows_of(frame):
         step = plan.config.conditions.get(found["condition"])
         dataset, model = set_title(plan.config, found["dataset"]), model_title(found["model"])
         row = {

@@ -1,5 +1,7 @@
 """Which tables a run has, and writing them with the files that programs read."""
 
+import pandas as pd
+
 from auricle.config import Plan
 from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
@@ -18,7 +20,17 @@ from auricle.report.series import series_of
 from auricle.report.table import Table, latex_document
 
 
-def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
+def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
+    """What programs read, by the name of its CSV file."""
+    return {
+        "metrics": frames.metrics_frame(plan),
+        "breakdowns": frames.breakdowns_frame(plan),
+        "comparisons": frames.comparisons_frame(plan),
+        "occlusion": occlusion_tables.occlusion_frame(plan),
+    }
+
+
+def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, list[Table]]:
     identification, verification = (
         series_of(plan, "identification"),
         series_of(plan, "verification"),
@@ -28,7 +40,7 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
         "Results": [
             result_tables.identification_table(identification),
             result_tables.verification_table(verification),
-            result_tables.comparisons_table(plan.config, frames.comparisons_frame(plan)),
+            result_tables.comparisons_table(plan.config, long["comparisons"]),
         ]
     }
     if "identification" in studies:
@@ -46,16 +58,14 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
     sections["De-occlusion"] = [
         occlusion_tables.restored_table(plan),
         occlusion_tables.masks_table(plan),
-        occlusion_tables.occlusion_table(plan),
+        occlusion_tables.occlusion_table(plan, long["occlusion"]),
     ]
     if _compares_conditions(plan):
         sections["De-occlusion"][:0] = [
             deocclusion_tables.table1(plan.config, verification),
             deocclusion_tables.gains_table(plan.config, verification),
         ]
-    sections["Groups"] = [
-        result_tables.breakdowns_table(plan.config, frames.breakdowns_frame(plan))
-    ]
+    sections["Groups"] = [result_tables.breakdowns_table(plan.config, long["breakdowns"])]
     sections["Pictures"] = [
         data_tables.datasets_table(plan),
         data_tables.dropped_table(plan),
@@ -68,21 +78,18 @@ def tables_by_section(plan: Plan) -> dict[str, list[Table]]:
 
 def _compares_conditions(plan: Plan) -> bool:
     cells = [cell for cell in plan.cells + plan.skipped if cell.study == "verification"]
+    cells = [cell for cell in cells if not cell.mixes_conditions]
     return len({(c.experiment, c.condition) for c in cells}) > len({c.experiment for c in cells})
 
 
 def write_tables(plan: Plan) -> None:
-    for name, frame in (
-        ("metrics", frames.metrics_frame(plan)),
-        ("breakdowns", frames.breakdowns_frame(plan)),
-        ("comparisons", frames.comparisons_frame(plan)),
-        ("occlusion", occlusion_tables.occlusion_frame(plan)),
-    ):
+    long = long_tables(plan)
+    for name, frame in long.items():
         with atomic(plan.results / f"{name}.csv") as path:
             write_csv(frame, path)
     with atomic(plan.results / "run.json") as path:
         write_json(path, describe_run(plan))
-    tables = [table for section in tables_by_section(plan).values() for table in section]
+    tables = [table for section in tables_by_section(plan, long).values() for table in section]
     with atomic(plan.results / "tables") as folder:
         folder.mkdir()
         for table in tables:

@@ -17,7 +17,7 @@ from auricle.report.deocclusion_figures import occlusion_sheets, restoration_str
 from auricle.report.figure import STYLE, Chart
 from auricle.report.lineage_table import weights_title
 from auricle.report.names import model_title, set_title
-from auricle.report.outputs import tables_by_section
+from auricle.report.outputs import long_tables, tables_by_section
 from auricle.report.picture_figures import contact_sheets, gradcam_charts
 from auricle.report.series import series_of
 from auricle.report.table import NOT_RUN
@@ -31,7 +31,7 @@ def write_page(plan: Plan) -> None:
             section: [(chart.caption, _data_url(chart.write(folder))) for chart in charts]
             for section, charts in _charts_by_section(plan).items()
         }
-    tables = tables_by_section(plan)
+    tables = tables_by_section(plan, long_tables(plan))
     lineages = tables.pop("Provenance")
     sections = [
         (name, tables.get(name, []), figures.get(name, []))
@@ -104,6 +104,7 @@ def _experiments(plan: Plan) -> Iterator[tuple[str, str]]:
         grid = experiment.grid
         details = {
             "Models": map(model_title, grid.model),
+            "Committees": list(experiment.committees),
             "Recipes": grid.recipe,
             "Conditions": grid.condition,
             "Tested in": getattr(experiment, "test_conditions", None),

@@ -3,6 +3,8 @@
 import pandas as pd
 
 from auricle.config import Config
+from auricle.config.cells import Cell
+from auricle.config.experiments import Scorer
 from auricle.data.image_set import Row, rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.report.ensembles_tables import best_published_rank1
@@ -35,6 +37,7 @@ def verification_table(series: list[Series]) -> Table:
         for each in series
     ]
     notes = [_SPREAD, "Rank-1 has one gallery picture for each identity; all others are probes."]
+    notes += dict.fromkeys(_committee(each.first) for each in series if len(each.first.members) > 1)
     return Table("verification", "Verification, over all pairs", rows, 5, notes)
 
 
@@ -111,6 +114,16 @@ def _labels(series: Series) -> dict[str, str]:
         "Protocol": cell.protocol,
         "Seeds": str(len(series.cells)),
     }
+
+
+def _committee(cell: Cell) -> str:
+    def title(member: Scorer) -> str:
+        weight = member.weight != 1 and f"weight {member.weight:g}"
+        details = filter(None, [member.recipe, member.condition, weight])
+        return f"{model_title(member.model)} ({', '.join(details)})"
+
+    listed = ", ".join(title(member) for member in cell.members if isinstance(member, Scorer))
+    return f"{cell.model} is the mean cosine of {listed}."
 
 
 def _trained(key: Row) -> str:

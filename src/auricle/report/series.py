@@ -59,7 +59,7 @@ class Series:
 
     def estimates(self, metric: str) -> list[Estimate]:
         """One for each seed, or none if the subjects are too few."""
-        found = [read_estimates(cell.job.path) for cell in self.cells]
+        found = self._estimates
         return [each[metric] for each in found] if all(metric in each for each in found) else []
 
     def interval(self, metric: str) -> Interval | None:
@@ -69,6 +69,10 @@ class Series:
         if (found := self.interval(metric)) is None:
             return NOT_MEASURABLE
         return f"{found.low * scale:.{digits}f} to {found.high * scale:.{digits}f}"
+
+    @cached_property
+    def _estimates(self) -> list[dict[str, Estimate]]:
+        return [read_estimates(cell.job.path) for cell in self.cells]
 
     def _values(self, metric: str) -> list[float]:
         values = [value for each in self.metrics if (value := each.get(metric)) is not None]

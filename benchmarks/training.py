@@ -1,0 +1,145 @@
+"""Time ViT-T's training beside a plain loop and bare matrix products, and the share of loading.
+
+    python benchmarks/training.py results/earvn
+
+The pictures are from the largest dataset of that finished run.
+"""
+
+import argparse
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+import torch
+from PIL import Image
+from plain_vit import PlainVit, train_plainly
+from runs import Run
+from torch.utils.flop_counter import FlopCounterMode
+
+from auricle.config.recipes import Recipe
+from auricle.data.image_set import ImageSet
+from auricle.data.pictures import Pixels
+from auricle.hardware import TORCH_ENVIRONMENT, describe_device
+from auricle.models import build_model
+from auricle.report.published import OVERLAP_RECIPE
+from auricle.studies.embedding import fit_embedder
+from auricle.training.canvases import Canvases
+from auricle.training.inputs import as_input, fit_preprocessing
+from auricle.training.loop import train
+
+VIT = "vit_t_p28_s14"
+BATCH = OVERLAP_RECIPE.batch_size
+TIMED_EPOCHS = 3  # after one that warms up
+
+
+def train_ours(folder: Path, members: pd.DataFrame, device: torch.device) -> list[float]:
+    """As the rule `learn` does."""
+    changes = {"epochs": 1 + TIMED_EPOCHS, "warmup_epochs": 1, "classes": "subject"}
+    recipe = OVERLAP_RECIPE.model_copy(update=changes | {"mixed_precision": True})
+    with TemporaryDirectory() as out:
+        fit_embedder(
+            ImageSet(folder), members, Path(out), model=VIT, recipe=recipe, seed=0, device=device
+        )
+        return pd.read_csv(Path(out, "curve.csv"))["seconds"].tolist()
+
+
+def in_new_process(environment: dict[str, str], function: Callable[..., Any], *given: Any) -> Any:
+    """Since the environment acts when torch loads."""
+    for name in TORCH_ENVIRONMENT:
+        os.environ.pop(name, None)
+    os.environ.update(environment)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *given).result()
+
+
+def timed(call: Callable[[], object], device: torch.device) -> float:
+    began = time.perf_counter()
+    call()
+    if device.type == "cuda":
+        torch.cuda.synchronize()
+    return time.perf_counter() - began
+
+
+def matrix_rate(device: torch.device) -> float:
+    """Operations a second, in products of large squares."""
+    side, kind = (8192, torch.float16) if device.type == "cuda" else (2048, torch.float32)
+    square = torch.randn(side, side, dtype=kind, device=device)
+    out = torch.empty_like(square)
+    seconds = [timed(lambda: torch.mm(square, square, out=out), device) for _ in range(9)]
+    return 2 * side**3 / median(seconds)
+
+
+def operations_a_picture() -> float:
+    """Those of the matrix products, forward and back."""
+    with torch.device("meta"), FlopCounterMode(display=False) as counter:
+        PlainVit()(torch.zeros(2, 3, 112, 112)).sum().backward()
+    return counter.get_total_flops() / 2
+
+
+def beside_a_plain_loop(run: Run, dataset: str, steps: int, rounds: int) -> None:
+    members, pictures = run.sample(dataset, steps * BATCH)
+    count = len(members) // BATCH * BATCH
+    plain, ours, rates = [], [], []
+    with TemporaryDirectory() as folder:
+        for number, (subject, pixels) in enumerate(zip(members["subject"], pictures, strict=True)):
+            Path(folder, subject).mkdir(exist_ok=True)
+            Image.fromarray(pixels).save(Path(folder, subject, f"{number}.jpg"), quality=95)
+        images = run.images(f"clean/{dataset}").folder
+        for _ in range(rounds):  # in turns, so that a busy moment slows all three
+            plainly = (Path(folder), 1 + TIMED_EPOCHS, BATCH, run.device)
+            plain += in_new_process({}, train_plainly, *plainly)[1:]
+            rates.append(matrix_rate(run.device))
+            ours += in_new_process(TORCH_ENVIRONMENT, train_ours, images, members, run.device)[1:]
+    share = operations_a_picture() * count / median(ours) / median(rates)
+    on_gpu, ratio = run.device.type == "cuda", median(plain) / median(ours)
+    print(f"ViT-T p28 s14 on {dataset}, on {describe_device(run.device)}")
+    print(f"  the plain loop             {count / median(plain):8.1f} pictures a second")
+    print(f"  ours                       {count / median(ours):8.1f}")
+    print(f"  times as fast              {ratio:8.2f} (target {3 if on_gpu else 1.25})")
+    print(f"  of the matrix-product rate {share:8.0%}" + ("" if on_gpu else " (target 85%)"))
+
+
+def loading_share(name: str, recipe: Recipe, pictures: list[Pixels], device: torch.device) -> float:
+    """With an epoch's share of putting the pictures on their canvases, which is done once."""
+    model = build_model(name, 100, recipe.canvas).on(device)
+    preprocessing = fit_preprocessing(recipe, model, pictures)
+    batch, labels = torch.arange(recipe.batch_size), torch.zeros(recipe.batch_size, device=device)
+    with TemporaryDirectory() as scratch:
+        began = time.perf_counter()
+        canvases = Canvases(pictures[: len(batch)], preprocessing, device, Path(scratch))
+        placing = (time.perf_counter() - began) / recipe.epochs
+
+    def load() -> torch.Tensor:
+        return as_input(canvases[batch], preprocessing, device, recipe.augmentation)
+
+    def objective(_: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {"loss": torch.nn.functional.cross_entropy(model(load()), labels.long())}
+
+    brief = recipe.model_copy(update={"epochs": 1 + TIMED_EPOCHS})
+    step = median(train(model, objective, len(batch), brief, seed=0)["seconds"][1:])
+    return (median(timed(load, device) for _ in range(9)) + placing) / (step + placing)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--rounds", type=int, default=2)
+    args = parser.parse_args()
+    run = Run(args.results)
+    dataset = run.largest_dataset
+    beside_a_plain_loop(run, dataset, 50 if run.device.type == "cuda" else 1, args.rounds)
+    pictures = run.sample(dataset, BATCH)[1]
+    for name, recipe in (("vgg11", Recipe()), (VIT, OVERLAP_RECIPE)):
+        share = in_new_process(TORCH_ENVIRONMENT, loading_share, name, recipe, pictures, run.device)
+        print(f"Loading and augmentation, {name}: {share:.1%} of a step (target on a CPU: 5%)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""Why jobs failed, from their logs, so that the causes can be a run's last words."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+# As `runner.logged` writes it, or bare as from a user's step.
+_CAUSE = re.compile(r"^(?:\S+ \S+ (ERROR|CRITICAL) )?(Error: .*)", re.MULTILINE | re.DOTALL)
+
+
+class Failure(NamedTuple):
+    message: str
+    is_mistake: bool  # the user's, and not a machine's limit or a bug
+
+
+def failures_in(logs: Iterable[Path], since: float) -> list[Failure]:
+    """`logs` are those of the unfinished jobs. One that is older than `since` is another run's."""
+    found = []
+    for file in logs:
+        if file.exists() and file.stat().st_mtime >= since:
+            cause = _CAUSE.search(file.read_text(encoding="utf-8", errors="replace"))
+            message = cause[2].strip() if cause else f"A job did not finish; see {file}"
+            found.append(Failure(message, bool(cause and cause[1] != "CRITICAL")))
+    return list(dict.fromkeys(found))

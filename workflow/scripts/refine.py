@@ -1,0 +1,7 @@
+from auricle.data.image_set import ImageSet
+from auricle.runner import running
+from auricle.studies.refinement import refine
+
+with running(snakemake) as (job, run):
+    sample = ImageSet(job.input("samples"))
+    refine(job.input("model"), sample, run.out, **job.settings, device=run.device)
