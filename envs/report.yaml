@@ -7,7 +7,6 @@ dependencies:
   - numpy=2.4.6
   - pandas=3.0.6
   - pillow=12.3.0
-  - py-opencv=5.0.0=headless*
   - pyarrow=25.0.0
   - pydantic=2.14.1
   - pyyaml=6.0.3
@@ -18,3 +17,6 @@ dependencies:
   - requests=2.34.2
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
+  - pip=26.2.1
+  - pip:
+      - opencv-python-headless==5.1.0.95

@@ -7,7 +7,6 @@ dependencies:
   - numpy=2.4.6
   - pandas=3.0.6
   - pillow=12.3.0
-  - py-opencv=5.0.0=headless*
   - pyarrow=25.0.0
   - pydantic=2.14.1
   - pyyaml=6.0.3
@@ -27,3 +26,4 @@ dependencies:
   - pip:
       - diffusers==0.43.0
       - grad-cam==1.5.7
+      - opencv-python-headless==5.1.0.95
