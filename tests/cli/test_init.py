@@ -109,3 +109,10 @@ def test_nothing_is_written_among_the_pictures(
     (folder / "list.csv").write_text("path,subject\n" + "".join(f"{n},{n[4]}\n" for n in names))
     monkeypatch.chdir(folder / inside)
     assert (command("init", data).returncode, CONFIG.exists()) == (status, status == 0)
+
+
+def test_enough_subjects_get_a_part_to_calibrate_on(command, pictures):
+    command("init", pictures(*names_of("abcdefghijklmnop", count=2)))
+    config = load_config(CONFIG)
+    assert config.datasets["mine"].parts["validation"].subjects == list("dhlp")
+    assert config.experiments["verification"].validation == "mine:validation"

@@ -17,6 +17,7 @@ from auricle.errors import AuricleError
 
 NAME = "mine"  # of the run and of its dataset
 _MAX_PROBED = 3000  # pictures; a probe's memory grows with the square of their number
+_FEWEST_TO_CALIBRATE = 4  # subjects
 _ALWAYS_TWO_TO_TRAIN = 4  # pictures of a subject, under the default split
 
 
@@ -27,7 +28,7 @@ def starter_config(found: Survey, *, locate: bool = False) -> tuple[str, list[st
         raise AuricleError(f"{found.location}: {obstacle}")
     counts = pictures["subject"].value_counts().sort_index()
     tested, can_identify = _test_subjects(counts), _can_probe(pictures, counts)
-    omissions = []
+    calibrating, omissions = _validation_subjects(counts, tested), []
     if not tested:
         omissions.append(
             "Verification is left out: it needs three subjects, two to test and one to train on."
@@ -52,9 +53,13 @@ def starter_config(found: Survey, *, locate: bool = False) -> tuple[str, list[st
         dataset=found.dataset,
         path=str(_absolute(found.location)),
         tested=tested,
+        calibrating=calibrating,
         probed=_probed_subjects(counts, tested),
         can_identify=can_identify,
-        by_ear=_has_ear_pairs(pictures[pictures["subject"].isin(tested)]),
+        by_ear=all(
+            _has_ear_pairs(pictures[pictures["subject"].isin(part)])
+            for part in filter(None, [tested, calibrating])
+        ),
         locate=locate,
     )
     return text, omissions
@@ -82,6 +87,13 @@ def _test_subjects(counts: "pd.Series[int]") -> list[str]:
     if len(tested) < 2:
         tested.append(counts.drop(tested).idxmax())
     return sorted(tested)
+
+
+def _validation_subjects(counts: "pd.Series[int]", tested: list[str]) -> list[str]:
+    """Every second of the others, if those are enough to set a threshold on."""
+    others = counts.drop(tested)
+    chosen = others.index[others > 1][1::2].tolist()
+    return chosen if tested and len(chosen) >= _FEWEST_TO_CALIBRATE else []
 
 
 def _probed_subjects(counts: "pd.Series[int]", tested: list[str]) -> list[str]:
