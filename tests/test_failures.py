@@ -9,7 +9,7 @@ def test_mistakes_limits_and_bugs_are_told_apart_and_old_logs_passed_over(tmp_pa
     logs = {
         "mistake": f"{STAMP} INFO Device: cpu\n{STAMP} ERROR Error: Wrong.\nMend it.\n",
         "the same": f"{STAMP} ERROR Error: Wrong.\nMend it.\n",
-        "own step": "Error: No such class.\n",
+        "own step": "Error: its own print\n[own_step] Error: No such class.\n",
         "limit": f"{STAMP} CRITICAL Error: The disk is full.\n",
         "bug": f"{STAMP} ERROR The job failed\nTraceback\nValueError: oh\n",
         "old": f"{STAMP} ERROR Error: Long mended.\n",

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-# As `runner.logged` writes it, or bare as from a user's step.
-_CAUSE = re.compile(r"^(?:\S+ \S+ (ERROR|CRITICAL) )?(Error: .*)", re.MULTILINE | re.DOTALL)
+# As `runner.logged` writes it, or `user_code`.
+_CAUSE = re.compile(r"^(?:\S+ \S+ (ERROR|CRITICAL)|\[own_step\]) (Error: .*)", re.M | re.DOTALL)
 
 
 class Failure(NamedTuple):

@@ -97,4 +97,4 @@ if __name__ == "__main__":
     try:
         apply_to_shard(Path(sys.argv[1]), Path(sys.argv[2]))
     except UserCodeError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"[own_step] Error: {error}")

@@ -64,7 +64,8 @@ def test_all_methods_stand_in_the_same_tables(folder):
         ),
     }
     compared = pd.read_csv(folder / "results/own/comparisons.csv").query("metric == 'auc'")
-    assert compared["factor"].tolist() == ["model", "model", "condition"]
+    assert compared["factor"].tolist() == ["model"] * 4 + ["condition"]
+    assert compared["first"].iloc[3] == "both (equalised+raw, trained raw)"
 
 
 def test_given_embeddings_score_as_they_are(folder):

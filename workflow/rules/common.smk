@@ -16,7 +16,7 @@ if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
 from auricle.config import make_plan, parse_config
-from auricle.config.jobs import STAGE_VERSIONS, STORE, digest
+from auricle.config.jobs import STAGE_VERSIONS, STORE, digest, lineage
 from auricle.data.download import is_in_place
 from auricle.data.listing import root_of, sources_changed
 from auricle.data.watching import files_changed
@@ -38,6 +38,8 @@ def plain_errors():
 with plain_errors():
     PLAN = make_plan(parse_config(config))
 CONFIG = PLAN.config
+AUDITS = PLAN.stage("audit")
+BEFORE_AUDITS = {job.path for job in lineage(AUDITS)}  # an inpainter's recogniser can be among them
 PACKAGE = Path(sys.modules["auricle"].__file__).parent
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
@@ -117,8 +119,8 @@ def announce_change(job):
 
 def audits(wildcards):
     """Training waits for them, but a new test set is no reason to train again."""
-    is_trained = job_of("learn")(wildcards).path.exists()
-    return [] if is_trained else [job.path for job in PLAN.stage("audit")]
+    path = job_of("learn")(wildcards).path
+    return [] if path.exists() or path in BEFORE_AUDITS else [job.path for job in AUDITS]
 
 
 def report_inputs(wildcards):

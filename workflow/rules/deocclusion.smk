@@ -82,7 +82,7 @@ rule fit_masker:
 
 
 rule mask:
-    """Mask one shard with the fast masker, or read its given masks."""
+    """Mask one shard with the fast masker."""
     input:
         parents_of("mask"),
     output:

@@ -1,9 +1,9 @@
 import numpy as np
 
-from auricle.data.elsewhere import adopt_embeddings
+from auricle.data.elsewhere import EMBEDDINGS, adopt_embeddings
 from auricle.runner import running
 from auricle.studies.identities import read_members
 
 with running(snakemake) as (job, run):
     embeddings = adopt_embeddings(job.context["folder"], read_members(job.input("members")))
-    np.save(run.out / "embeddings.npy", embeddings)
+    np.save(run.out / EMBEDDINGS, embeddings)

@@ -1,5 +1,6 @@
 import numpy as np
 
+from auricle.data.elsewhere import EMBEDDINGS
 from auricle.data.image_set import ImageSet
 from auricle.runner import running
 from auricle.studies.embedding import embed
@@ -8,4 +9,4 @@ from auricle.studies.identities import read_members
 with running(snakemake) as (job, run):
     ids = read_members(job.input("members"))["id"].tolist()
     embeddings = embed(job.input("model"), ImageSet(job.input("images")), ids, run.device)
-    np.save(run.out / "embeddings.npy", embeddings)
+    np.save(run.out / EMBEDDINGS, embeddings)

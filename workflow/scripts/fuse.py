@@ -1,8 +1,9 @@
 import numpy as np
 
+from auricle.data.elsewhere import EMBEDDINGS
 from auricle.runner import running
 from auricle.studies.fusion import fuse
 
 with running(snakemake) as (job, run):
-    parts = [np.load(folder / "embeddings.npy") for folder in job.inputs("embeddings")]
-    np.save(run.out / "embeddings.npy", fuse(parts, **job.settings))
+    parts = [np.load(folder / EMBEDDINGS) for folder in job.inputs("embeddings")]
+    np.save(run.out / EMBEDDINGS, fuse(parts, **job.settings))

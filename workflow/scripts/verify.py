@@ -1,5 +1,6 @@
 import numpy as np
 
+from auricle.data.elsewhere import EMBEDDINGS
 from auricle.hardware import usable_cores
 from auricle.metrics.evaluation import Evaluation
 from auricle.runner import running
@@ -9,7 +10,7 @@ from auricle.studies.verification import write_verification
 with running(snakemake) as (job, run):
     calibration = job.optional_input("calibration")
     write_verification(
-        np.load(job.input("embeddings") / "embeddings.npy"),
+        np.load(job.input("embeddings") / EMBEDDINGS),
         read_members(job.input("members"), *map(job.optional_input, ["sides", "accessories"])),
         run.out,
         **job.settings,

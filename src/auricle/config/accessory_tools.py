@@ -187,7 +187,7 @@ class Identity(Settings):
     model: ModelName
     """As in a grid."""
     recipe: Name
-    """A name from `recipes`, with `classes: subject` unless the sides are known."""
+    """A name from `recipes`, with `fit: stretch`, and `classes: subject` unless sides are known."""
     seed: Seed = 0
     """The recogniser's."""
     weight: PositiveFloat = 0.1

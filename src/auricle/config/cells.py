@@ -1,5 +1,6 @@
 """What an experiment asks for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from auricle.config.experiments import Member
@@ -54,3 +55,8 @@ class Work:
     cells: list[Cell] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     exhibits: list[Job] = field(default_factory=list)  # what the report shows besides metrics
+
+
+def joined(names: Iterable[str]) -> str:
+    """A committee's label, from its members'."""
+    return "+".join(dict.fromkeys(names))

@@ -124,6 +124,11 @@ class Dataset(Settings):
         return self.release or (self.layout if self.layout in RELEASES else None)
 
     @property
+    def applies_exif(self) -> bool:
+        """EarVN1.0's rotation tags are mostly stale."""
+        return self.layout != "earvn"
+
+    @property
     def published(self) -> Release | None:
         return RELEASES[self.release_id] if self.release_id else None
 

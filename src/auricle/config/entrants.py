@@ -1,16 +1,16 @@
 """What gets a row in a verification experiment: its networks, and committees of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple, Self
 
-from auricle.config.cells import Cell
+from auricle.config.cells import Cell, joined
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import ELSEWHERE, Member, Scorer, Verification
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.model_names import GIVEN_PREFIX, is_given
+from auricle.config.model_names import is_given
 from auricle.config.source_jobs import given_embeddings
 
 
@@ -74,12 +74,12 @@ class Entrant:
         return Cell(
             experiment=experiment,
             study="verification",
-            train_dataset=_joined(each.train_dataset for each in self.embedders),
+            train_dataset=joined(each.train_dataset for each in self.embedders),
             train_condition=_each([each.condition for each in self.embedders]),
             dataset=dataset,
             condition=_each(conditions),
             model=self.name,
-            recipe=_joined(each.member.recipe for each in self.embedders),
+            recipe=joined(each.member.recipe for each in self.embedders),
             protocol=protocol,
             seed=self.seed,
             members=tuple(each.member for each in self.embedders),
@@ -132,14 +132,9 @@ def _embedder(
     jobs: ImageJobs, experiment: Verification, member: Member, condition: str, seed: int
 ) -> Embedder:
     if is_given(member.model):
-        given = jobs.config.embeddings[member.model.removeprefix(GIVEN_PREFIX)]
-        return Embedder(ELSEWHERE, given.condition, member, seed, None)
+        return Embedder(ELSEWHERE, jobs.config.given(member.model).condition, member, seed, None)
     job = jobs.embedder(experiment.train, condition, member, seed, experiment.sides)
     return Embedder(experiment.train, condition, member, seed, job)
-
-
-def _joined(names: Iterable[str]) -> str:
-    return "+".join(dict.fromkeys(names))
 
 
 def _each(conditions: list[str]) -> str:

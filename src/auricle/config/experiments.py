@@ -1,13 +1,13 @@
 """Settings of experiments: which models meet which data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from auricle.config.base import Name, Seed, Settings, Several, Size, unknown
-from auricle.config.model_names import VGGS, ModelName, is_given
+from auricle.config.model_names import VGG_CANVAS, VGGS, ModelName, is_given
 
 GIVEN_RECIPE = "given"  # what given embeddings are listed under
 ELSEWHERE = "elsewhere"  # and what they were trained on
@@ -102,7 +102,7 @@ class Timing(Settings):
     """Models to measure."""
     classes: PositiveInt = 100
     """Outputs of the last layer."""
-    canvas: Size = (133, 190)
+    canvas: Size = VGG_CANVAS
     """Width and height of the input."""
     batch_size: Annotated[int, Field(ge=2)] = 25
     """Pictures in a step."""
@@ -169,11 +169,21 @@ class Study(Settings):
             for member in map(self.member, members):
                 if member.recipe == GIVEN_RECIPE and not is_given(member.model):
                     raise ValueError(f"{member.model} in '{name}' needs a `recipe`; add one.")
+                is_set = member.recipe != GIVEN_RECIPE or getattr(member, "condition", None)
+                if is_given(member.model) and is_set:
+                    raise ValueError(
+                        f"{member.model} in '{name}' takes no `recipe` or `condition`; remove it."
+                    )
 
-    def _check_comparisons(self, **also: list[str]) -> None:
+    def _check_comparisons(self, committees: Iterable[str], tested_in: list[str]) -> None:
+        grid = self.grid
+        values = {
+            "model": [*grid.model, *committees],
+            "recipe": grid.recipe,
+            "condition": tested_in,
+        }
         for comparison in self.compare:
-            factor = comparison.factor
-            known = getattr(self.grid, factor) + also.get(factor, [])
+            factor, known = comparison.factor, values[comparison.factor]
             for value in set(comparison.values) - set(known):
                 raise ValueError(f"`compare` names an {unknown(factor, value, known)}")
 
@@ -201,7 +211,7 @@ class Identification(Study):
         self._check_committees(self.committees)
         if any(is_given(self.member(given).model) for given in self.gradcam):
             raise ValueError("Grad-CAM needs a network; take given embeddings out of `gradcam`.")
-        self._check_comparisons(model=list(self.committees))
+        self._check_comparisons(self.committees, self.grid.condition)
         return self
 
     def entrants(self) -> list[tuple[str, list[Member]]]:
@@ -245,7 +255,7 @@ class Verification(Study):
                 "`train`, `validation` and `test` must differ. Divide a dataset with `parts`."
             )
         self._check_committees(self.committees)
-        self._check_comparisons(model=list(self.committees), condition=self.test_conditions or [])
+        self._check_comparisons(self.committees, self.test_conditions or self.grid.condition)
         return self
 
     def scorers(self, committee: str) -> list[Scorer]:
@@ -272,7 +282,7 @@ class Occlusion(Settings):
 
     study: Literal["occlusion"]
     models_of: Name
-    """The verification experiment whose models score, under the protocol `subject`."""
+    """The verification experiment whose grid's networks score, under the protocol `subject`."""
     test: Annotated[Several[str], Field(min_length=1)]
     """Datasets or parts that nothing was fitted on."""
     pictures: PositiveInt = 1000

@@ -2,12 +2,12 @@
 
 from itertools import product
 
-from auricle.config.cells import Cell, Work
+from auricle.config.cells import Cell, Work, joined
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.model_names import GIVEN_PREFIX, is_given
+from auricle.config.model_names import is_given
 from auricle.config.schema import Config
 from auricle.config.source_jobs import given_embeddings
 from auricle.errors import AuricleError
@@ -28,7 +28,7 @@ def identification_work(jobs: ImageJobs, name: str, experiment: Identification) 
                 dataset=dataset,
                 condition=condition,
                 model=model,
-                recipe="+".join(dict.fromkeys(member.recipe for member in members)),
+                recipe=joined(member.recipe for member in members),
                 protocol=experiment.split.protocol,
                 seed=seed,
                 members=tuple(members),
@@ -50,7 +50,7 @@ def _is_tested_in(
 ) -> bool:
     """Given embeddings have seen the pictures of one condition only."""
     for model in [member.model for member in members if is_given(member.model)]:
-        own = config.embeddings[model.removeprefix(GIVEN_PREFIX)].condition
+        own = config.given(model).condition
         if own not in experiment.grid.condition:
             raise AuricleError(
                 f"{model} is of the condition '{own}', which its grid lacks. Add it there, or set "

@@ -8,34 +8,18 @@ from auricle.config import source_jobs
 from auricle.config.accessory_tools import (
     BoxFilter,
     DetectAndSegment,
-    EarDiffusion,
-    FastMasker,
     GivenAccessoryBoxes,
     GivenAccessoryMasks,
-    Learner,
-    Yolo,
     ZeroShot,
 )
 from auricle.config.conditions import BuiltInStep, Diffusion, GivenPictures, Lama, OwnStep, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
-from auricle.config.jobs import Job
+from auricle.config.fitting_jobs import FILTERS, NAMING, filters_of, fitting
+from auricle.config.jobs import Job, Parents
 from auricle.config.schema import AnyTool, Config, GivenTool
-from auricle.config.tools import Detector, Fitted, FittedTool, SamWeights, Student
+from auricle.config.tools import Detector, Fitted, SamWeights
 from auricle.errors import AuricleError
-
-Parents = dict[str, Job | list[Job]]
-
-# What these settings name enters a key through the job's parents.
-_NAMES = (
-    *("fit_on", "condition", "source", "weights", "identity"),
-    *("teacher", "mask", "box", "ears", "detectors", "bare_by"),
-)
-# These act on a network's output. They enter the keys of what uses it, and not its own.
-_FILTERS = tuple(BoxFilter.model_fields)
-_MASK_SHAPING = ("threshold", "working_size", "dilation")
-
-_FITTING_STAGES = {Yolo: "fit_detector", FastMasker: "fit_masker", EarDiffusion: "fit_inpainter"}
 
 
 class ImageJobs:
@@ -73,7 +57,9 @@ class ImageJobs:
         """The pictures in which a tool finds no accessory."""
         parents = {"images": images, "findings": self.annotations(tool, images)}
         context = {**images.context, "finder": self.config.tool(tool)}
-        return Job("bare", f"{images.name}-bare", self._filters(tool), parents, context)
+        return Job(
+            "bare", f"{images.name}-bare", filters_of(self.config.tool(tool)), parents, context
+        )
 
     def step(self, condition: str, source: Job, annotations: Job | None = None) -> Job:
         """A condition's last step on any image set, with its own tool's findings or others."""
@@ -87,7 +73,7 @@ class ImageJobs:
         parents["annotations"] = annotations or self.annotations(step.tool, source)
         if model := self.step_model(condition):
             parents["model"] = model
-        settings = {"step": step.changed(omit=(*_NAMES, "model"))}
+        settings = {"step": step.changed(omit=(*NAMING, "model"))}
         stage = "inpaint" if model else "transform"
         return self._sharded(stage, f"{source.name}-{step.step}", settings, parents, context)
 
@@ -170,13 +156,13 @@ class ImageJobs:
             parents["model"] = model
         context = {**source_jobs.index(self.config, dataset).context, **self._origin(images)}
         context |= {"tool": tool, "tool_name": name, "of": images}
-        omitted = (*_NAMES, *_FILTERS) if isinstance(tool, BoxFilter) else _NAMES
+        omitted = (*NAMING, *FILTERS) if isinstance(tool, BoxFilter) else NAMING
         settings: dict[str, Any] = {"tool": tool.changed(omit=omitted)}
         if isinstance(tool, GivenAccessoryBoxes):
             parents["files"] = source_jobs.yolo_labels(self.config, dataset)
         if isinstance(tool, DetectAndSegment):
             parents["boxes"] = [self.annotations(each, images) for each in tool.detectors]
-            settings["filters"] = [self._filters(each) for each in tool.detectors]
+            settings["filters"] = [filters_of(self.config.tool(each)) for each in tool.detectors]
             context["detectors"] = [self.config.tool(each) for each in tool.detectors]
         stage = _annotating_stage(tool)
         return self._sharded(stage, f"{images.name}-{tool.kind}", settings, parents, context)
@@ -186,50 +172,13 @@ class ImageJobs:
         tool = self.config.tool(name)
         if isinstance(tool, SamWeights | Detector | ZeroShot):
             return source_jobs.weights(tool.weights)
-        return self._fit(name, tool) if isinstance(tool, Fitted) else None
-
-    def _fit(self, name: str, tool: FittedTool | Yolo | FastMasker | EarDiffusion) -> Job:
-        samples = self._samples(tool, tool.pictures)
-        parents: Parents = {"samples": samples}
-        settings: dict[str, Any] = {"tool": tool.changed(omit=(*_NAMES, *_FILTERS, *_MASK_SHAPING))}
-        context: dict[str, Any] = {"tool": tool, "tool_name": name}
-        if isinstance(tool, Student | Learner):
-            parents["labels"] = labels = [self.annotations(tool.teacher, each) for each in samples]
-        if isinstance(tool, Learner):
-            settings["filters"] = self._filters(tool.teacher)
-            if tool.bare_by:
-                settings["bare_filters"] = self._filters(tool.bare_by)
-                more = self._samples(tool, tool.bare_pictures)
-                samples += more
-                labels += [self.annotations(tool.bare_by, each) for each in more]
-            if tool.ears and tool.composites:
-                parents["ears"] = [self.annotations(tool.ears, each) for each in samples]
-            finders = filter(None, [tool.teacher, tool.bare_by])
-            context["finders"] = [self.config.tool(each) for each in finders for _ in tool.fit_on]
-        if isinstance(tool, EarDiffusion):
-            parents["bare"] = [self.bare(sample, tool.bare_by) for sample in samples]
-            if loss := tool.identity:
-                member = Member(model=loss.model, recipe=loss.recipe)
-                parents["judge"] = self.embedder(tool.fit_on[0], tool.condition, member, loss.seed)
-                settings["identity_weight"] = loss.weight
-        elif isinstance(tool, Yolo):
-            parents |= {"weights": source_jobs.weights(tool.weights)} if tool.weights else {}
-        else:
-            parents |= self.model_sources(tool.model, tool.pretrained)
-        return Job(_FITTING_STAGES.get(type(tool), "fit"), tool.kind, settings, parents, context)
-
-    def _samples(self, tool: Fitted, count: int) -> list[Job]:
-        return [self.sample(each, tool.condition, count, tool.seed) for each in sorted(tool.fit_on)]
+        return fitting(self, name, tool) if isinstance(tool, Fitted) else None
 
     def _home(self, name: str) -> str:
         tool = self.config.tool(name)
         if isinstance(tool, Fitted):
             return tool.condition
         return next((home for home in map(self._home, tool.uses) if home != "raw"), "raw")
-
-    def _filters(self, name: str) -> dict[str, Any]:
-        tool = self.config.tool(name)
-        return tool.model_dump(include=set(_FILTERS)) if isinstance(tool, BoxFilter) else {}
 
     @staticmethod
     def _origin(images: Job) -> dict[str, Any]:

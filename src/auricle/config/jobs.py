@@ -136,6 +136,9 @@ class Job:
         return f"Job({self.stage}/{self.id})"
 
 
+Parents = dict[str, Job | list[Job]]
+
+
 @dataclass(frozen=True)
 class Watched:
     """Files whose contents a `watch` job notes. A folder stands for its files with the suffix."""

@@ -12,6 +12,7 @@ IRESNETS = ("iresnet18", "iresnet50", "iresnet100")
 TIMM_PREFIX = "timm:"
 HUB_PREFIX = "hub:"
 GIVEN_PREFIX = "given:"
+VGG_CANVAS = (133, 190)
 VIT_SIDE = 112
 CODE_PATTERN = r"[^\W\d]\w*(\.[^\W\d]\w*)*:[^\W\d]\w*"  # module:name
 

@@ -118,8 +118,8 @@ class Refinement(Settings):
     pictures: PositiveInt = 3000
     """How many training pictures to take the mean and the whitening from."""
     whitening: Annotated[float, Field(ge=0, lt=1)] = 0.25
-    """How far to damp the directions in which one person's pictures vary, and to favour those in
-    which people differ. With 0, embeddings are only centred on the training mean."""
+    """How far to damp the directions in which one person's pictures vary. Above 0, those in which
+    people differ are favoured too. With 0, embeddings are only centred on the training mean."""
 
 
 class Recipe(Optimization):

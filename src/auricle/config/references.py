@@ -20,7 +20,7 @@ from auricle.config.experiments import (
 )
 from auricle.config.model_names import GIVEN_PREFIX, VGGS, hub_weights, is_given, is_own
 from auricle.config.occlusion_jobs import CLEAN, OCCLUDED
-from auricle.config.schema import BUILT_IN_TOOLS, Config, explain
+from auricle.config.schema import BUILT_IN_TOOLS, Config, GivenTool, explain
 from auricle.config.tools import Fitted, FittedTool, Need
 from auricle.errors import AuricleError
 
@@ -78,6 +78,8 @@ def _tools_and_conditions(config: Config) -> Problems:
         if isinstance(tool, EarDiffusion) and (loss := tool.identity):
             member = Member(model=loss.model, recipe=loss.recipe)
             yield from _members(config, f"{place}.identity", [member], "verification")
+            if loss.recipe in config.recipes and config.recipes[loss.recipe].fit != "stretch":
+                yield f"{place}.identity: the inpainter stretches; give its recipe `fit: stretch`."
         for used, need in tool.uses.items():
             yield from _tool(config, place, used, need, condition)
     if "raw" in config.conditions:
@@ -126,6 +128,9 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
         named(config.conditions, Restore | OwnStep),
     )
     yield from _undefined(place, "verification experiment", [experiment.models_of], scoring)
+    scorer = config.experiments.get(experiment.models_of)
+    if isinstance(scorer, Verification) and not scorer.grid.networks:
+        yield f"{place}: given embeddings can't score new pictures; add a network to that grid."
     yield from _datasets(config, place, experiment.test)
     yield from _undefined(place, "occluding condition", [experiment.occluded], occluding)
     yield from _undefined(place, "restoring condition", experiment.restored, restoring)
@@ -134,7 +139,7 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
         yield from _tool(config, place, experiment.bare_by, "accessories", source)
     for name in set(experiment.restored) & set(restoring):
         for tool in map(config.tools.get, config.conditions[name].annotators):
-            if tool and tool.kind.startswith("given"):
+            if isinstance(tool, GivenTool):
                 yield (
                     f"{place}: '{name}' takes given masks, which don't show the drawn accessories. "
                     "Give it a tool that predicts them; the true ones are tried anyway."
@@ -181,7 +186,8 @@ def _members(config: Config, place: str, members: list[Member], study: str) -> P
                     f"{place}: recipe '{member.recipe}' would leave {member.model}'s linear layers "
                     "random. Use `feature_extraction` without a `projection`, or `fine_tuning`."
                 )
-            if recipe.refine and study == "identification":
+            refines = recipe.refine or any("refine" in v for v in recipe.per_dataset.values())
+            if refines and study == "identification":
                 yield f"{place}: recipe '{member.recipe}' has `refine`, which is for verification."
             if recipe.strategy == _UNFIT_STRATEGY[study]:
                 yield (

@@ -13,7 +13,7 @@ from auricle.config.base import Name, Settings, Several, unknown
 from auricle.config.conditions import AnyCondition, Condition
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, Experiment, GivenEmbeddings
-from auricle.config.model_names import ModelName
+from auricle.config.model_names import GIVEN_PREFIX, ModelName
 from auricle.config.recipes import Recipe
 from auricle.config.tools import GeometryTool, GivenBoxes, GivenMasks, Sam2
 from auricle.errors import AuricleError
@@ -79,6 +79,9 @@ class Config(Settings):
 
     def recipe(self, name: str) -> Recipe:
         return Recipe(strategy="frozen") if name == GIVEN_RECIPE else self.recipes[name]
+
+    def given(self, model: str) -> GivenEmbeddings:
+        return self.embeddings[model.removeprefix(GIVEN_PREFIX)]
 
     def steps(self, condition: str) -> list[AnyCondition]:
         """The steps from `raw` to a condition."""

@@ -27,7 +27,7 @@ def index(config: Config, dataset: str) -> Job:
 
 def raw(config: Config, dataset: str) -> Job:
     given, listed = config.datasets[dataset], index(config, dataset)
-    decoding = {"max_side": given.max_side, "apply_exif": given.layout != "earvn"}
+    decoding = {"max_side": given.max_side, "apply_exif": given.applies_exif}
     limit = {"max_per_subject": given.max_per_subject} if given.max_per_subject else {}
     decoded = shards(config, "decode", dataset, decoding | limit, {"index": listed}, listed.context)
     return Job(
@@ -97,7 +97,7 @@ def given_folder(place: str, folders: Mapping[str, Path], dataset: str) -> Job:
 def given_embeddings(config: Config, model: str, members: Job) -> Job:
     """Those of a part's pictures."""
     name = model.removeprefix(GIVEN_PREFIX)
-    folders = config.embeddings[name].folders
+    folders = config.given(model).folders
     files = given_folder(f"embeddings.{name}", folders, members.context["dataset"])
     context = {"folder": files.context["files"].required[0].expanduser()}
     parents = {"members": members, "files": files}

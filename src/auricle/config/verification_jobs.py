@@ -6,8 +6,8 @@ from auricle.config.cells import Work
 from auricle.config.datasets import split_reference
 from auricle.config.entrants import Embedder, Entrant, entrants
 from auricle.config.experiments import Verification
-from auricle.config.image_jobs import ImageJobs, Parents
-from auricle.config.jobs import Job
+from auricle.config.image_jobs import ImageJobs
+from auricle.config.jobs import Job, Parents
 from auricle.errors import AuricleError
 
 ACCESSORY_FOUND = "accessory_found"
@@ -72,4 +72,6 @@ def _verify(
 def _accessories(jobs: ImageJobs, experiment: Verification, dataset: str) -> Job | None:
     """The masks of the first condition that restores, so that all conditions share the groups."""
     conditions = experiment.test_conditions or experiment.grid.condition
+    scorers = [each for name in experiment.committees for each in experiment.scorers(name)]
+    conditions = conditions + [each.condition for each in scorers if each.condition]
     return next(filter(None, (jobs.restoring(dataset, each) for each in conditions)), None)

@@ -61,7 +61,7 @@ def survey(
     location = dataset.path or data
     listing = read_layout(dataset.layout, location, dataset.pattern)
     files = table_of_files(listing, location, dataset.layout)
-    facts = _examine(files, root_of(location), apply_exif=dataset.layout != "earvn")
+    facts = _examine(files, root_of(location), apply_exif=dataset.applies_exif)
     skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)
     pictures, dropped = sort_out(files, facts, skipped, max_unreadable=1)
 

@@ -11,8 +11,8 @@ from auricle.errors import AuricleError
 from auricle.files import link_or_copy, sha256_of, write_json
 
 # Tensors and their settings only: nothing that could run code.
-_SUFFIXES = (".safetensors", ".json", ".txt")
-_PATTERNS = [f"*{suffix}" for suffix in _SUFFIXES]
+PLAIN_SUFFIXES = (".safetensors", ".json", ".txt")
+_PATTERNS = [f"*{suffix}" for suffix in PLAIN_SUFFIXES]
 
 
 def fetch_weights(source: str, out: Path) -> None:

@@ -21,10 +21,9 @@ from auricle.config.conditions import Diffusion
 from auricle.data.image_set import ImageSet
 from auricle.data.pictures import Pixels, resize
 from auricle.deocclusion.composites import adorn
-from auricle.deocclusion.findings import grown
 from auricle.deocclusion.inpainting import Inpainter, telea
 from auricle.files import read_json, write_json
-from auricle.geometry.masks import Mask
+from auricle.geometry.masks import Mask, grown
 from auricle.models.saving import load_model
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.loop import train

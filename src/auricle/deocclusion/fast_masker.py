@@ -12,10 +12,11 @@ from scipy.special import expit, logit
 from auricle.config.accessory_tools import FastMasker
 from auricle.data.image_set import Row
 from auricle.data.pictures import Pixels
-from auricle.deocclusion.findings import accessory_annotation, grown, resized, working_shape
+from auricle.deocclusion.findings import accessory_annotation
 from auricle.deocclusion.lessons import Material, gather_lessons
 from auricle.files import write_json
 from auricle.geometry.annotation import Annotation
+from auricle.geometry.masks import grown, resized, working_shape
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import load_predictor
 from auricle.training.segmenting import fit_segmenter

@@ -7,7 +7,6 @@ new threshold runs no detector again.
 from collections.abc import Mapping
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -90,23 +89,3 @@ def is_bare(facts: Mapping[str, Any], tool: ToolSettings) -> bool:
 def bare_ids(images: ImageSet, findings: ImageSet, tool: ToolSettings) -> list[str]:
     facts = rows_of(findings.manifest[findings.manifest["id"].isin(images.ids)])
     return [each["id"] for each in facts if is_bare(each, tool)]
-
-
-def working_shape(shape: tuple[int, ...], longer_side: int) -> tuple[int, int]:
-    scale = longer_side / max(shape[:2])
-    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
-
-
-def grown(mask: Mask, pixels: int) -> Mask:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)
-    return cv2.dilate(mask.astype(np.uint8), disc) > 0
-
-
-def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
-    """A pixel that is a quarter covered counts, so that thin wires survive shrinking."""
-    if mask.size <= shape[0] * shape[1]:
-        return (
-            cv2.resize(mask.astype(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-            > 0
-        )
-    return cv2.resize(mask.astype(np.float32), shape[1::-1], interpolation=cv2.INTER_AREA) >= 0.25

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from auricle.config.conditions import Gate
 from auricle.data.pictures import Pixels
-from auricle.deocclusion.findings import resized
 from auricle.geometry.annotation import Annotation
-from auricle.geometry.masks import Mask
+from auricle.geometry.masks import Mask, resized
 
 # Takes RGB pixels and a mask of their size that is neither empty nor full. Gives a picture of the
 # same size, of which only the masked pixels are used.

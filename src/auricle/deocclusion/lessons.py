@@ -19,9 +19,9 @@ from auricle.config.tools import ToolSettings
 from auricle.data.image_set import ImageSet, rows_of
 from auricle.data.pictures import Pixels, capped, resize
 from auricle.deocclusion.composites import adorn
-from auricle.deocclusion.findings import bare_ids, candidates, resized
+from auricle.deocclusion.findings import bare_ids, candidates
 from auricle.errors import AuricleError
-from auricle.geometry.masks import Mask
+from auricle.geometry.masks import Mask, resized
 
 log = logging.getLogger(__name__)
 

@@ -8,16 +8,9 @@ import numpy as np
 
 from auricle.config.accessory_tools import DetectAndSegment
 from auricle.data.pictures import Pixels
-from auricle.deocclusion.findings import (
-    Boxes,
-    accessory_annotation,
-    distinct,
-    grown,
-    resized,
-    working_shape,
-)
+from auricle.deocclusion.findings import Boxes, accessory_annotation, distinct
 from auricle.geometry.annotation import Annotation
-from auricle.geometry.masks import Mask
+from auricle.geometry.masks import Mask, grown, resized, working_shape
 
 if TYPE_CHECKING:
     from auricle.models.sam2 import Decode, Encode

@@ -59,3 +59,23 @@ def mask_from_logits(logits: NDArray[np.float32], shape: tuple[int, ...]) -> Mas
     shrinking = shape[0] * shape[1] < logits.size
     method = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
     return main_blob(cv2.resize(logits, (shape[1], shape[0]), interpolation=method) > 0)
+
+
+def working_shape(shape: tuple[int, ...], longer_side: int) -> tuple[int, int]:
+    scale = longer_side / max(shape[:2])
+    return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)
+    return cv2.dilate(mask.astype(np.uint8), disc) > 0
+
+
+def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    """A pixel that is a quarter covered counts, so that thin wires survive shrinking."""
+    if mask.size <= shape[0] * shape[1]:
+        return (
+            cv2.resize(mask.astype(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+            > 0
+        )
+    return cv2.resize(mask.astype(np.float32), shape[1::-1], interpolation=cv2.INTER_AREA) >= 0.25

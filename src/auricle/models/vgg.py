@@ -5,12 +5,12 @@ from pathlib import Path
 from torch import Tensor, nn
 from torchvision.models import vgg
 
+from auricle.config.model_names import VGG_CANVAS
 from auricle.errors import AuricleError
 from auricle.models.network import Network
 from auricle.models.state import load_all, read_tensors
 
 _LAYOUTS = {"vgg11": "A", "vgg13": "B", "vgg16": "D", "vgg19": "E"}
-_CANVAS = (133, 190)
 _POOLED = 5
 _HIDDEN = 2048
 _STRIDE = 16
@@ -18,7 +18,7 @@ _STRIDE = 16
 
 class Vgg(Network):
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
-        super().__init__(canvas or _CANVAS, _HIDDEN, num_classes)
+        super().__init__(canvas or VGG_CANVAS, _HIDDEN, num_classes)
         if min(self.canvas) < _STRIDE:
             raise AuricleError(f"A VGG needs a `canvas` of at least {_STRIDE} pixels each way.")
         # Average pooling takes the place of the last max-pool.

@@ -7,14 +7,13 @@ from typing import Any
 from auricle.config.base import Settings
 from auricle.config.conditions import Diffusion, GivenPictures, Lama, Occlude, OwnStep
 from auricle.config.model_names import is_built_in
-from auricle.config.schema import parse_settings
+from auricle.config.schema import GivenTool, parse_settings
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.recognizer.chain import Chain, Folders
 
 CARD = "card.json"
 CARD_FORMAT = 1
-PLAIN_SUFFIXES = (".safetensors", ".json", ".txt")
 
 
 class Threshold(Settings):
@@ -78,7 +77,7 @@ def obstacles(chain: Chain, folders: Folders) -> Iterator[str]:
         elif isinstance(step, Occlude | GivenPictures):
             yield f"`step: {step.step}` is of no use on new pictures"
     for name, tool in chain.tools.items():
-        if tool.kind.startswith("given"):
+        if isinstance(tool, GivenTool):
             yield f"the tool '{name}' reads files that come with a dataset"
         elif getattr(tool, "architecture", None):
             yield f"the tool '{name}' runs from a pickle"

@@ -7,6 +7,7 @@ from typing import Any
 from auricle import __version__
 from auricle.config.base import unknown
 from auricle.config.datasets import split_reference
+from auricle.data.weights import PLAIN_SUFFIXES
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, write_json
 from auricle.metrics.evaluation import Evaluation
@@ -14,7 +15,6 @@ from auricle.metrics.roc import FAR_ONE_IN
 from auricle.recognizer.card import (
     CARD,
     CARD_FORMAT,
-    PLAIN_SUFFIXES,
     ModelCard,
     Threshold,
     obstacles,

@@ -7,6 +7,7 @@ from auricle.config import parse_config
 from auricle.config.base import unknown
 from auricle.config.conditions import Diffusion, GivenPictures, Lama
 from auricle.config.jobs import RUN_FORMAT, STORE
+from auricle.config.schema import GivenTool
 from auricle.config.tools import Fitted
 from auricle.errors import AuricleError
 from auricle.files import read_json
@@ -48,7 +49,7 @@ class FinishedRun:
         folders = {
             f"tools/{name}": self.model_of(name)
             for name, tool in tools.items()
-            if not tool.kind.startswith("given")
+            if not isinstance(tool, GivenTool)
         }
         name = condition
         for number, step in reversed(list(enumerate(steps))):

@@ -68,7 +68,7 @@ def files_of_subjects(images: Path) -> Files:
     dataset = recognise(images)
     location = dataset.path or images
     listing = read_layout(dataset.layout, location, dataset.pattern)
-    return Files(root_of(location), listing.pictures, listing.skipped, dataset.layout != "earvn")
+    return Files(root_of(location), listing.pictures, listing.skipped, dataset.applies_exif)
 
 
 def files_with_any_subjects(images: Path) -> Files:

@@ -5,6 +5,7 @@ import pandas as pd
 from auricle.config import Plan
 from auricle.config.accessory_tools import BoxFilter
 from auricle.config.jobs import Job
+from auricle.config.schema import GivenTool
 from auricle.data.image_set import rows_of
 from auricle.deocclusion.findings import candidates
 from auricle.files import read_json
@@ -97,6 +98,6 @@ def stage_title(plan: Plan, job: Job) -> str:
         is_true = any(each.stage == "carry" for each in findings)
         return f"Condition {job.context['condition']} of {pictures}" + is_true * ", by true masks"
     tool = job.context["tool"]
-    labelled = "" if tool.kind.startswith("given") or tool.finds == "sides" else ", model-labelled"
+    labelled = "" if isinstance(tool, GivenTool) or tool.finds == "sides" else ", model-labelled"
     labelled += f", from a score of {tool.threshold:g}" if isinstance(tool, BoxFilter) else ""
     return f"{tool.finds.capitalize()} ({tool.kind}{labelled}) of {pictures}"

@@ -6,7 +6,7 @@ import pandas as pd
 
 from auricle.config import Plan
 from auricle.config.experiments import Identification, Split
-from auricle.config.model_names import VGGS
+from auricle.config.model_names import VGG_CANVAS, VGGS
 from auricle.data.image_set import rows_of
 from auricle.files import read_json
 from auricle.report.names import ensembles_dataset, model_title
@@ -16,7 +16,6 @@ from auricle.report.table import NOT_RUN, Table
 
 _METRICS = {"rank1": "R1", "rank5": "R5", "cmc_auc": "AUC"}
 _DATASETS = {"ami": "AMI", "amic": "AMIC", "wput": "WPUT"}
-_VGG_CANVAS = (133, 190)
 _MISPRINT = (
     "VGG-13-16-19 on AMI is printed with an AUC of 98.41, which its R1 and R5 make impossible. "
     "It is shown as printed."
@@ -128,7 +127,7 @@ def _notes(series: Series, model: str, place: PaperRow | None) -> list[str]:
         listed = ", ".join(model_title(member.model) for member in members)
         return [f"{model} is the mean posterior of {listed}."] if len(members) > 1 else []
     for recipe in series.recipes:
-        notes += departures(recipe, ensembles_recipe(recipe.strategy, place[0]), _VGG_CANVAS)
+        notes += departures(recipe, ensembles_recipe(recipe.strategy, place[0]), VGG_CANVAS)
     experiment = series.config.experiments[series.first.experiment]
     if isinstance(experiment, Identification) and experiment.split != Split():
         notes.append("another split")

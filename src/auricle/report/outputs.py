@@ -14,6 +14,7 @@ from auricle.report import (
     overlap_tables,
     result_tables,
 )
+from auricle.report.comparisons import comparisons_frame
 from auricle.report.lineage_table import lineage_table
 from auricle.report.provenance import describe_run
 from auricle.report.series import series_of
@@ -25,7 +26,7 @@ def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
     return {
         "metrics": frames.metrics_frame(plan),
         "breakdowns": frames.breakdowns_frame(plan),
-        "comparisons": frames.comparisons_frame(plan),
+        "comparisons": comparisons_frame(plan),
         "occlusion": occlusion_tables.occlusion_frame(plan),
     }
 

@@ -48,7 +48,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
 
 
 def _models(plan: Plan) -> dict[str, dict[str, Any]]:
-    """What `auricle export` offers: each single network under each condition it was tested in."""
+    """What `auricle export` offers: each network of a grid, in each condition of its tests."""
     models: dict[str, dict[str, Any]] = {}
     for cell in sorted(plan.cells, key=lambda cell: cell.protocol == "ear"):
         is_ranked = cell.study == "identification"

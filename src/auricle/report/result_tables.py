@@ -38,6 +38,10 @@ def verification_table(series: list[Series]) -> Table:
     ]
     notes = [_SPREAD, "Rank-1 has one gallery picture for each identity; all others are probes."]
     notes += dict.fromkeys(_committee(each.first) for each in series if len(each.first.members) > 1)
+    if any(s.first.protocol == "ear" and any(each.refine for each in s.recipes) for s in series):
+        notes.append(
+            "Refining brings a person's two ears together, and `ear` counts that as wrong."
+        )
     return Table("verification", "Verification, over all pairs", rows, 5, notes)
 
 

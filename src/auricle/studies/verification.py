@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from auricle.metrics.estimate import mean_estimate
 from auricle.metrics.evaluation import Evaluation, evaluate
 from auricle.metrics.gallery import rank1
 from auricle.metrics.verification import Metrics, score
@@ -32,15 +31,12 @@ def write_verification(
     evaluation = evaluate(embeddings, subjects, labels, thresholds=thresholds, threads=threads)
     evaluation.save(out)
 
-    probes, hits = rank1(embeddings, labels, seed=0)
+    hits = rank1(embeddings, labels, seed=0).hits
     metrics = evaluation.metrics | {"gallery_rank1": float(hits.mean())}
     for name, reached in evaluation.reached.items():
         point = name.removeprefix("tar_at_")
         metrics |= {f"calibrated_{rate}_at_{point}": reached[rate] for rate in ("far", "tar")}
-    estimates = dict(evaluation.estimates)
-    if len(set(subjects[probes])) > 1:
-        estimates["gallery_rank1"] = mean_estimate(hits, subjects[probes])
-    write_scores(out, metrics, estimates)
+    write_scores(out, metrics, evaluation.estimates)
 
     def within(rows: NDArray[np.intp]) -> Metrics:
         has_both_kinds_of_pair = 1 < len(set(labels[rows])) < len(rows)

@@ -1,0 +1,90 @@
+"""comparisons.csv: which series a `compare` pairs, and their differences."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from auricle.config import Plan
+from auricle.config.experiments import Comparison, Study
+from auricle.metrics.holm import holm
+from auricle.metrics.intervals import compare
+from auricle.report.series import SERIES_COLUMNS, Series, series_of
+
+_COMPARED = {"identification": ("rank1", "rank5"), "verification": ("auc", "eer")}
+_COMPARISON_COLUMNS = [
+    "factor",
+    "first",
+    "second",
+    "metric",
+    "difference",
+    "low",
+    "high",
+    "p_value",
+]
+# A committee may mix recipes, and a model is mostly trained in the condition it is tested in.
+_BROUGHT_ALONG = {"model": ["recipe", "train_dataset"], "condition": ["train_condition"]}
+_CONDITIONS = ["train_condition", "condition"]
+
+
+def comparisons_frame(plan: Plan) -> pd.DataFrame:
+    """Columns in which the two sides differ are empty. `p_corrected` is by Holm's method, over the
+    comparisons of one experiment and metric."""
+    rows: list[dict[str, Any]] = []
+    everything = series_of(plan)
+    for name, experiment in plan.config.experiments.items():
+        series = [each for each in everything if each.first.experiment == name]
+        for comparison in experiment.compare if isinstance(experiment, Study) else []:
+            rows += _differences(series, comparison)
+    frame = pd.DataFrame(rows, columns=[*SERIES_COLUMNS, *_COMPARISON_COLUMNS])
+    families = frame.dropna(subset="p_value").groupby(["experiment", "metric"])["p_value"]
+    return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
+
+
+def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[str, Any]]:
+    factor, (first, second) = comparison.factor, comparison.values
+    for each, other in _pairs(series, comparison):
+        shared = {column: value for column, value in each.key.items() if value == other.key[column]}
+        labels = dict.fromkeys(SERIES_COLUMNS, "") | shared
+        labels |= {"factor": factor, "first": first, "second": second}
+        if factor == "model" and not all(labels[column] for column in _CONDITIONS):
+            labels["first"] += f" ({_conditions(each)})"
+            labels["second"] += f" ({_conditions(other)})"
+        for metric in _COMPARED[each.first.study]:
+            ours, theirs = each.estimates(metric), other.estimates(metric)
+            if ours and theirs:
+                found = asdict(compare(ours, theirs))
+            else:
+                found = {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
+            yield labels | {"metric": metric} | found
+
+
+def _pairs(series: list[Series], comparison: Comparison) -> list[tuple[Series, Series]]:
+    """Each series with those that differ from it only in the factor, or else also in what that
+    brings along. A committee without such a partner meets those of every condition."""
+    factor = comparison.factor
+    firsts, seconds = ([s for s in series if s.key[factor] == v] for v in comparison.values)
+    candidates, along = list(product(firsts, seconds)), [factor, *_BROUGHT_ALONG.get(factor, [])]
+
+    def partners(one: Series, varied: list[str]) -> set[int]:
+        fixed = set(SERIES_COLUMNS) - set(varied)
+        return {
+            number
+            for number, (a, b) in enumerate(candidates)
+            if (one is a or one is b) and all(a.key[c] == b.key[c] for c in fixed)
+        }
+
+    chosen: set[int] = set()
+    for one in firsts + seconds:
+        found = partners(one, [factor]) or partners(one, along)
+        if not found and factor == "model" and len(one.first.members) > 1:
+            found = partners(one, along + _CONDITIONS)
+        chosen |= found
+    return [candidates[number] for number in sorted(chosen)]
+
+
+def _conditions(series: Series) -> str:
+    trained, tested = (series.key[column] for column in _CONDITIONS)
+    return tested if trained == tested else f"{tested}, trained {trained}"
