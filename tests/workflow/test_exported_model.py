@@ -104,6 +104,7 @@ def test_identify_names_the_subject_or_nobody(folder, model, drawn):
     known, stranger = drawn / "pictures/003_00.png", drawn / "pictures/009_01.png"
     (answer,) = command("identify", folder, drawn / "manifest.csv", known, "--top", "3")
     assert (answer["subject"], len(answer["candidates"])) == ("003", 3)
+    assert "Against 54 gallery pictures" in answer["warnings"][-1]
     gallery = {"ann": [known], "bo": drawn / "pictures/006_00.png"}
     answers = model.identify(gallery, [known, stranger], threshold=0.9999)
     assert [each["subject"] for each in answers] == ["ann", None]

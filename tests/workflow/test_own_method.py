@@ -95,7 +95,12 @@ def test_a_committee_scores_by_its_members_weighted_cosines(folder):
     metrics = pd.read_csv(folder / "results/own/metrics.csv")
     (ours,) = metrics.query("condition == 'equalised+raw' and metric == 'auc'")["value"]
     assert ours == pytest.approx(roc_auc_score(genuine, scores), abs=1e-4)
-    assert "thumbnails (given, weight 3)" in (folder / "results/own/report.html").read_text()
+
+
+def test_the_page_explains_the_committee_and_folds_the_papers_tables_away(folder):
+    page = (folder / "results/own/report.html").read_text()
+    assert "thumbnails (given, weight 3)" in page
+    assert "<summary>Verification by ViTs" in page
 
 
 def test_the_step_and_the_given_pictures_arrive_unchanged(folder, tmp_path):

@@ -21,6 +21,7 @@ Embeddings = NDArray[np.float32]
 Gallery = str | PathLike[str] | Mapping[str, Picture | Sequence[Picture]]
 
 _USUAL_FAR = 0.01
+_MOST_STRANGERS = 0.05  # that may pass without a warning
 
 
 def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
@@ -109,7 +110,7 @@ class Recognizer:
         known, subjects, skipped = self._enrol(gallery)
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
-        answers = []
+        answers, notes = [], skipped + _too_lenient(bar, len(known))
         for scores, each in zip(unit_vectors(queries) @ unit_vectors(known).T, facts, strict=True):
             best = pd.Series(scores.clip(-1, 1)).groupby(subjects).max().nlargest(top)
             is_nobody = limit["threshold"] is not None and best.iloc[0] < limit["threshold"]
@@ -118,7 +119,7 @@ class Recognizer:
                     "subject": None if is_nobody else best.index[0],
                     "candidates": [{"subject": s, "score": float(v)} for s, v in best.items()],
                     **limit,
-                    "warnings": _unprepared(["The probe"], [each]) + skipped,
+                    "warnings": _unprepared(["The probe"], [each]) + notes,
                 }
             )
         return answers if _is_several(probes) else answers[0]
@@ -174,6 +175,15 @@ def _describe(bar: Threshold | None) -> dict[str, float | None]:
         "false_accept_rate": bar.false_accept_rate if bar else None,
         "test_false_accept_rate": bar.test_false_accept_rate if bar else None,
     }
+
+
+def _too_lenient(bar: Threshold | None, pictures: int) -> list[str]:
+    if bar is None or (passing := 1 - (1 - bar.false_accept_rate) ** pictures) <= _MOST_STRANGERS:
+        return []
+    return [
+        f"Against {pictures:,} gallery pictures, up to {passing:.0%} of strangers will pass for "
+        "someone. Give a stricter threshold, or calibrate on more `validation` subjects."
+    ]
 
 
 def _unprepared(names: Sequence[str], facts: Sequence[Row]) -> list[str]:

@@ -1,6 +1,7 @@
 """A figure with its caption, and the look that all figures share."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +34,11 @@ class Chart:
     figure: Figure
 
     def write(self, folder: Path) -> Path:
-        self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
-        self.figure.savefig(png := folder / f"{self.name}.png", dpi=130)
+        with warnings.catch_warnings():
+            # A letter of a subject's name that the font lacks shows as a box, which says as much.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
+            self.figure.savefig(png := folder / f"{self.name}.png", dpi=130)
         return png
 
 

@@ -1,8 +1,12 @@
 """Which tables a run has, and writing them with the files that programs read."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from auricle.config import Plan
+from auricle.config.datasets import split_reference
+from auricle.config.model_names import VGGS, parse_vit
 from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
 from auricle.report import (
@@ -17,7 +21,7 @@ from auricle.report import (
 from auricle.report.comparisons import comparisons_frame
 from auricle.report.lineage_table import lineage_table
 from auricle.report.provenance import describe_run
-from auricle.report.series import series_of
+from auricle.report.series import Series, series_of
 from auricle.report.table import Table, latex_document
 
 
@@ -46,14 +50,14 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
     }
     if "identification" in studies:
         sections["Identification"] = [
-            ensembles_tables.table2(identification),
-            ensembles_tables.table5(plan),
+            _folded_if_foreign(ensembles_tables.table2(identification), identification),
+            replace(ensembles_tables.table5(plan), folded=not plan.stage("timing")),
         ]
     if "verification" in studies:
         sections["Verification"] = [
             overlap_tables.table1(plan),
-            overlap_tables.table2(verification),
-            overlap_tables.overlap_table(verification),
+            _folded_if_foreign(overlap_tables.table2(verification), verification),
+            _folded_if_foreign(overlap_tables.overlap_table(verification), verification),
             result_tables.calibration_table(verification),
         ]
     sections["De-occlusion"] = [
@@ -63,7 +67,7 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
     ]
     if _compares_conditions(plan):
         sections["De-occlusion"][:0] = [
-            deocclusion_tables.table1(plan.config, verification),
+            _folded_if_foreign(deocclusion_tables.table1(plan.config, verification), verification),
             deocclusion_tables.gains_table(plan.config, verification),
         ]
     sections["Groups"] = [result_tables.breakdowns_table(plan.config, long["breakdowns"])]
@@ -75,6 +79,16 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
     ]
     sections["Provenance"] = [lineage_table(plan)]
     return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
+
+
+def _folded_if_foreign(table: Table, series: list[Series]) -> Table:
+    """With none of the papers' models or datasets, a paper's table is nearly all "not run"."""
+
+    def is_of_a_paper(each: Series) -> bool:
+        dataset = each.config.datasets[split_reference(each.first.dataset)[0]]
+        return bool(dataset.published or each.first.model in VGGS or parse_vit(each.first.model))
+
+    return replace(table, folded=not any(map(is_of_a_paper, series)))
 
 
 def _compares_conditions(plan: Plan) -> bool:

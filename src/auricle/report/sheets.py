@@ -1,5 +1,6 @@
 """Rows of small pictures with captions."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 PER_ROW = 12
+_CAPTION_WIDTH = 15  # letters that fit above a picture
 GREEN, RED = "#39ff14", "#ff2020"
 
 
@@ -27,7 +29,8 @@ def sheet(title: str, headings: Sequence[str]) -> tuple[Figure, list[list[Axes]]
 
 def show(plot: Axes, pixels: NDArray[Any], caption: str) -> None:
     plot.imshow(pixels)
-    plot.set_title(caption[:20], fontsize=7.5, pad=2)
+    lines = textwrap.wrap(caption, _CAPTION_WIDTH, max_lines=2, placeholder="…")
+    plot.set_title("\n".join(lines), fontsize=7.5, pad=2)
 
 
 def say_none(plot: Axes) -> None:

@@ -43,6 +43,7 @@ class Table:
     labels: int  # how many of the first columns are words rather than numbers
     notes: list[str] = field(default_factory=list)
     colours: dict[tuple[int, str], str] = field(default_factory=dict)  # by row number and column
+    folded: bool = False  # on the page, until it is clicked
 
     @property
     def columns(self) -> list[str]:
