@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 PER_ROW = 12
-_CAPTION_WIDTH = 15  # letters that fit above a picture
+_CAPTION_WIDTH = 14  # letters that fit above a picture
 GREEN, RED = "#39ff14", "#ff2020"
 
 
