@@ -96,25 +96,31 @@ experiments:
   # Fits the side tool for `auricle prepare`, without running it over all of EarVN1.0.
   side_tool: {study: preparation, datasets: [ami], tools: [sides]}
 
-  pretrained: &open_split
+  overlap: &open_split
     study: verification
     train: "earvn:train"
     validation: "earvn:validation"
     test: ["earvn:test"]
     sides: sides
-    grid: {model: ["timm:resnet18.a1_in1k"], recipe: [refined], condition: [raw, aligned]}
     breakdowns: [gender, size]
-
-  overlap: &overlap
-    <<: *open_split
     grid: {model: &vits [vit_t_p28_s14, vit_t_p28_s28, vit_t_p16_s16], recipe: [cosface_short]}
     compare:
       - model: [vit_t_p28_s14, vit_t_p28_s28]
       - model: [vit_t_p28_s14, vit_t_p16_s16]
 
+  pretrained:
+    <<: *open_split
+    protocols: [subject]
+    grid: {model: [&resnet "timm:resnet18.a1_in1k"], recipe: [refined], condition: [raw, aligned]}
+    committees:
+      committee:
+        - {model: *resnet, recipe: refined, condition: raw}
+        - {model: *resnet, recipe: refined, condition: aligned}
+    compare: [{model: [committee, *resnet]}]
+
   deocclusion:
     <<: *open_split
-    grid: {model: ["timm:resnet18.a1_in1k"], recipe: [fine_tuned], condition: [raw, aligned]}
+    grid: {model: [*resnet], recipe: [fine_tuned], condition: [raw, aligned]}
     validation: null
     protocols: [subject]
     breakdowns: []
@@ -134,6 +140,6 @@ experiments:
 
   # For a GPU. Put `run=overlap_full` among the values after `--config`.
   overlap_full:
-    <<: *overlap
+    <<: *open_split
     grid: {model: *vits, recipe: [cosface], condition: [raw, aligned]}
     seeds: [0, 1, 2, 3, 4]
