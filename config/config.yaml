@@ -37,7 +37,7 @@ tools:
     pictures: 15
     composites: 320
     canvas: [64, 96]
-  chain: {kind: detect_and_segment, detectors: [yolo, owl]}
+  chain: {kind: detect_and_segment, detectors: [yolo, owl], dilation: 4}
   masker: {<<: *learner, kind: fast_masker, teacher: chain, canvas: [48, 64]}
   painter:
     kind: ear_diffusion

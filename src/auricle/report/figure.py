@@ -49,5 +49,5 @@ def panels(
     columns = min(count, columns)
     rows = math.ceil(count / columns)
     figure = Figure((max(size[0] * columns, 5.5), size[1] * rows + 0.3), layout="constrained")
-    figure.suptitle(title, fontweight="bold")
+    figure.suptitle(title, fontweight="bold", wrap=True)
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]

@@ -50,7 +50,7 @@ def step_title(step: Restore) -> str:
         title = {"Blank": "the mean colour", "OpenCv": "OpenCV", "Lama": "LaMa"}[
             type(step).__name__
         ]
-    return f"{title}, gated" if step.gate else title
+    return f"{title} behind a gate" if step.gate else title
 
 
 def file_name(*parts: str) -> str:

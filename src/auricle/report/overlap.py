@@ -37,6 +37,12 @@ def vit_runs(series: list[Series]) -> list[list[Series]]:
     return grouped(vits, "experiment", "recipe", "train_condition", "condition")
 
 
+def aucs_by_run(series: list[Series]) -> dict[str, pd.DataFrame]:
+    """By title, the runs that have several ViTs to set side by side."""
+    runs = [run for run in vit_runs(series) if len(grouped(run, "model")) > 1]
+    return {run_title(run): our_aucs(run) for run in runs}
+
+
 def run_title(run: list[Series]) -> str:
     first = run[0].first
     tested = f", tested {first.condition}" if first.condition != first.train_condition else ""

@@ -85,7 +85,7 @@ def table2(series: list[Series]) -> Table:
 
 
 def overlap_table(series: list[Series]) -> Table:
-    sources = {overlap.run_title(run): overlap.our_aucs(run) for run in overlap.vit_runs(series)}
+    sources = overlap.aucs_by_run(series)
     rows = []
     for source, aucs in (sources | {"published": published("overlap_table2")}).items():
         for against, pairs in (

@@ -44,7 +44,7 @@ def score_charts(series: list[Series]) -> Iterator[Chart]:
 
 def overlap_charts(series: list[Series]) -> Iterator[Chart]:
     printed = published("overlap_table2").replace({"dataset": overlap.DATASETS})
-    runs = {overlap.run_title(run): overlap.our_aucs(run) for run in overlap.vit_runs(series)}
+    runs = overlap.aucs_by_run(series)
     for source, aucs in (runs | {"published": printed}).items() if runs else ():
         if len(pairs := overlap.percentage_variation(aucs)):
             yield _variation_chart(source, pairs)
