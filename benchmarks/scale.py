@@ -7,10 +7,12 @@ It needs Linux, and 20 GB under --folder while it runs.
 
 import argparse
 import multiprocessing
+import os
 import re
-import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -61,13 +63,17 @@ def loading(work: Path) -> None:
         as_input(canvases[batch], preprocessing, cpu)
 
 
-def measure(phase, work: Path) -> tuple[float, float]:
-    """Seconds, and the peak of memory that is no mapped file in GB, in a process of its own."""
-    process, peak, began = (
-        multiprocessing.Process(target=phase, args=[work]),
-        0,
-        time.perf_counter(),
-    )
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # without waits for the disk, which only the larger set may have
+    gigabytes: float  # at the peak, without mapped files
+
+
+def measure(phase: Callable[[Path], None], work: Path) -> Cost:
+    """In a process of its own."""
+    process, peak = multiprocessing.Process(target=phase, args=[work]), 0
+    os.sync()  # or the phase before it would still be writing
+    before = os.times()
     process.start()
     while process.is_alive():
         found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
@@ -75,7 +81,8 @@ def measure(phase, work: Path) -> tuple[float, float]:
         process.join(0.05)
     if process.exitcode:
         raise SystemExit(f"{phase.__name__} failed")
-    return time.perf_counter() - began, peak * 1024 / 1e9
+    _, _, user, system, elapsed = np.subtract(os.times(), before)
+    return Cost(elapsed, user + system, peak * 1024 / 1e9)
 
 
 def main() -> None:
@@ -88,10 +95,12 @@ def main() -> None:
         with TemporaryDirectory(dir=args.folder) as work:
             draw(Path(work, "ears"), count)
             found.append([measure(phase, Path(work)) for phase in phases])
-    for phase, (small, _), (large, memory) in zip(phases, *found, strict=True):
+    print(f"{args.pictures // 10:,} and {args.pictures:,} pictures (target: 10 times, under 4 GB)")
+    for phase, small, large in zip(phases, *found, strict=True):
         print(
-            f"{phase.__name__:9} {small:6.1f} s and {large:6.1f} s: {large / small:4.1f} times for "
-            f"10 times the pictures, in {memory:.2f} GB"
+            f"  {phase.__name__:9} {small.seconds:6.1f} s and {large.seconds:6.1f} s: "
+            f"{large.seconds / small.seconds:4.1f} times, or "
+            f"{large.cpu_seconds / small.cpu_seconds:4.1f} by CPU time, in {large.gigabytes:.2f} GB"
         )
 
 

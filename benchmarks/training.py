@@ -51,7 +51,7 @@ def train_ours(folder: Path, members: pd.DataFrame, device: torch.device) -> lis
 
 
 def in_new_process(environment: dict[str, str], function: Callable[..., Any], *given: Any) -> Any:
-    """Since the environment acts when torch loads."""
+    """Since the environment acts when a process starts."""
     for name in TORCH_ENVIRONMENT:
         os.environ.pop(name, None)
     os.environ.update(environment)
@@ -73,7 +73,7 @@ def matrix_rate(device: torch.device) -> float:
     square = torch.randn(side, side, dtype=kind, device=device)
     out = torch.empty_like(square)
     seconds = [timed(lambda: torch.mm(square, square, out=out), device) for _ in range(9)]
-    return 2 * side**3 / median(seconds)
+    return 2 * side**3 / min(seconds)
 
 
 def operations_a_picture() -> float:
@@ -92,16 +92,16 @@ def beside_a_plain_loop(run: Run, dataset: str, steps: int, rounds: int) -> None
             Path(folder, subject).mkdir(exist_ok=True)
             Image.fromarray(pixels).save(Path(folder, subject, f"{number}.jpg"), quality=95)
         images = run.images(f"clean/{dataset}").folder
-        for _ in range(rounds):  # in turns, so that a busy moment slows all three
+        for _ in range(rounds):  # in turns and by their best, since a busy moment only slows
             plainly = (Path(folder), 1 + TIMED_EPOCHS, BATCH, run.device)
             plain += in_new_process({}, train_plainly, *plainly)[1:]
             rates.append(matrix_rate(run.device))
             ours += in_new_process(TORCH_ENVIRONMENT, train_ours, images, members, run.device)[1:]
-    share = operations_a_picture() * count / median(ours) / median(rates)
-    on_gpu, ratio = run.device.type == "cuda", median(plain) / median(ours)
+    share = operations_a_picture() * count / min(ours) / max(rates)
+    on_gpu, ratio = run.device.type == "cuda", min(plain) / min(ours)
     print(f"ViT-T p28 s14 on {dataset}, on {describe_device(run.device)}")
-    print(f"  the plain loop             {count / median(plain):8.1f} pictures a second")
-    print(f"  ours                       {count / median(ours):8.1f}")
+    print(f"  the plain loop             {count / min(plain):8.1f} pictures a second")
+    print(f"  ours                       {count / min(ours):8.1f}")
     print(f"  times as fast              {ratio:8.2f} (target {3 if on_gpu else 1.25})")
     print(f"  of the matrix-product rate {share:8.0%}" + ("" if on_gpu else " (target 85%)"))
 

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# For every job. PyTorch then takes large tensors from huge pages, and has fewer page faults.
-TORCH_ENVIRONMENT = {"THP_MEM_ALLOC_ENABLE": "1"}
+# For every job. glibc then reuses the memory of freed tensors. By default it gives large ones back
+# to the system, and a training step spends a fifth of its time on page faults.
+TORCH_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**36)}
 
 _POLL_SECONDS = 1.0
 _claims: list[BaseFileLock] = []  # kept, since a lock ends with its object
