@@ -122,7 +122,7 @@ def _labels(series: Series) -> dict[str, str]:
 
 def _committee(cell: Cell) -> str:
     def title(member: Scorer) -> str:
-        weight = member.weight != 1 and f"weight {member.weight:g}"
+        weight = f"weight {member.weight:g}" if member.weight != 1 else None
         details = filter(None, [member.recipe, member.condition, weight])
         return f"{model_title(member.model)} ({', '.join(details)})"
 
