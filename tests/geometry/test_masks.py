@@ -25,7 +25,7 @@ STUDENT = Student(
 
 
 @pytest.fixture
-def truth(ears, synthetic_folder, cpu, tmp_path):
+def truth(ears, synthetic_folder, tmp_path):
     return annotate_shard(load_given(GIVEN, synthetic_folder), ears, tmp_path / "truth")
 
 
@@ -48,11 +48,11 @@ def test_a_teacher_that_fails_stops_the_fit(ears, truth, cpu, tmp_path):
         fit_tool(STUDENT, [ears], [write_image_set(tmp_path, unsure)], tmp_path, device=cpu)
 
 
-def test_given_masks_of_any_size_and_level(noise, cpu, tmp_path):
+def test_given_masks_of_any_size_and_level(noise, tmp_path):
     mask = np.zeros((20, 10), np.uint8)
     mask[4:16, 2:8] = 1
     Image.fromarray(mask).save(tmp_path / "mask.png")
-    annotate = load_tool(GIVEN, tmp_path, cpu)
+    annotate = load_given(GIVEN, tmp_path)
     given, absent = annotate([{"ear_mask": "mask.png"}, {"ear_mask": ""}], [noise(40, 20)] * 2)
     assert np.array_equal(given.mask, mask.repeat(2, 0).repeat(2, 1))
     assert absent.facts["status"] == "empty_mask"
