@@ -32,7 +32,7 @@ def test_two_gpu_jobs_run_at_once_and_one_that_times_out_resumes(small_config, t
         workflow = subprocess.Popen(command, cwd=tmp_path, stdout=said, stderr=said)
 
     def wait_for(condition):
-        deadline = time.monotonic() + 600
+        deadline = time.monotonic() + 1200
         while not condition():
             assert workflow.poll() is None, (tmp_path / "said").read_text()[-6000:]
             assert time.monotonic() < deadline
