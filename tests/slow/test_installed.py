@@ -1,5 +1,6 @@
 """`auricle run` in an empty folder, installed from a wheel and from a git address."""
 
+import re
 import subprocess
 import sys
 import sysconfig
@@ -19,7 +20,8 @@ def test_it_runs_outside_the_checkout(
         (wheel,) = place.glob("*.whl")
         package = f"auricle[yolo] @ {wheel.as_uri()}"
     else:
-        package = f"auricle[yolo] @ git+{root.as_uri()}"
+        # Older pips take no address without a host.
+        package = f"auricle[yolo] @ git+{root.as_uri().replace('://', '://localhost')}"
     run(sys.executable, "-m", "venv", "--without-pip", place / "venv")
     python = place / "venv/bin/python"
     pinned = ["--constraint", root / "constraints.txt"]
@@ -36,4 +38,4 @@ def test_it_runs_outside_the_checkout(
         [python, "-c", "import auricle; print(auricle.__file__)"], text=True
     )
     assert home.startswith(str(place))
-    assert str(root) not in said
+    assert re.search(rf"Snakefile: {re.escape(str(place))}", said)
