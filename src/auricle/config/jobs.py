@@ -98,6 +98,11 @@ class Job:
         return "lama" if self.stage == "inpaint" and step and step.step == "lama" else None
 
     @property
+    def unrefined(self) -> "Job":
+        """Of an embedding network's job, the one that trained it."""
+        return self.parents_as("model")[0] if self.stage == "refine" else self
+
+    @property
     def checkpoint(self) -> Path:
         """Not among its outputs, which Snakemake deletes before it tries again."""
         return STORE / "checkpoints" / f"{self.id}.pt"

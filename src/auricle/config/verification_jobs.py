@@ -42,7 +42,7 @@ def audit(tested: Job, scoring: list[Embedder], sources: list[Job]) -> Job:
 
 def _are_alike(first: Job, second: Job) -> bool:
     """Whatever pictures they met, refined or not. A frozen network is alike under any seed."""
-    first, second = (next(iter(job.parents_as("model")), job) for job in (first, second))
+    first, second = first.unrefined, second.unrefined
     if all(job.settings["recipe"].strategy == "frozen" for job in (first, second)):
         return first.settings["model"] == second.settings["model"]
     return first.settings == second.settings

@@ -64,5 +64,4 @@ def learning_charts(plan: Plan, series: list[Series]) -> Iterator[Chart]:
 def _training_of(scored: Job) -> Job:
     if scored.stage == "rank":
         return scored.parents_as("members")[0]
-    (model,) = scored.parents_as("embeddings")[0].parents_as("model")
-    return model.parents_as("model")[0] if model.stage == "refine" else model
+    return scored.parents_as("embeddings")[0].parents_as("model")[0].unrefined
