@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import auricle
+from auricle.cli.recognition import embed
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
 from auricle.files import read_json, write_json
@@ -21,6 +22,7 @@ sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinf
 from auricle.cli.main import main
 main()
 """
+CHAIN = {"condition": "gated", "max_side": 9, "tools": {}, "steps": []}
 
 
 def command(*arguments):
@@ -54,11 +56,12 @@ def model(folder):
     return auricle.load(folder)
 
 
-def test_the_list_names_single_models_and_says_which_are_calibrated(results):
+def test_the_list_names_what_can_embed_and_says_which_are_calibrated(results):
     assert {each["name"]: each["calibrated"] for each in command("export", results)["models"]} == {
         "naming/ears/timm:test_resnet/probe/raw/seed0": False,
         "pairing/vit_t_p56_s28/cosface/aligned/seed0": True,
         "pairing/vit_t_p56_s28/cosface/aligned/on-gated/seed0": True,
+        "pairing/pair/cosface+frozen/aligned+raw/seed0": True,
     }
 
 
@@ -68,21 +71,36 @@ def test_the_folder_holds_only_plain_weights_and_no_path(folder, tiny_run):
     assert not any(str(tiny_run.parent) in path.read_text() for path in folder.rglob("*.json"))
 
 
+def beside_the_workflows(results, name, embedded):
+    """The test pictures' embeddings from `auricle embed`, and from the store."""
+    provenance, store = read_json(results / "run.json")["provenance"], results.parent / "store"
+    parents = provenance["jobs"][provenance["models"][name]["scored"]]["parents"]
+    (theirs,) = store.glob(f"*/{parents['embeddings'][0]}/embeddings.npy")
+    paths = ImageSet(store / "members" / parents["members"][0]).manifest["path"]
+    labels = pd.read_csv(embedded / "labels.csv")
+    ours = pd.DataFrame(np.load(embedded / "embeddings.npy"), labels["path"])
+    return ours.loc[paths].to_numpy(), np.load(theirs)
+
+
 def test_embed_gives_what_the_workflow_gave_and_score_reads_it(folder, results, drawn, tmp_path):
     assert command("embed", folder, drawn / "manifest.csv", "-o", tmp_path)["images"] == 54
-    provenance, store = read_json(results / "run.json")["provenance"], results.parent / "store"
-    scored = provenance["models"]["pairing/vit_t_p56_s28/cosface/aligned/on-gated/seed0"]["scored"]
-    parents = provenance["jobs"][scored]["parents"]
-    theirs = np.load(store / "embed" / parents["embeddings"][0] / "embeddings.npy")
-    paths = ImageSet(store / "members" / parents["members"][0]).manifest["path"]
-    ours = pd.DataFrame(
-        np.load(tmp_path / "embeddings.npy"), pd.read_csv(tmp_path / "labels.csv")["path"]
-    )
-    assert ours.loc[paths].to_numpy() == pytest.approx(theirs, abs=1e-3)
+    name = "pairing/vit_t_p56_s28/cosface/aligned/on-gated/seed0"
+    ours, theirs = beside_the_workflows(results, name, tmp_path)
+    assert ours == pytest.approx(theirs, abs=1e-3)
     assert (
         command("score", tmp_path / "embeddings.npy", tmp_path / "labels.csv")["genuine_pairs"]
         == 9 * 15
     )
+
+
+def test_a_committee_across_conditions_scores_as_in_the_workflow(results, drawn, tmp_path):
+    card = export_model(results, "pair", tmp_path / "pair")
+    command("embed", tmp_path / "pair", drawn / "manifest.csv", "-o", tmp_path)
+    ours, theirs = beside_the_workflows(results, card.name, tmp_path)
+    assert ours @ ours.T == pytest.approx(theirs @ theirs.T, abs=1e-3)
+    answer = auricle.load(tmp_path / "pair").verify(*[drawn / "pictures/003_00.png"] * 2)
+    assert answer["match"]
+    assert answer["sides"] in (["left"] * 2, ["right"] * 2)
 
 
 def test_verify_states_its_rate_and_warns_of_opposite_sides(folder, model, drawn, tmp_path):
@@ -102,7 +120,7 @@ def test_verify_states_its_rate_and_warns_of_opposite_sides(folder, model, drawn
 
 def test_identify_names_the_subject_or_nobody(folder, model, drawn):
     known, stranger = drawn / "pictures/003_00.png", drawn / "pictures/009_01.png"
-    (answer,) = command("identify", folder, drawn / "manifest.csv", known, "--top", "3")
+    (answer,) = command("identify", folder, drawn / "manifest.csv", known, "--top", "3")["probes"]
     assert (answer["subject"], len(answer["candidates"])) == ("003", 3)
     assert "Against 54 gallery pictures" in answer["warnings"][-1]
     gallery = {"ann": [known], "bo": drawn / "pictures/006_00.png"}
@@ -121,14 +139,11 @@ def test_an_uncalibrated_model_gives_a_score_but_no_verdict(results, drawn, tmp_
     ("file", "change", "message"),
     [
         ("card.json", {"format_version": 2, "more": 1}, "Upgrade auricle"),
-        ("model/model.json", {"name": "os:abort"}, "os:abort is code"),
-        ("model/config.json", {"text_config": {"auto_map": {"a": "b"}}}, "names code"),
+        ("networks/0/model.json", {"name": "os:abort"}, "os:abort is code"),
+        ("networks/0/config.json", {"text_config": {"auto_map": {"a": "b"}}}, "names code"),
         ("tools/student/model.json", {"name": "timm:hf-hub:a/b"}, "is code"),
-        (
-            "card.json",
-            {"chain": {"max_side": 9, "tools": {}, "steps": [{"step": "os:abort"}]}},
-            "is code",
-        ),
+        ("card.json", {"chains": [CHAIN | {"steps": [{"step": "os:abort"}]}]}, "is code"),
+        ("card.json", {"chains": [CHAIN | {"condition": "raw"}]}, "'gated' is missing"),
     ],
 )
 def test_a_newer_format_or_a_folder_that_names_code_is_refused(
@@ -138,6 +153,22 @@ def test_a_newer_format_or_a_folder_that_names_code_is_refused(
     write_json(copy / file, (read_json(copy / file) if (copy / file).exists() else {}) | change)
     with pytest.raises(AuricleError, match=message):
         auricle.load(copy)
+
+
+def test_a_model_that_a_later_run_replaced_is_not_passed_off_as_this_runs(results, tmp_path):
+    run = read_json(results / "run.json")
+    for notes in run["provenance"]["jobs"].values():
+        notes["started"] = "2001-01-01T00:00:00+00:00"
+    (tmp_path / "earlier").mkdir()
+    (tmp_path / "store").symlink_to(results.parent / "store")
+    write_json(tmp_path / "earlier/run.json", run)
+    with pytest.raises(AuricleError, match="made anew after this run"):
+        export_model(tmp_path / "earlier", "naming", tmp_path / "out")
+
+
+def test_embed_writes_nothing_among_the_pictures(folder, drawn):
+    with pytest.raises(AuricleError, match="among the input pictures"):
+        embed(folder, drawn, drawn / "pictures")
 
 
 def test_mistakes_are_explained_and_lose_nothing(results, model, tmp_path):

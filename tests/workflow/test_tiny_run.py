@@ -123,7 +123,7 @@ def test_a_new_test_set_trains_nothing(snakemake, tiny_run, root, tmp_path):
     settings["experiments"]["pairing"]["test"] = ["ears:test", "more"]
     (config := tmp_path / "more.yaml").write_text(yaml.dump(settings))
     due = re.findall(r"rule (\w+):", snakemake(tiny_run, "-n", config=config).stdout)
-    assert due.count("embed") == 2  # one for each condition
+    assert due.count("embed") == 3  # one for each condition
     assert not {"learn", "fit", "fit_masker", "fit_inpainter", "identify"} & set(due)
 
 
@@ -155,4 +155,4 @@ def test_the_benchmark_and_the_breakdown_agree_with_the_pictures(tiny_run, resul
     assert changed == (gated.manifest["step_restoration"] == "restored").tolist()
     assert f"{sum(changed)} of 54" in (results / "tables/restored.md").read_text()
     groups = pd.read_csv(results / "breakdowns.csv").query("attribute == 'accessory_found'")
-    assert set(groups["condition"]) == {"aligned", "gated"}
+    assert set(groups["condition"]) == {"aligned", "gated", "aligned+raw"}

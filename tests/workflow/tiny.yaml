@@ -45,6 +45,7 @@ conditions:
 recipes:
   probe: {strategy: probe, canvas: [48, 64]}
   scratch: {canvas: [16, 16], epochs: 1}
+  frozen: {strategy: frozen, canvas: [48, 64]}
   cosface:
     {epochs: 1, batch_size: 12, optimizer: adamw, learning_rate: 0.0003, augmentation: null, refine: {}}
 experiments:
@@ -67,5 +68,9 @@ experiments:
     grid: {model: vit_t_p56_s28, recipe: cosface, condition: aligned}
     breakdowns: [side, size, hair]
     test_conditions: [aligned, gated]
+    committees:
+      pair:
+        - {model: vit_t_p56_s28, recipe: cosface, condition: aligned, weight: 2}
+        - {model: "timm:test_resnet", recipe: frozen, condition: raw}
   hiding:
     {study: occlusion, models_of: pairing, test: "ears:test", bare_by: worn, occluded: occluded, restored: gated}

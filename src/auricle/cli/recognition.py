@@ -33,8 +33,9 @@ def embed(
     if out.is_file() or ((out / LABELS).exists() and not (out / EMBEDDINGS).exists()):
         taken = out if out.is_file() else out / LABELS
         raise AuricleError(f"{taken} exists and would be overwritten. Write to an empty folder.")
-    if images.resolve() == (out / LABELS).resolve():
-        raise AuricleError(f"{images} would be overwritten. Write to another folder.")
+    # There, labels.csv would pass for the pictures' manifest, or replace it.
+    if (out / LABELS).resolve().is_relative_to(images.resolve()):
+        raise AuricleError(f"{out} lies among the input pictures. Write to a folder outside them.")
     embeddings, labels = load(folder, device).embed_files(files)
     with atomic(out / EMBEDDINGS) as vectors, atomic(out / LABELS) as table:
         np.save(vectors, embeddings)
@@ -84,7 +85,7 @@ def identify(
     answers = [{"probe": str(probe)} | each for probe, each in zip(probes, found, strict=True)]
     _warn(w.replace("The probe", each["probe"]) for each in answers for w in each["warnings"])
     if as_json:
-        print(json.dumps(answers, indent=2))
+        print(json.dumps({"probes": answers}, indent=2))
         return
     for each in answers:
         candidates = ", ".join(f"{c['subject']} {c['score']:.3f}" for c in each["candidates"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from auricle.config.experiments import Member
 from auricle.config.jobs import Job
@@ -21,6 +22,14 @@ CELL_COLUMNS = (
 )
 
 
+class Exportable(NamedTuple):
+    """A fitted network, the condition that it is tested in, and its weight in a committee."""
+
+    job: Job
+    condition: str
+    weight: float = 1.0
+
+
 @dataclass(frozen=True)
 class Cell:
     """One result: a model or committee on one test set, under one condition and seed."""
@@ -37,6 +46,7 @@ class Cell:
     seed: int
     members: tuple[Member, ...]
     job: Job
+    networks: tuple[Exportable, ...] = ()  # none if it can't embed a new picture
     mixes_conditions: bool = False  # a committee's, whose condition then reads `raw+aligned`
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple, Self
 
-from auricle.config.cells import Cell, joined
+from auricle.config.cells import Cell, Exportable, joined
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import ELSEWHERE, Member, Scorer, Verification
 from auricle.config.image_jobs import ImageJobs
@@ -71,6 +71,7 @@ class Entrant:
 
     def cell(self, experiment: str, dataset: str, protocol: str, job: Job) -> Cell:
         conditions = [vote.tested_in for vote in self.votes]
+        networks = [Exportable(by.job, at, weight) for by, at, weight in self.votes if by.job]
         return Cell(
             experiment=experiment,
             study="verification",
@@ -84,6 +85,7 @@ class Entrant:
             seed=self.seed,
             members=tuple(each.member for each in self.embedders),
             job=job,
+            networks=tuple(networks) if len(networks) == len(self.votes) else (),
             mixes_conditions=len(set(conditions)) > 1,
         )
 

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from auricle.config.cells import Cell, Work, joined
+from auricle.config.cells import Cell, Exportable, Work, joined
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member
 from auricle.config.image_jobs import ImageJobs
@@ -20,6 +20,8 @@ def identification_work(jobs: ImageJobs, name: str, experiment: Identification) 
             if not _is_tested_in(jobs.config, experiment, members, condition):
                 continue
             fitted = [_identify(jobs, experiment, dataset, condition, m, seed) for m in members]
+            # A committee fuses posteriors, which say nothing of other people.
+            can_embed = len(members) == 1 and not is_given(members[0].model)
             cell = Cell(
                 experiment=name,
                 study=experiment.study,
@@ -33,6 +35,7 @@ def identification_work(jobs: ImageJobs, name: str, experiment: Identification) 
                 seed=seed,
                 members=tuple(members),
                 job=_rank(fitted, experiment.breakdowns),
+                networks=(Exportable(fitted[0], condition),) if can_embed else (),
             )
             work.cells.append(cell)
         for member in map(experiment.member, experiment.gradcam):

@@ -1,10 +1,12 @@
 """An exported model's card.json, and what may travel in an exported folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
-from auricle.config.base import Settings
+from pydantic import Field, PositiveFloat, model_validator
+
+from auricle.config.base import Name, Settings
 from auricle.config.conditions import Diffusion, GivenPictures, Lama, Occlude, OwnStep
 from auricle.config.model_names import is_built_in
 from auricle.config.schema import GivenTool, parse_settings
@@ -26,16 +28,35 @@ class Threshold(Settings):
     test_true_accept_rate: float
 
 
+class Voter(Settings):
+    """One network. A score is the weighted mean of all networks' cosines."""
+
+    condition: Name
+    weight: PositiveFloat
+
+
 class ModelCard(Settings):
     format_version: int
     auricle: str
     name: str
     about: dict[str, Any]
     """What it was trained on, and what it reached."""
-    chain: Chain
+    networks: Annotated[list[Voter], Field(min_length=1)]
+    chains: list[Chain]
+    """One for each of the networks' conditions."""
     protocol: str | None
     """That of the thresholds."""
     thresholds: list[Threshold]
+
+    @model_validator(mode="after")
+    def _has_its_chains(self) -> Self:
+        for name in {n.condition for n in self.networks} - {c.condition for c in self.chains}:
+            raise ValueError(f"the chain of '{name}' is missing.")
+        return self
+
+
+def network_place(number: int) -> str:
+    return f"networks/{number}"
 
 
 def read_card(folder: Path) -> tuple[ModelCard, Folders]:
@@ -53,21 +74,24 @@ def read_card(folder: Path) -> tuple[ModelCard, Folders]:
             f"{CARD_FORMAT}. Upgrade auricle."
         )
     card = parse_settings(ModelCard, given, str(file))
-    names = ["model", *(f"tools/{name}" for name in card.chain.tools)]
-    names += [
-        f"steps/{n}" for n, step in enumerate(card.chain.steps) if isinstance(step, Diffusion)
-    ]
+    names = list(map(network_place, range(len(card.networks))))
+    for chain in card.chains:
+        names += [f"tools/{name}" for name in chain.tools]
+        names += [
+            chain.step_place(n) for n, s in enumerate(chain.steps) if isinstance(s, Diffusion)
+        ]
     folders = {name: folder / name for name in names}
-    if obstacle := next(obstacles(card.chain, folders), None):
+    if obstacle := next(obstacles(card.chains, folders), None):
         raise AuricleError(
             f"{folder} is not as `auricle export` wrote it: {obstacle}. Export it again."
         )
     return card, folders
 
 
-def obstacles(chain: Chain, folders: Folders) -> Iterator[str]:
+def obstacles(chains: Sequence[Chain], folders: Folders) -> Iterator[str]:
     """Why a model can't be kept as plain weights. Checked on loading too, to run no code."""
-    for step in chain.steps:
+    tools = {name: tool for chain in chains for name, tool in chain.tools.items()}
+    for step in (step for chain in chains for step in chain.steps):
         if isinstance(step, OwnStep):
             yield f"the step {step.step} is code"
         elif isinstance(step, Lama):
@@ -76,7 +100,7 @@ def obstacles(chain: Chain, folders: Folders) -> Iterator[str]:
             yield f"the pipeline {step.model} names code to load"
         elif isinstance(step, Occlude | GivenPictures):
             yield f"`step: {step.step}` is of no use on new pictures"
-    for name, tool in chain.tools.items():
+    for name, tool in tools.items():
         if isinstance(tool, GivenTool):
             yield f"the tool '{name}' reads files that come with a dataset"
         elif getattr(tool, "architecture", None):
@@ -85,7 +109,7 @@ def obstacles(chain: Chain, folders: Folders) -> Iterator[str]:
         if not any(folder.glob("*.safetensors")):
             yield f"{name} has no safetensors file"
         for file in filter(Path.is_file, folder.rglob("*")):
-            is_yolo = getattr(chain.tools.get(name.removeprefix("tools/")), "kind", "") == "yolo"
+            is_yolo = getattr(tools.get(name.removeprefix("tools/")), "kind", "") == "yolo"
             if file.suffix == ".json" and not is_yolo:  # which is built from its settings alone
                 yield from _code_named_in(file)
 

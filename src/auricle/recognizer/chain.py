@@ -12,6 +12,7 @@ from auricle.config.schema import Tool
 
 
 class Chain(Settings):
+    condition: Name
     max_side: PositiveInt
     """Pictures are first shrunk to this."""
     steps: list[Condition]
@@ -20,6 +21,9 @@ class Chain(Settings):
     side_tool: Name | None = None
     sides_after: int = 0
     """How many steps come before the side tool."""
+
+    def step_place(self, number: int) -> str:
+        return f"steps/{self.condition}/{number}"
 
     @model_validator(mode="after")
     def _has_its_tools(self) -> Self:
@@ -30,5 +34,5 @@ class Chain(Settings):
         return self
 
 
-# What a chain's networks run from: by `tools/<name>`, and by `steps/<number>`.
+# What networks run from, by their place in an exported folder: `tools/<name>`, or a step's.
 Folders = Mapping[str, Path]

@@ -17,6 +17,8 @@ from auricle.recognizer.card import (
     CARD_FORMAT,
     ModelCard,
     Threshold,
+    Voter,
+    network_place,
     obstacles,
 )
 from auricle.recognizer.finished_run import FinishedRun
@@ -30,13 +32,17 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
     run = FinishedRun(results)
     name = _choose(model, list(run.models))
     entry = run.models[name]
-    chain, folders = run.chain(entry["condition"], split_reference(entry["dataset"])[0])
-    folders = {"model": run.stored(entry["job"], name), **folders}
-    if reasons := list(obstacles(chain, folders)):
+    networks = {network_place(n): each for n, each in enumerate(entry["networks"])}
+    chains, folders = [], {place: run.stored(each["job"], name) for place, each in networks.items()}
+    for condition in dict.fromkeys(each["condition"] for each in networks.values()):
+        chain, needed = run.chain(condition, split_reference(entry["dataset"])[0])
+        chains.append(chain)
+        folders |= needed
+    if reasons := list(dict.fromkeys(obstacles(chains, folders))):
         raise AuricleError(
             f"{name} can't be exported, since {' and '.join(reasons)}. An exported folder holds "
             f"only plain weights. `auricle prepare {results} IMAGES -o OUT --condition "
-            f"{entry['condition']}` applies the run's steps to new pictures."
+            f"{chains[-1].condition}` applies the run's steps to new pictures."
         )
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")
@@ -48,7 +54,8 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
         auricle=__version__,
         name=name,
         about=about | {"metrics": read_json(scored / "metrics.json")},
-        chain=chain,
+        networks=[Voter(condition=n["condition"], weight=n["weight"]) for n in networks.values()],
+        chains=chains,
         protocol=entry["protocol"] if calibration else None,
         thresholds=_thresholds(calibration, scored) if calibration else [],
     )
@@ -62,7 +69,8 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
                     and file.name[0] != "."
                 ):
                     shutil.copyfile(file, folder / place / file.name)
-        _forget_subjects(folder / "model/model.json")
+        for place in networks:
+            _forget_subjects(folder / place / "model.json")
         write_json(folder / CARD, card.model_dump(mode="json", by_alias=True))
     return card
 

@@ -24,6 +24,7 @@ class FinishedRun:
             self.config = parse_config(run["config"], str(file))
             self._tools: dict[str, str] = run["provenance"]["tools"]
             self._inpainters: dict[str, str] = run["provenance"]["inpainters"]
+            self._jobs: dict[str, dict[str, Any]] = run["provenance"]["jobs"]
             self.models: dict[str, dict[str, Any]] = run["provenance"]["models"]
         except (OSError, ValueError, KeyError, TypeError):
             raise AuricleError(
@@ -51,18 +52,13 @@ class FinishedRun:
             for name, tool in tools.items()
             if not isinstance(tool, GivenTool)
         }
-        name = condition
-        for number, step in reversed(list(enumerate(steps))):
-            if isinstance(step, Lama | Diffusion):
-                place = self._inpainters.get(name)
-                folders[f"steps/{number}"] = self.stored(place, f"the inpainter of '{name}'")
-            name = step.source
         side_tool = tools[sides] if sides else None
         fitted_after = (
             len(config.steps(side_tool.condition)) if isinstance(side_tool, Fitted) else 0
         )
         datasets = [config.datasets[dataset]] if dataset else config.datasets.values()
         chain = Chain(
+            condition=condition,
             max_side=max(each.max_side for each in datasets),
             steps=steps,
             tools=tools,
@@ -70,6 +66,12 @@ class FinishedRun:
             # As near as this chain comes to the pictures that the tool was fitted on.
             sides_after=min(fitted_after, len(steps)),
         )
+        name = condition
+        for number, step in reversed(list(enumerate(steps))):
+            if isinstance(step, Lama | Diffusion):
+                place = self._inpainters.get(name)
+                folders[chain.step_place(number)] = self.stored(place, f"the inpainter of '{name}'")
+            name = step.source
         return chain, folders
 
     def model_of(self, tool: str) -> Path:
@@ -85,5 +87,10 @@ class FinishedRun:
             raise AuricleError(
                 f"{folder} is missing. Keep the run's folder beside its `store`, or run the "
                 "workflow again."
+            )
+        if read_json(folder / "job.json") != self._jobs[place]:
+            raise AuricleError(
+                f"{folder} was made anew after this run, perhaps from other pictures. Run the "
+                "workflow again with this run's config and data."
             )
         return folder

@@ -74,7 +74,7 @@ class Preparer:
         assert not isinstance(step, GivenPictures)
         if isinstance(step, OwnStep):
             return _own_step(step)
-        return load_step(step, self._folders.get(f"steps/{number}"), self._device)
+        return load_step(step, self._folders.get(self._chain.step_place(number)), self._device)
 
     def _annotate(
         self, name: str, rows: Sequence[Row], stages: list[list[Pixels]], annotated: _Annotations

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from auricle.data.image_set import Row
-from auricle.data.pictures import Pixels
 from auricle.errors import AuricleError
 from auricle.hardware import take_device, usable_cores
 from auricle.metrics.cosines import unit_vectors
@@ -35,17 +34,9 @@ class Recognizer:
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.card, folders = read_card(folder)
         # Only now, so that a mistake above is reported without waiting for torch.
-        from auricle.models.saving import load_model
-        from auricle.recognizer.preparer import Preparer
-        from auricle.training.inputs import predict
+        from auricle.recognizer.committee import Committee
 
-        taken = take_device(device, usable_cores())
-        self._prepare = Preparer(self.card.chain, folders, taken)
-        network, saved = load_model(folders["model"])
-        network.on(taken)
-        self._predict = lambda pictures: predict(
-            network.embed, pictures, saved.preprocessing, taken
-        )
+        self._embed_batch = Committee(self.card, folders, take_device(device, usable_cores()))
 
     def embed(self, pictures: Picture | Sequence[Picture]) -> Embeddings:
         """A vector for one picture, and a row for each of a list."""
@@ -147,13 +138,6 @@ class Recognizer:
             found.append(embeddings)
             facts += more
         return np.concatenate(found), facts
-
-    def _embed_batch(
-        self, rows: Sequence[Row], pictures: Sequence[Pixels], sides: bool = False
-    ) -> tuple[Embeddings, list[Row]]:
-        prepared = self._prepare(rows, pictures, sides=sides)
-        embeddings = self._predict([pixels for _, pixels in prepared])
-        return embeddings.numpy(), [facts for facts, _ in prepared]
 
     def _threshold(self, asked: float | None, usual: float) -> Threshold | None:
         thresholds = self.card.thresholds

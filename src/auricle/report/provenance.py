@@ -48,14 +48,12 @@ def describe_run(plan: Plan) -> dict[str, Any]:
 
 
 def _models(plan: Plan) -> dict[str, dict[str, Any]]:
-    """What `auricle export` offers: each network of a grid, in each condition of its tests."""
+    """What `auricle export` offers: each model that can embed, in each condition of its tests."""
     models: dict[str, dict[str, Any]] = {}
     for cell in sorted(plan.cells, key=lambda cell: cell.protocol == "ear"):
-        is_ranked = cell.study == "identification"
-        fitted = cell.job.parents_as("members" if is_ranked else "embeddings")
-        fitted = fitted if is_ranked else fitted[0].parents_as("model")
-        if len(fitted) != 1 or fitted[0].stage == "classify":
+        if not cell.networks:
             continue
+        is_ranked = cell.study == "identification"
         tested = [f"on-{cell.condition}"] if cell.condition != cell.train_condition else []
         parts = [cell.experiment, *[cell.dataset] * is_ranked, cell.model, cell.recipe]
         name = "/".join([*parts, cell.train_condition, *tested, f"seed{cell.seed}"])
@@ -63,7 +61,8 @@ def _models(plan: Plan) -> dict[str, dict[str, Any]]:
             key: getattr(cell, key) for key in ("train_dataset", "dataset", "condition", "protocol")
         }
         calibration = next(map(_place, cell.job.parents_as("calibration")), None)
-        places = {"job": _place(fitted[0]), "scored": _place(cell.job), "calibration": calibration}
+        networks = [each._asdict() | {"job": _place(each.job)} for each in cell.networks]
+        places = {"networks": networks, "scored": _place(cell.job), "calibration": calibration}
         models.setdefault(name, entry | places)
     return models
 
