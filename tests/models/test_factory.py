@@ -76,6 +76,13 @@ def test_without_classes_a_model_gives_embeddings():
     assert model(torch.zeros(1, *model.input_size)).shape == (1, 512)
 
 
+@pytest.mark.parametrize("name", ["vit_t_p28_s14", "vit_t_p28_s28"])
+def test_a_vits_tokens_are_those_of_the_papers_convolution(name):
+    tokens, pictures = build_model(name, canvas=(56, 84)).backbone[0], torch.randn(2, 3, 84, 56)
+    convolved = tokens.projection(pictures).flatten(2).mT + tokens.positions
+    assert torch.allclose(tokens(pictures), convolved, atol=1e-4)
+
+
 def test_torchvisions_weights_give_torchvisions_features(tmp_path):
     reference = torchvision.models.vgg.make_layers(torchvision.models.vgg.cfgs["A"], True).eval()
     tensors = {f"features.{key}": value for key, value in reference.state_dict().items()}

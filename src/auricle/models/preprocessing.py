@@ -27,7 +27,8 @@ class Preprocessing(Settings):
         pictures = list(pictures)
         width, height = self.canvas
         canvases = np.empty((len(pictures), height, width, 3), np.uint8)
-        canvases[:] = np.round(np.multiply(self.fill, 255))
+        if self.fit == "pad":
+            canvases[:] = np.full(canvases.shape[1:], np.round(np.multiply(self.fill, 255)), "u1")
         for canvas, picture in zip(canvases, pictures, strict=True):
             fitted = (fit_within if self.fit == "pad" else resize)(picture, self.canvas)
             top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2

@@ -3,6 +3,7 @@
 from functools import partial
 
 import torch
+import torch.nn.functional as F
 from timm.layers import trunc_normal_
 from timm.models.vision_transformer import Block
 from torch import Tensor, nn
@@ -76,11 +77,16 @@ class Vit(Network):
 class _Tokens(nn.Module):
     def __init__(self, patch: int, stride: int, count: int, width: int) -> None:
         super().__init__()
+        self._patch, self._stride = patch, stride
         self.projection = nn.Conv2d(3, width, patch, stride)
         self.positions = nn.Parameter(trunc_normal_(torch.empty(count, width), std=0.02))
 
     def forward(self, pictures: Tensor) -> Tensor:
-        return self.projection(pictures).flatten(2).transpose(1, 2) + self.positions
+        # The convolution as one matrix product, which is faster for such large kernels.
+        rows = pictures.movedim(1, -1).unfold(1, self._patch, self._stride)
+        patches = rows.unfold(2, self._patch, self._stride).movedim(3, -1).flatten(3).flatten(1, 2)
+        kernels = self.projection.weight.movedim(1, -1).flatten(1)
+        return F.linear(patches, kernels, self.projection.bias) + self.positions
 
 
 def _initialize(layer: nn.Module) -> None:
