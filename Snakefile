@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 # Snakemake would merge --configfile into the demo's settings, so those load only without one.
 if not workflow.overwrite_configfiles:

@@ -30,6 +30,7 @@ from auricle.hardware import TORCH_ENVIRONMENT, describe_device
 from auricle.models import build_model
 from auricle.report.published import OVERLAP_RECIPE
 from auricle.studies.embedding import fit_embedder
+from auricle.training import compiling
 from auricle.training.canvases import Canvases
 from auricle.training.inputs import as_input, fit_preprocessing
 from auricle.training.loop import train
@@ -40,7 +41,8 @@ TIMED_EPOCHS = 3  # after one that warms up
 
 
 def train_ours(folder: Path, members: pd.DataFrame, device: torch.device) -> list[float]:
-    """As the rule `learn` does."""
+    """As the rule `learn` does in a run of the paper's length."""
+    compiling.FEWEST_STEPS = 0
     changes = {"epochs": 1 + TIMED_EPOCHS, "warmup_epochs": 1, "classes": "subject"}
     recipe = OVERLAP_RECIPE.model_copy(update=changes | {"mixed_precision": True})
     with TemporaryDirectory() as out:

@@ -6,7 +6,8 @@ import uuid
 import pytest
 import torch
 
-from auricle.errors import advice_on
+from auricle.errors import AuricleError, advice_on
+from auricle.hardware import take_device
 
 CLAIM = """
 import logging, sys
@@ -35,6 +36,16 @@ def test_each_job_gets_its_own_gpu_and_a_killed_jobs_is_free_again(tmp_path, mon
         for job in jobs:
             job.kill()
             job.communicate()
+
+
+def test_a_gpu_that_torch_cannot_use_is_not_passed_over_in_silence(tmp_path, monkeypatch, caplog):
+    (tmp_path / "nvidia-smi").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert take_device("auto", torch.get_num_threads()).type == "cpu"
+    assert "has a GPU driver" in caplog.text
+    with pytest.raises(AuricleError, match="Install a build for the CUDA version"):
+        take_device("cuda", torch.get_num_threads())
 
 
 def test_running_out_of_memory_or_disk_names_what_to_change():

@@ -47,11 +47,16 @@ def take_device(choice: str, threads: int, *, alone: bool = False) -> "torch.dev
     import torch
 
     torch.set_num_threads(min(threads, usable_cores()))
-    if choice == "cuda" and not torch.cuda.is_available():
-        raise AuricleError(
-            "The config says `device: cuda`, but PyTorch finds no GPU. "
-            "Run on a GPU node, or set `device` to `auto` or `cpu`."
+    if choice != "cpu" and not torch.cuda.is_available():
+        misfit = (
+            f"This machine has a GPU driver, but PyTorch {torch.__version__} can use no GPU. "
+            "Install a build for the CUDA version that `nvidia-smi` shows."
         )
+        if choice == "cuda":
+            remedy = misfit if has_gpu_driver() else "Run on a GPU node, or set it to `auto`."
+            raise AuricleError(f"`device` is `cuda`, but PyTorch finds no GPU. {remedy}")
+        if has_gpu_driver():
+            log.warning("Running on the CPU. %s", misfit)
     device = torch.device("cuda" if choice != "cpu" and torch.cuda.is_available() else "cpu")
     if alone and device.type == "cuda":
         gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))

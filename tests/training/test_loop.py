@@ -1,5 +1,6 @@
 import errno
 from itertools import count
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -66,6 +67,24 @@ def test_a_checkpoint_of_other_data_or_a_damaged_one_is_not_resumed(tmp_path, ca
     assert fit(checkpoint=checkpoint.of_data("new"))[2] == 16
     assert "other settings or data" in caplog.text
     assert "damaged" in caplog.text
+
+
+def test_a_checkpoint_that_cannot_be_read_just_now_is_not_given_up(tmp_path, monkeypatch):
+    checkpoint = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0)
+    fit(checkpoint=checkpoint)
+    with monkeypatch.context() as patch:
+        patch.setattr("pathlib.Path.read_bytes", Mock(side_effect=OSError(errno.ESTALE, "Stale")))
+        with pytest.raises(OSError, match="Stale"):
+            fit(checkpoint=checkpoint)
+    assert fit(checkpoint=checkpoint)[2] == 0
+
+
+def test_a_node_that_cannot_compile_says_so_and_trains_all_the_same(monkeypatch, caplog):
+    expected = fit()[0]
+    monkeypatch.setattr("auricle.training.loop.pays_to_compile", lambda *_: True)
+    monkeypatch.setattr(torch, "compile", Mock(side_effect=RuntimeError("no Python.h")))
+    assert torch.equal(fit()[0], expected)
+    assert "no Python.h" in caplog.text
 
 
 def test_a_nan_loss_stops_the_job_and_is_not_saved(tmp_path):

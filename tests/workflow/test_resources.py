@@ -28,13 +28,13 @@ def test_more_cores_than_the_machine_has_are_not_believed(snakemake, tmp_path):
 
 def test_a_gpu_is_asked_for_only_where_there_is_one(snakemake, tmp_path, monkeypatch):
     def asked():
-        options = ["-n", "--config", "threads=1"]
+        options = ["-n", "--resources", "gpu=1"]
         return requests(snakemake(tmp_path, *options, config=SLOW).stdout)["identify"]
 
     assert ("gpu" in asked()) == has_gpu_driver()
     (tmp_path / "nvidia-smi").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    assert asked().items() >= {"gpu": "1", "threads": "1"}.items()
+    assert asked().items() >= {"gpu": "1", "threads": "1"}.items()  # one of the two cores
 
 
 @pytest.mark.parametrize(

@@ -53,10 +53,10 @@ def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpain
             use_safetensors=True,
             variant="fp16" if has_only_halves else None,
             safety_checker=None,  # it would blacken close-ups of skin
-        ).to(device)
+        )
     except (OSError, RuntimeError, ValueError) as error:
         raise misfit(folder, f"not an inpainting pipeline: {error}"[:200]) from None
-    pipeline.set_progress_bar_config(disable=True)
+    pipeline.to(device).set_progress_bar_config(disable=True)
 
     def fill(pixels: Pixels, mask: Mask) -> Pixels:
         side = pipeline.unet.config.sample_size * pipeline.vae_scale_factor

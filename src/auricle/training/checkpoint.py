@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from auricle.errors import advice_on
 from auricle.files import atomic
 
 log = logging.getLogger(__name__)
@@ -35,9 +36,13 @@ class Checkpoint:
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():
             return None
+        # A passing fault of the disk or the memory is no reason to lose days of training.
+        content = io.BytesIO(self.path.read_bytes())
         try:
-            saved = torch.load(self.path, map_location="cpu", weights_only=True)
-        except (RuntimeError, OSError, EOFError, pickle.UnpicklingError):
+            saved = torch.load(content, map_location="cpu", weights_only=True)
+        except (RuntimeError, OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            if advice_on(error):
+                raise
             log.warning("%s is damaged, so training starts afresh", self.path)
             return None
         if saved["identity"] != self.identity:

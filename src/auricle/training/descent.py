@@ -1,16 +1,12 @@
 """One step of gradient descent, and the rate to take it at."""
 
 import math
-import shutil
-from importlib.util import find_spec
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from auricle.config.recipes import Optimization
-
-_STEPS_TO_COMPILE = 20_000
 
 
 class Descent:
@@ -59,16 +55,8 @@ def _make_optimizer(model: nn.Module, settings: Optimization) -> torch.optim.Opt
     if settings.optimizer == "adamw":
         return torch.optim.AdamW(trained, rate, weight_decay=decay, fused=True)
     # Fused SGD leaves its momentum uninitialised if an overflow skips the first step.
-    fused = not settings.mixed_precision
+    fused = None if settings.mixed_precision else True
     return torch.optim.SGD(trained, rate, settings.momentum, weight_decay=decay, fused=fused)
-
-
-def pays_to_compile(device: torch.device, steps: int) -> bool:
-    """It takes a minute or two, and needs Triton and a C compiler on the node."""
-    has_tools = find_spec("triton") and (shutil.which("gcc") or shutil.which("clang"))
-    if device.type != "cuda" or steps < _STEPS_TO_COMPILE or not has_tools:
-        return False
-    return torch.cuda.get_device_capability(device) >= (7, 0)
 
 
 def learning_rate(settings: Optimization, step: int, steps_per_epoch: int) -> float:

@@ -9,7 +9,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,8 @@ from tqdm import tqdm
 from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.descent import Descent, learning_rate, pays_to_compile
+from auricle.training.compiling import compile_if_possible, pays_to_compile
+from auricle.training.descent import Descent, learning_rate
 
 log = logging.getLogger(__name__)
 
@@ -54,14 +54,13 @@ def train(
     Returns the learning curve, with a row for each epoch.
     """
     descent = Descent(model, settings, loss)
-    saved = checkpoint.load() if checkpoint else None
-    progress = _resume(saved, descent) if saved else _Progress()
+    progress = _resume(checkpoint, descent)
     per_epoch = len(epoch_batches(samples, settings, seed, 0))
     total = settings.epochs * per_epoch
     read_every = _STEPS_BETWEEN_READS[descent.device.type]
     if pays_to_compile(descent.device, total - progress.step):
-        log.info("Compiling the network; TORCHDYNAMO_DISABLE=1 turns that off")
-        model.compile()
+        compile_if_possible(model, descent.device)
+    torch.backends.cudnn.benchmark = True  # as all batches but the last have one shape
     saved_at = time.monotonic()
     model.train()
     with tqdm(
@@ -72,7 +71,7 @@ def train(
             for batch in batches[progress.step % per_epoch :]:
                 began = time.monotonic()
                 rate = learning_rate(settings, progress.step, per_epoch)
-                torch.manual_seed(_mix(seed, progress.step))
+                _seed_step(seed, progress.step, descent.device)
                 with descent.autocast():
                     values = objective(batch)
                 descent.step(values["loss"], rate)
@@ -107,16 +106,20 @@ def epoch_batches(samples: int, settings: Optimization, seed: int, epoch: int) -
     return [batch for batch in order.split(settings.batch_size) if len(batch) >= smallest]
 
 
-def _mix(seed: int, step: int) -> int:
-    return int(np.random.SeedSequence(seed, spawn_key=[step]).generate_state(1)[0])
+def _seed_step(seed: int, step: int, device: torch.device) -> None:
+    """Not by `torch.manual_seed`, which spends half a millisecond on unused backends."""
+    mixed = int(np.random.SeedSequence(seed, spawn_key=[step]).generate_state(1)[0])
+    torch.default_generator.manual_seed(mixed)
+    if device.type == "cuda":
+        torch.cuda.manual_seed_all(mixed)
 
 
 def _require_finite(progress: _Progress, epoch: int, rate: float) -> None:
     if not math.isfinite(progress.sums["loss"]):
         raise AuricleError(
             f"The loss turned NaN or infinite in epoch {epoch + 1}, by step {progress.step}, at a "
-            f"learning rate of {rate:g}. Lower `learning_rate`, or set `warmup_epochs` or "
-            "`clip_norm`."
+            f"learning rate of {rate:g}. Lower `learning_rate`, set `warmup_epochs` or "
+            "`clip_norm`, or on a GPU turn `mixed_precision` off."
         )
 
 
@@ -132,7 +135,9 @@ def _close_epoch(progress: _Progress, seen: int, rate: float, epochs: int) -> No
     progress.sums, progress.seconds = {}, 0.0
 
 
-def _resume(saved: dict[str, Any], descent: Descent) -> _Progress:
+def _resume(checkpoint: Checkpoint | None, descent: Descent) -> _Progress:
+    if not (checkpoint and (saved := checkpoint.load())):
+        return _Progress()
     descent.restore(saved["descent"])
     log.info("Resuming after step %d", saved["progress"]["step"])
     return _Progress(**saved["progress"])
