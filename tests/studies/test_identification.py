@@ -1,17 +1,21 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
+from scipy.stats import binomtest
 
 from auricle.config.experiments import Split
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import rows_of, write_image_set
 from auricle.data.splits import split_pictures
 from auricle.errors import AuricleError
+from auricle.metrics.intervals import interval
 from auricle.models import build_model
 from auricle.models.saving import load_model
 from auricle.studies.gradcam import write_gradcam
 from auricle.studies.identification import fit_identifier
-from auricle.studies.posteriors import Posteriors, committee
+from auricle.studies.posteriors import Posteriors, committee, write_ranks
+from auricle.studies.scores import read_estimates
 from auricle.training.inputs import predict
 
 MODEL = "timm:test_resnet"
@@ -94,3 +98,11 @@ def test_a_committee_averages_probabilities_not_logits():
     assert fused.probabilities[0] == pytest.approx([0.534, 0.466])
     with pytest.raises(AuricleError, match="differ in their split"):
         committee([member(0.5), member(0.5, "y")])
+
+
+def test_subjects_that_only_train_do_not_narrow_an_interval(tmp_path):
+    classes = np.arange(100).astype(str)
+    all_right = Posteriors(classes[:10], classes, np.arange(10), np.eye(100)[:10])
+    write_ranks(all_right, pd.DataFrame({"id": classes, "subject": classes}), tmp_path)
+    low = interval([read_estimates(tmp_path)["rank1"]]).low
+    assert low == pytest.approx(binomtest(10, 10).proportion_ci().low)

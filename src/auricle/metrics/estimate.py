@@ -22,6 +22,7 @@ class Estimate:
     subjects: Sequence[str]
     shifts: Sequence[float]
     is_rate: bool = True
+    untested: int = 0  # among `subjects`; they are there to line runs up, and shift nothing
 
 
 def mean_estimate(values: ArrayLike, subjects: Labels) -> Estimate:

@@ -33,13 +33,13 @@ def interval(runs: Sequence[Estimate]) -> Interval:
     """The mean of one metric over `runs`, one a seed, all tested on the same subjects."""
     values, shifts = _aligned(runs)
     mean = float(values.mean())
-    error, freedom = _standard_error(values, shifts)
+    error, freedom = _standard_error(values, shifts, _tested(runs))
     margin = error * float(stdtrit(freedom, 1 - TAIL))
     if not all(run.is_rate for run in runs):
         return Interval(mean, mean - margin, mean + margin)
     if mean in (0, 1):
         # No subject differs, so bound the share of people who might (Clopper and Pearson).
-        alike = TAIL ** (1 / shifts.shape[1])
+        alike = TAIL ** (1 / _tested(runs))
         return Interval(mean, alike, 1.0) if mean == 1 else Interval(mean, 0.0, 1 - alike)
     # A rate varies less near 0 and 1. Wilson's interval, for a sample of this precision.
     pull = margin**2 / (mean * (1 - mean))
@@ -59,10 +59,14 @@ def compare(runs_a: Sequence[Estimate], runs_b: Sequence[Estimate]) -> Compariso
     values, shifts = _aligned([*runs_a, *runs_b])
     differences = values[:a] - values[a:]
     mean = float(differences.mean())
-    error, freedom = _standard_error(differences, shifts[:a] - shifts[a:])
+    error, freedom = _standard_error(differences, shifts[:a] - shifts[a:], _tested(runs_a))
     margin = error * float(stdtrit(freedom, 1 - TAIL))
     p_value = 2 * float(stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
     return Comparison(mean, mean - margin, mean + margin, p_value)
+
+
+def _tested(runs: Sequence[Estimate]) -> int:
+    return max(len(run.subjects) - run.untested for run in runs)
 
 
 def _aligned(runs: Sequence[Estimate]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -82,10 +86,10 @@ def _aligned(runs: Sequence[Estimate]) -> tuple[NDArray[np.float64], NDArray[np.
 
 
 def _standard_error(
-    values: NDArray[np.float64], shifts: NDArray[np.float64]
+    values: NDArray[np.float64], shifts: NDArray[np.float64], subjects: int
 ) -> tuple[float, float]:
     """The standard error of the mean over seeds, and its degrees of freedom."""
-    seeds, subjects = shifts.shape
+    seeds = len(shifts)
     centred = shifts - shifts.mean(axis=1, keepdims=True)
     covariance = centred @ centred.T * (subjects - 1) / subjects  # the jackknife's, between runs
     if seeds == 1:

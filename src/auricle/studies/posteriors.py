@@ -69,6 +69,5 @@ def write_ranks(
 def _over_all_classes(estimate: Estimate, classes: NDArray[np.str_]) -> Estimate:
     """Splits may test different subjects. Leaving out an untested one changes nothing."""
     shifts = dict(zip(estimate.subjects, estimate.shifts, strict=True))
-    return replace(
-        estimate, subjects=classes.tolist(), shifts=[shifts.get(c, 0.0) for c in classes]
-    )
+    padded, untested = [shifts.get(c, 0.0) for c in classes], len(classes) - len(shifts)
+    return replace(estimate, subjects=classes.tolist(), shifts=padded, untested=untested)
