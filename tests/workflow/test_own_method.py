@@ -65,7 +65,7 @@ def test_all_methods_stand_in_the_same_tables(folder):
     }
     compared = pd.read_csv(folder / "results/own/comparisons.csv").query("metric == 'auc'")
     assert compared["factor"].tolist() == ["model"] * 4 + ["condition"]
-    assert compared["first"].iloc[3] == "both (equalised+raw, trained raw)"
+    assert compared["first"].iloc[3] == "both (quick+given, equalised+raw, trained raw)"
 
 
 def test_given_embeddings_score_as_they_are(folder):

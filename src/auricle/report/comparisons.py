@@ -49,9 +49,10 @@ def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[
         shared = {column: value for column, value in each.key.items() if value == other.key[column]}
         labels = dict.fromkeys(SERIES_COLUMNS, "") | shared
         labels |= {"factor": factor, "first": first, "second": second}
-        if factor == "model" and not all(labels[column] for column in _CONDITIONS):
-            labels["first"] += f" ({_conditions(each)})"
-            labels["second"] += f" ({_conditions(other)})"
+        for side, one in (("first", each), ("second", other)) if factor == "model" else ():
+            apart = [] if "recipe" in shared else [one.first.recipe]
+            apart += [] if shared.keys() >= set(_CONDITIONS) else [_conditions(one)]
+            labels[side] += f" ({', '.join(apart)})" if apart else ""
         for metric in _COMPARED[each.first.study]:
             ours, theirs = each.estimates(metric), other.estimates(metric)
             if ours and theirs:

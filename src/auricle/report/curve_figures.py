@@ -27,7 +27,8 @@ def cmc_charts(series: list[Series]) -> Iterator[Chart]:
                 (line,) = plot.plot(ranks, rates.mean(0), label=model_title(each.first.model))
                 shade = {"color": line.get_color(), "alpha": 0.12, "linewidth": 0}
                 plot.fill_between(ranks, rates.min(0), rates.max(0), **shade)  # type: ignore[arg-type]
-            plot.set(title=group[0].first.recipe, xlabel="Rank", ylabel="Identified (%)")
+            title = f"{group[0].first.experiment}: {group[0].first.recipe}"
+            plot.set(title=title, xlabel="Rank", ylabel="Identified (%)")
             plot.set_xticks([rank for rank in (1, 5, 10, 15, 20) if rank <= ranks[-1]])
             plot.legend(loc="lower right")
         caption = f"CMC curves on {alike[0].title}: the mean over seeds, and their range."

@@ -1,5 +1,7 @@
 """Tables of what became of the pictures."""
 
+import re
+
 import pandas as pd
 
 from auricle.config import Plan
@@ -35,16 +37,20 @@ def datasets_table(plan: Plan) -> Table:
 
 def dropped_table(plan: Plan) -> Table:
     rows = [
-        # Ids rather than paths, since EarVN1.0's folders carry people's names.
         {
             "Dataset": job.context["dataset"],
-            "File": row["id"] or row["path"],
+            "File": row["id"] or _nameless(row["path"], plan.config.datasets[job.name].layout),
             "Reason": row["reason"],
         }
         for job in plan.stage("clean")
         for row in rows_of(pd.read_csv(job.path / "dropped.csv", dtype=str, keep_default_na=False))
     ]
     return Table("dropped", "Files left out", rows, 3)
+
+
+def _nameless(path: str, layout: str) -> str:
+    """EarVN1.0's folders carry people's names after their numbers."""
+    return re.sub(r"(^|/)(\d{3})[^/]*(?=/)", r"\1\2", path) if layout == "earvn" else path
 
 
 def stages_table(plan: Plan) -> Table:

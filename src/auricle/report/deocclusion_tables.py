@@ -13,7 +13,7 @@ from auricle.data.image_set import rows_of
 from auricle.report import overlap
 from auricle.report.deocclusion import colour, gains, published_cells
 from auricle.report.names import model_title, set_title, step_title
-from auricle.report.overlap_tables import dataset_column, setting_departures
+from auricle.report.overlap_tables import data_departures, dataset_column, setting_departures
 from auricle.report.series import Series, grouped
 from auricle.report.table import NOT_RUN, Table
 
@@ -63,7 +63,7 @@ def table1(config: Config, series: list[Series]) -> Table:
             label = _label(config, alike[0]) + (" (baseline)" if condition == baseline else "")
             add(model, label, role := _role(config, condition), ours)
             ran.add((model, role))
-        notes += _differences(config, run)
+        notes += [note for note in _differences(config, run) if note not in notes]
     for model, role in dict.fromkeys(key[:2] for key in printed):
         if (model, role) not in ran:
             add(model, role, role, {})
@@ -133,9 +133,7 @@ def _label(config: Config, series: Series) -> str:
     cell, step = series.first, config.conditions.get(series.first.condition)
     label = f"{cell.experiment}: {cell.recipe}, {cell.condition}"
     label += f" by {step_title(step)}" if isinstance(step, Restore) else ""
-    return label + (
-        f", trained {cell.train_condition}" if cell.train_condition != cell.condition else ""
-    )
+    return label + series.trained_note
 
 
 def _role(config: Config, condition: str) -> str | None:
@@ -150,7 +148,9 @@ def _role(config: Config, condition: str) -> str | None:
 
 def _differences(config: Config, run: list[Series]) -> list[str]:
     found = [
-        note for each in run if parse_vit(each.first.model) for note in setting_departures(each)
+        note
+        for each in run
+        for note in (setting_departures if parse_vit(each.first.model) else data_departures)(each)
     ]
     for each in run:
         step = config.conditions.get(each.first.condition)

@@ -25,11 +25,12 @@ def lineage_table(plan: Plan) -> Table:
         notes = [read(job.path / "job.json") for job in jobs if "shard" not in job.context]
         shards = [shard for note in notes for shard in note.get("shards", [])]
         origins = [read(job.path / "origin.json") for job in jobs if job.stage == "weights"]
+        recipe = each.first.recipe + each.trained_note
         rows.append(
             {
                 "Experiment": each.first.experiment,
                 "Dataset": each.title,
-                "Model": f"{model_title(each.first.model)} ({each.first.recipe})",
+                "Model": f"{model_title(each.first.model)} ({recipe})",
                 "Protocol": each.first.protocol,
                 "Jobs": _listed(f"{cell.job.stage}/…{cell.job.key}" for cell in each.cells),
                 "Data": _listed(

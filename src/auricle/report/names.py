@@ -6,6 +6,7 @@ from auricle.config import Config
 from auricle.config.conditions import Crop, Diffusion, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
+from auricle.data.image_set import Row
 
 _AMIC_MARGIN = 0.05  # any wider, and hair and neck make the task easier
 
@@ -55,3 +56,9 @@ def step_title(step: Restore) -> str:
 
 def file_name(*parts: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "-", "_".join(parts))
+
+
+def trained_note(key: Row) -> str:
+    """The training condition, where it isn't the test's."""
+    differs = key["train_condition"] not in ("", key["condition"])
+    return f", trained {key['train_condition']}" if differs else ""

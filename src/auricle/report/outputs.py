@@ -26,9 +26,8 @@ from auricle.report.table import Table, latex_document
 
 
 def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
-    """What programs read, by the name of its CSV file."""
+    """What tables are made from, by the name of its CSV file."""
     return {
-        "metrics": frames.metrics_frame(plan),
         "breakdowns": frames.breakdowns_frame(plan),
         "comparisons": comparisons_frame(plan),
         "occlusion": occlusion_tables.occlusion_frame(plan),
@@ -99,7 +98,7 @@ def _compares_conditions(plan: Plan) -> bool:
 
 def write_tables(plan: Plan) -> None:
     long = long_tables(plan)
-    for name, frame in long.items():
+    for name, frame in ({"metrics": frames.metrics_frame(plan)} | long).items():
         with atomic(plan.results / f"{name}.csv") as path:
             write_csv(frame, path)
     with atomic(plan.results / "run.json") as path:

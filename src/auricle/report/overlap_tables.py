@@ -100,7 +100,7 @@ def overlap_table(series: list[Series]) -> Table:
             rows.append(row)
     notes = [
         "PV is the relative change of the AUC. Overlap also adds tokens and parameters, so the "
-        "fair control has as many tokens: p28 s14 against p16 s16."
+        f"fair control has as many tokens at {VIT_SIDE}×{VIT_SIDE}: p28 s14 against p16 s16."
     ]
     return Table("overlap_effect", "Does overlap help?", rows, 2, notes)
 
@@ -114,12 +114,18 @@ def dataset_column(series: Series, taken: Container[str]) -> str:
 
 
 def setting_departures(series: Series) -> list[str]:
-    config, cell = series.config, series.first
-    notes = departures(series.recipes[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
+    recipe = departures(series.recipes[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
+    return data_departures(series) + recipe
+
+
+def data_departures(series: Series) -> list[str]:
+    config, cell, notes = series.config, series.first, []
     dataset, part = split_reference(cell.train_dataset)
-    trained = config.datasets[dataset]
-    if trained.release_id != "uerc" or trained.selection(part).only != _UERC_WITHOUT_AWE:
-        notes.insert(0, f"trained on {set_title(config, cell.train_dataset)}, not UERC2023")
+    trained = config.datasets.get(dataset)  # given embeddings have none
+    if trained and (
+        trained.release_id != "uerc" or trained.selection(part).only != _UERC_WITHOUT_AWE
+    ):
+        notes.append(f"trained on {set_title(config, cell.train_dataset)}, not UERC2023")
     if split_reference(cell.dataset)[1] and overlap.paper_dataset(series):
         notes.append(f"tested on {set_title(config, cell.dataset)}, not the whole dataset")
     return notes

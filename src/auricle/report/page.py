@@ -41,6 +41,7 @@ def write_page(plan: Plan) -> None:
     provenance = read_json(plan.results / "run.json")["provenance"]
     datasets = provenance["datasets"]
     jobs = [each for job in provenance["jobs"].values() for each in [job, *job.get("shards", [])]]
+    given = plan.config.model_dump(mode="json", by_alias=True, exclude_unset=True)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -58,7 +59,7 @@ def write_page(plan: Plan) -> None:
         weights=list(map(weights_title, provenance["weights"])),
         hardware=sorted({job["hardware"] for job in jobs}),
         versions=sorted({" ".join(item) for job in jobs for item in job["versions"].items()}),
-        settings=yaml.safe_dump(plan.config.changed(), sort_keys=False, default_flow_style=None),
+        settings=yaml.safe_dump(given, sort_keys=False, default_flow_style=None),
         not_run=NOT_RUN,
     )
     with atomic(plan.results / "report.html") as path:

@@ -55,9 +55,8 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
             "The last row has the right answers with most heat near the edges. For a probe, "
             "gradients are not averaged over places (HiResCAM)."
         )
-        yield Chart(
-            file_name("gradcam", dataset, condition, member.model, member.recipe), caption, figure
-        )
+        name = file_name("gradcam", dataset, condition, member.model, member.recipe, job.key[:6])
+        yield Chart(name, caption, figure)
 
 
 def contact_sheets(plan: Plan) -> Iterator[Chart]:

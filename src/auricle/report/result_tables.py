@@ -5,10 +5,10 @@ import pandas as pd
 from auricle.config import Config
 from auricle.config.cells import Cell
 from auricle.config.experiments import Scorer
-from auricle.data.image_set import Row, rows_of
+from auricle.data.image_set import rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.report.ensembles_tables import best_published_rank1
-from auricle.report.names import model_title, set_title
+from auricle.report.names import model_title, set_title, trained_note
 from auricle.report.series import SERIES_COLUMNS, Series
 from auricle.report.table import NOT_MEASURABLE, Table
 
@@ -70,7 +70,7 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
             "Experiment": found["experiment"],
             "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
             "Difference of": f"{first} − {second}",
-            "With": ", ".join(map(model_title, shared)) + _trained(found),
+            "With": ", ".join(map(model_title, shared)) + trained_note(found),
             "Metric": found["metric"],
             "Difference": f"{found['difference']:+.4f}",
         }
@@ -94,7 +94,7 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
         row = {
             "Experiment": first["experiment"],
             "Dataset": set_title(config, first["dataset"], first["condition"]),
-            "Model": f"{model_title(first['model'])} ({first['recipe']}{_trained(first)})",
+            "Model": f"{model_title(first['model'])} ({first['recipe']}{trained_note(first)})",
             "Protocol": first["protocol"],
             "Group": f"{first['attribute']}: {first['group']}",
             "Pictures": f"{group['pictures'].mean():,.0f}",
@@ -114,7 +114,7 @@ def _labels(series: Series) -> dict[str, str]:
         "Experiment": cell.experiment,
         "Dataset": series.title,
         "Model": model_title(cell.model),
-        "Recipe": cell.recipe + _trained(series.key),
+        "Recipe": cell.recipe + series.trained_note,
         "Protocol": cell.protocol,
         "Seeds": str(len(series.cells)),
     }
@@ -128,12 +128,6 @@ def _committee(cell: Cell) -> str:
 
     listed = ", ".join(title(member) for member in cell.members if isinstance(member, Scorer))
     return f"{cell.model} is the mean cosine of {listed}."
-
-
-def _trained(key: Row) -> str:
-    """The training condition, where it isn't the test's."""
-    differs = key["train_condition"] not in ("", key["condition"])
-    return f", trained {key['train_condition']}" if differs else ""
 
 
 def _far(metric: str) -> str:

@@ -12,7 +12,7 @@ from auricle.config.datasets import split_reference
 from auricle.config.recipes import Recipe
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import Interval, interval
-from auricle.report.names import set_title
+from auricle.report.names import set_title, trained_note
 from auricle.report.table import NOT_MEASURABLE
 from auricle.studies.scores import read_estimates, read_metrics
 
@@ -35,6 +35,10 @@ class Series:
     @property
     def title(self) -> str:
         return set_title(self.config, self.first.dataset, self.first.condition)
+
+    @property
+    def trained_note(self) -> str:
+        return trained_note(self.key)
 
     @property
     def recipes(self) -> list[Recipe]:

@@ -22,7 +22,8 @@ def score_charts(series: list[Series]) -> Iterator[Chart]:
     columns = ("experiment", "dataset", "train_condition", "condition", "protocol")
     for group in grouped(series, *columns):
         cell = group[0].first
-        title = f"{group[0].title} ({cell.experiment}, protocol {cell.protocol})"
+        setting = f"{cell.experiment}{group[0].trained_note}, protocol {cell.protocol}"
+        title = f"{group[0].title} ({setting})"
         figure, (roc, det, *histograms) = panels(2 + len(group), title, (3.0, 2.6), columns=4)
         for each, histogram in zip(group, histograms, strict=True):
             evaluation = Evaluation.load(each.first.job.path)
