@@ -16,7 +16,7 @@ datasets:
     synthetic: {subjects: 8, pictures: 1, accessory_rate: 0.6, seed: 2}
 
 tools:
-  finder: {kind: detector, scales: [0.7]}
+  finder: {kind: ear_detector, scales: [0.7]}
   sides: {kind: mirror_probe, fit_on: ["synthetic:train"], pictures: 40}
   ears:
     kind: student
@@ -24,8 +24,7 @@ tools:
     fit_on: ["synthetic:train"]
     pictures: 10
     canvas: [64, 96]
-    training:
-      {epochs: 70, batch_size: 10, optimizer: adamw, learning_rate: 0.002, schedule: cosine}
+    training: {epochs: 70, batch_size: 10, weight_decay: 0, warmup_epochs: 0}
 
   owl: {kind: zero_shot}
   yolo: &learner
@@ -45,8 +44,7 @@ tools:
     condition: aligned
     bare_by: truth
     canvas: [24, 32]
-    training:
-      {epochs: 20, batch_size: 16, optimizer: adamw, learning_rate: 0.003, schedule: cosine}
+    training: {epochs: 20, batch_size: 16, learning_rate: 0.003, warmup_epochs: 0, clip_norm: null}
   truth: {kind: given_accessory_masks}
 
 conditions:

@@ -44,9 +44,7 @@ tools:
     pictures: 10000
     composites: 20000
     canvas: [192, 256]
-    training:
-      {epochs: 30, batch_size: 64, optimizer: adamw, learning_rate: 0.001, schedule: cosine,
-       warmup_epochs: 1, clip_norm: 10}
+    training: {epochs: 30, batch_size: 64, learning_rate: 0.001, warmup_epochs: 1}
   accessories: {kind: detect_and_segment, detectors: [yolo, grounding_dino]}
 
 conditions:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 
 from auricle.config import Config
-from auricle.config.jobs import Job
+from auricle.config.jobs import RESULTS, Job
 from auricle.data.download import is_in_place, why_unreachable
 from auricle.data.weights import remedy, why_unavailable
 from auricle.errors import AuricleError
@@ -31,13 +31,23 @@ def check_inputs(
         raise AuricleError(f"Nothing was started, since these are missing:{listed}")
 
 
+def require_results_apart(config: Config, datasets: Iterable[str]) -> None:
+    for dataset in datasets:
+        is_walked = config.datasets[dataset].layout not in ("manifest", "synthetic")
+        if is_walked and RESULTS.resolve().is_relative_to(config.location(dataset).resolve()):
+            raise AuricleError(
+                f"The results would lie inside the dataset '{dataset}', and their figures would "
+                "count as its pictures. Run from a folder outside it."
+            )
+
+
 def _missing_datasets(config: Config, datasets: Iterable[str]) -> Iterator[str]:
     for dataset in sorted(set(datasets)):
         settings, location = config.datasets[dataset], config.location(dataset)
         if settings.layout == "synthetic" or is_in_place(location):
             continue
-        obstacle = next(filter(None, map(why_unreachable, settings.archives)), None)
-        if settings.archives and not obstacle:
+        obstacle = next(filter(None, map(why_unreachable, config.archives(dataset))), None)
+        if config.archives(dataset) and not obstacle:
             continue
         failure = f", and it can't be downloaded ({obstacle})" if obstacle else ""
         get_it = f"{settings.published.access} and unpack" if settings.published else "Put"

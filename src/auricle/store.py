@@ -2,22 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from auricle.config import Config, load_config, make_plan, parse_config
+from auricle.config import Config, Plan, load_config, make_plan, parse_config
 from auricle.config.jobs import RESULTS, STAGE_VERSIONS, STORE
 from auricle.errors import AuricleError
-from auricle.files import read_json, remove
+from auricle.files import atomic, read_json, remove, write_json
 
 _LOCKS = Path(".snakemake/locks")
+_STARTED = "started.json"
+
+
+def note_start(plan: Plan) -> None:
+    """So that the work of a run that never finished is kept."""
+    with atomic(plan.results / _STARTED) as path:
+        write_json(path, {"config": plan.config.model_dump(mode="json", by_alias=True)})
 
 
 def configs_in_use(named: Sequence[Path] = ()) -> dict[Path, Config]:
-    """Those named, this folder's own, and those of the runs that have results here."""
+    """Those named, this folder's own, and those of the runs that were started or finished here."""
     files = [*named, *Path().glob("auricle.yaml"), *sorted(Path("config").glob("*.yaml"))]
-    runs = {
-        file: parse_config(read_json(file)["config"], str(file))
-        for file in sorted(RESULTS.glob("*/run.json"))
-    }
+    records = sorted([*RESULTS.glob("*/run.json"), *RESULTS.glob(f"*/{_STARTED}")])
+    runs = {file: parse_config(_read(file, "config"), str(file)) for file in records}
     return {file: load_config(file) for file in files} | runs
 
 
@@ -28,7 +34,7 @@ def unused(configs: Iterable[Config]) -> list[Path]:
     used = {job.path for job in jobs} | {job.checkpoint for job in jobs}
     # After an upgrade, a finished run's config may plan other jobs than those that it rests on.
     for file in RESULTS.glob("*/run.json"):
-        used |= {STORE / place for place in read_json(file)["provenance"]["jobs"]}
+        used |= {STORE / place for place in _read(file, "provenance")["jobs"]}
     folders = [STORE / name for name in [*STAGE_VERSIONS, "checkpoints"]]
     return sorted(path for folder in folders for path in folder.glob("*") if path not in used)
 
@@ -48,3 +54,13 @@ def delete(paths: Iterable[Path]) -> None:
     for path in paths:
         # Renamed first, so that an interrupted removal leaves nothing that passes for a result.
         remove(path.replace(path.with_name(f".removed-{path.name}")))
+
+
+def _read(record: Path, key: str) -> Any:
+    try:
+        return read_json(record)[key]
+    except (ValueError, KeyError, TypeError):
+        raise AuricleError(
+            f"{record} is damaged, so what its run uses is unknown. Run that config again, or "
+            "remove the file."
+        ) from None

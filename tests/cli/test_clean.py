@@ -5,8 +5,9 @@ import yaml
 from typer.testing import CliRunner
 
 from auricle.cli.main import app
-from auricle.config import make_plan, parse_config
+from auricle.config import load_config, make_plan, parse_config
 from auricle.errors import AuricleError
+from auricle.store import note_start
 
 
 def clean(*arguments):
@@ -59,3 +60,11 @@ def test_a_finished_runs_jobs_stay_though_its_config_now_plans_others(store, set
     run = {"config": settings_of("config"), "provenance": {"jobs": places}}
     (tmp_path / "results/demo/run.json").write_text(json.dumps(run))
     assert not clean()
+
+
+def test_the_work_of_a_run_that_never_finished_stays(store, tmp_path):
+    note_start(make_plan(load_config(tmp_path / "old.yml")))
+    assert not clean()
+    (tmp_path / "results/demo/started.json").write_text("{")
+    with pytest.raises(AuricleError, match=r"started\.json is damaged"):
+        clean()

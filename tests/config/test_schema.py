@@ -1,6 +1,7 @@
 import pytest
 
 from auricle.config import load_config, make_plan, parse_config
+from auricle.config.recipes import CosFace, Recipe
 from auricle.errors import AuricleError
 
 
@@ -42,6 +43,8 @@ def changed(settings, place, value):
         ("experiments/overlap/test", ["synthetic:train"], "must differ"),
         ("experiments/overlap/grid/recipe", ["probe"], "`frozen` in verification"),
         ("conditions/aligned/mask", "sides", "name a tool that finds masks"),
+        ("weights", {"vgg11": "mine.pth"}, "weights.vgg11: nothing starts from them"),
+        ("recipes/scratch/canvas", [224], r"scratch.canvas: \[224\] is too short"),
         ("weights", {"vgg_11": "mine.pth"}, "Did you mean 'vgg11'"),
         ("recipes/scratch/per_dataset", {"synthetic": {"strategy": "probe"}}, "another recipe"),
         ("recipes/cosface", {"strategy": "frozen", "projection": 8}, "`projection` random"),
@@ -67,6 +70,30 @@ def test_a_file_without_settings_is_named(tmp_path, content):
     (file := tmp_path / "mine.yaml").write_text(content)
     with pytest.raises(AuricleError, match=r"mine\.yaml"):
         load_config(file)
+
+
+def test_a_repeated_key_is_refused_with_its_line(tmp_path):
+    (file := tmp_path / "mine.yaml").write_text("a: &a {b: 1}\nc: {<<: *a, b: 2}\na: 3")
+    with pytest.raises(AuricleError, match=r"'a' is given twice.*\n.*line 3"):
+        load_config(file)
+
+
+def test_a_nested_group_changes_only_the_keys_that_it_gives(settings_of):
+    settings = changed(settings_of("config"), "tools/ears/training", {"epochs": 80})
+    training = parse_config(settings).tools["ears"].training
+    assert (training.epochs, training.optimizer, training.schedule) == (80, "adamw", "cosine")
+    recipe = Recipe(cosface={"scale": 24}, per_dataset={"d": {"cosface": {"margin": 0.1}}})
+    assert recipe.on("d").cosface == CosFace(scale=24, margin=0.1)
+
+
+def test_only_the_published_dataset_in_its_usual_place_is_downloaded(settings_of):
+    def archives(name, **more):
+        datasets = {name: {"layout": "ami", **more}}
+        return parse_config(settings_of("ami") | {"datasets": datasets}).archives(name)
+
+    assert archives("ami")
+    assert not archives("ami", path="typo")
+    assert not archives("my_crops")
 
 
 def test_the_open_split_has_the_documented_sizes(root):

@@ -10,6 +10,7 @@ import pytest
 
 from auricle.data import download
 from auricle.data.download import download_file, fetch_dataset, is_in_place, why_unreachable
+from auricle.data.weights import fetch_weights
 from auricle.errors import AuricleError
 
 
@@ -219,3 +220,13 @@ def test_the_probe_reads_no_body(server):
 def test_the_probe_says_what_is_wrong(reply, reason, server, monkeypatch):
     monkeypatch.setattr(download, "_PROBE_TIMEOUT_SECONDS", 0.3)
     assert reason in why_unreachable(server.offer("/a", reply))
+
+
+def test_weights_are_checked_against_the_checksum_in_their_address(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(download.time, "sleep", lambda _: None)
+    url = server.offer("/net.pt", FIRST)
+    fetch_weights(f"{url}#sha256={sha256(FIRST)}", tmp_path / "right")
+    assert (tmp_path / "right/net.pt").read_bytes() == FIRST
+    with pytest.raises(AuricleError, match=f"its sha256 is {sha256(FIRST)}"):
+        fetch_weights(f"{url}#sha256={sha256(SECOND)}", tmp_path / "wrong")
+    assert names_in(tmp_path / "wrong") == []

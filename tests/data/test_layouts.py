@@ -180,3 +180,9 @@ def test_any_manifest_names_the_files_on_disk(
     (root / "manifest.csv").write_bytes(text.getvalue().encode(encoding))
     found = read_layout("manifest", root).pictures
     assert [(row["path"], row["subject"], row.get("side")) for row in found] == expected
+
+
+def test_a_mask_is_watched_under_the_name_that_it_has_on_disk(tmp_path):
+    (tmp_path / "A.PNG").touch()
+    (tmp_path / "manifest.csv").write_text(f"path,subject,mask,of\n1.jpg,ann,a.png,{'x' * 300}.jpg")
+    assert "A.PNG" in read_layout("manifest", tmp_path).sources

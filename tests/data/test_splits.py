@@ -75,7 +75,7 @@ def test_validation_stays_within_the_training_pictures():
         (manifest([5]), None, "at least two subjects"),
         (manifest([1, 1]), None, "no picture to test on"),
         (manifest([2, 2]), "siting", "Did you mean 'sitting'"),
-        (manifest([2, 2]), "sitting", "Write `train` or `test`"),
+        (manifest([2, 2]), "sitting", "Write `train`, `val` or `test`"),
         (
             manifest([1, 1]).assign(fold=["train", "test"]),
             "fold",

@@ -50,7 +50,7 @@ def test_the_result_is_the_upright_shape_in_its_box(angle):
     assert (pixels > 175).mean() == pytest.approx(np.pi / 4, abs=0.03)
 
 
-@pytest.mark.parametrize(("fill", "darkest"), [("image", range(60, 101)), ("black", [0])])
+@pytest.mark.parametrize(("fill", "darkest"), [("reflect", range(60, 101)), ("black", [0])])
 def test_what_lies_beyond_the_picture(fill, darkest):
     mask = ellipse(40)[25:135, 25:125]
     _, pixels = apply_step(

@@ -42,7 +42,7 @@ def test_owlvit_finds_a_real_ear_in_a_wide_photo_and_none_in_an_empty_one(ami, h
     ear = fit_within(read_picture(next(ami.rglob("001_front_ear.jpg"))), (140, 200))
     photo = np.pad(ear, [(60, 240), (520, 140), (0, 0)], mode="edge")
     annotate = load_tool(
-        Detector(kind="detector", scales=[1]), hub("google/owlvit-base-patch32"), cpu
+        Detector(kind="ear_detector", scales=[1]), hub("google/owlvit-base-patch32"), cpu
     )
     found, none = (answer.facts for answer in annotate([{}, {}], [photo, np.full_like(photo, 90)]))
     assert [found[edge] for edge in EDGES] == pytest.approx([545, 85, 640, 235], abs=25)

@@ -89,6 +89,17 @@ def test_a_download_is_unpacked_and_a_later_edit_is_noticed(run, address, tmp_pa
     Image.fromarray(noise()).save(tmp_path / "data/ears/a/2.png")
     assert images() == 3
     assert "Nothing to be done" in run(settings, "tables").stdout
+    shutil.copytree(tmp_path / "served", tmp_path / "zipped/ears")
+    wrong = run(settings | {"data_dir": "zipped"}, "-n")
+    assert (wrong.returncode, "holds no pictures" in wrong.stdout) == (2, True)
+
+
+def test_results_inside_the_dataset_are_refused(run):
+    datasets = {"ears": {"layout": "folders", "path": "."}}
+    done = run(
+        {"datasets": datasets, "experiments": {"x": {"study": "preparation", "datasets": "ears"}}}
+    )
+    assert (done.returncode, "inside the dataset" in done.stdout) == (2, True)
 
 
 def test_a_shared_subject_stops_the_run_before_training(run, synthetic_folder, tmp_path):

@@ -17,13 +17,15 @@ if (ROOT / "src").is_dir():
 
 from auricle.config import make_plan, parse_config
 from auricle.config.jobs import STAGE_VERSIONS, STORE, digest, lineage
+from auricle.config.yaml_files import read_yaml
 from auricle.data.download import is_in_place
 from auricle.data.listing import root_of, sources_changed
 from auricle.data.watching import files_changed
 from auricle.errors import AuricleError
 from auricle.failures import failures_in
 from auricle.files import sha256_of
-from auricle.preflight import check_inputs
+from auricle.preflight import check_inputs, require_results_apart
+from auricle.store import note_start
 
 
 @contextmanager
@@ -36,6 +38,9 @@ def plain_errors():
 
 
 with plain_errors():
+    for file in map(Path, workflow.configfiles):
+        if file.suffix != ".json":
+            read_yaml(file)  # Snakemake's own reader lets the last of two equal keys win
     PLAN = make_plan(parse_config(config))
 CONFIG = PLAN.config
 AUDITS = PLAN.stage("audit")
@@ -98,9 +103,9 @@ def data_of_index(wildcards):
     location, record = job.context["location"], job.path / "sources.json"
     if job.parents or not is_in_place(location):
         return download_of(job.context["dataset"])
-    if not record.exists() or not sources_changed(root_of(location), record):
-        return []
-    return announce_change(job)
+    with plain_errors():
+        has_changed = record.exists() and sources_changed(root_of(location), record)
+    return announce_change(job) if has_changed else []
 
 
 def changes_to_watched(wildcards):
@@ -142,7 +147,13 @@ def check_before_work():
         if (step := job.context["step"]).env:
             logger.warning(f"Without --sdm conda, {step.step} runs here and not in {step.env}.")
     with plain_errors():
+        require_results_apart(CONFIG, [job.name for job in PLAN.stage("index")])
         check_inputs(CONFIG, datasets, weights, [] if USES_CONDA else jobs)
+    for job in [job for job in jobs if job.stage == "index" and job.path.exists()]:
+        logger.warning(
+            f"The files of '{job.name}' are read anew; all that rests on them is replaced."
+        )
+    note_start(PLAN)
 
 
 def announce_results():

@@ -6,5 +6,5 @@ from auricle.runner import logged
 
 config, dataset = snakemake.params.config, snakemake.wildcards.dataset
 with logged(snakemake, f"download {dataset}"):
-    checksums = fetch_dataset(config.datasets[dataset].archives, config.location(dataset))
+    checksums = fetch_dataset(config.archives(dataset), config.location(dataset))
     write_json(Path(snakemake.output[0]), checksums)

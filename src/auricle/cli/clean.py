@@ -24,7 +24,7 @@ def clean(
     from auricle import store
 
     if not (in_use := store.configs_in_use(configs or [])):
-        raise AuricleError("There is no config or finished run here. Name the configs to keep.")
+        raise AuricleError("There is no config or run here. Name the configs to keep.")
     sizes = {path: store.size_of(path) for path in store.unused(in_use.values())}
     if delete:
         store.delete(sizes)

@@ -45,6 +45,8 @@ def workflow_folder() -> Path:
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
+    from auricle.config.yaml_files import read_yaml
+
     end = arguments.index("--") if "--" in arguments else len(arguments)
     options, targets = arguments[:end], arguments[end:]
     given, folder = _peek(options), workflow_folder()
@@ -64,7 +66,7 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
     elif not configs:
         print(f"There is no {CONFIG_FILE} here, so this is the demo.", file=sys.stderr)
     for config in configs:
-        _require_settings(config)
+        read_yaml(config)  # Snakemake would answer a mistake with a traceback
     # On a cluster these limits would hold for all jobs together, so they are the profile's to set.
     has_profile = given.profile not in ([], ["none"])
     if not has_profile and given.executor in ("local", "dryrun", "touch"):
@@ -94,21 +96,3 @@ def _replaced(option: str, paths: dict[str, str]) -> str:
     if flag.startswith("--") and value in paths:
         return flag + equals + paths[value]
     return paths.get(option, option)
-
-
-def _require_settings(config: Path) -> None:
-    """Snakemake would answer these mistakes with a traceback, or without the line."""
-    import yaml
-
-    try:
-        with config.open("rb") as file:
-            settings = yaml.safe_load(file)
-    except OSError as error:
-        raise AuricleError(
-            f"{config} can't be opened: {error.strerror}. Check the path, and put targets before "
-            "--configfile."
-        ) from None
-    except yaml.YAMLError as error:
-        raise AuricleError(f"{config} is not valid YAML. Mend it there:\n{error}") from None
-    if not isinstance(settings, dict):
-        raise AuricleError(f"{config} holds no settings. Remove it, and run `auricle init DATA`.")

@@ -26,6 +26,12 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     return f"unknown {what} '{name}'. Choose from: {', '.join(known) or '(none defined)'}."
 
 
+def merged(defaults: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Nested groups are merged too."""
+    both = [key for key in given if all(isinstance(d.get(key), dict) for d in (defaults, given))]
+    return defaults | given | {key: merged(defaults[key], given[key]) for key in both}
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -61,6 +67,19 @@ class Settings(BaseModel):
             if strays := [key for key in given if key not in known]:
                 raise ValueError(" Also ".join(unknown("key", key, known) for key in strays))
         return given
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_nested_groups(cls, given: Any) -> Any:
+        """From the field's default, which may differ from that of the group's class."""
+        if not isinstance(given, dict):
+            return given
+        defaults = {
+            name: field.default.changed()
+            for name, field in cls.model_fields.items()
+            if isinstance(field.default, Settings) and isinstance(given.get(name), dict)
+        }
+        return merged(defaults, given)
 
     def changed(self, *, omit: Iterable[str] = ()) -> dict[str, Any]:
         """The values that differ from the defaults, so that a new setting alters no old key."""

@@ -5,7 +5,8 @@ from pathlib import Path
 from pydantic import PositiveFloat, PositiveInt
 
 from auricle.config.base import Settings
-from auricle.config.schema import parse_settings, read_yaml
+from auricle.config.schema import parse_settings
+from auricle.config.yaml_files import read_yaml
 
 CLUSTER_FILE = Path("profiles/slurm/cluster.yaml")
 

@@ -92,7 +92,7 @@ class Align(ToolStep):
     """How many of the longest chords, among 256 points of the outline, give the axis."""
     margin: Share = 0.05
     """Added on each side, as a share of the box."""
-    fill: Literal["image", "black"] = "image"
+    fill: Literal["reflect", "black"] = "reflect"
     """Beyond the picture's edge: its reflection, or black as in the paper."""
 
 

@@ -85,7 +85,8 @@ class Dataset(Settings):
     release: str | None = None
     """Which published dataset this is, if the layout doesn't say: `opib`, `wput`, `wput_3348`."""
     downloads: dict[str, str | None] | None = None
-    """Archive addresses, each with its sha256 or null. AMI and EarVN1.0 have their publishers'."""
+    """Archive addresses, each with its sha256 or null. The ids `ami` and `earvn` have their
+    publishers', unless they have a `path`."""
     parts: dict[Name, Part | Literal["rest"]] = Field(default={})
     """Named sets of subjects, used as `<id>:<part>`."""
     max_side: PositiveInt = 512
@@ -131,12 +132,6 @@ class Dataset(Settings):
     @property
     def published(self) -> Release | None:
         return RELEASES[self.release_id] if self.release_id else None
-
-    @property
-    def archives(self) -> dict[str, str | None]:
-        if self.downloads is not None:
-            return self.downloads
-        return self.published.downloads if self.published else {}
 
     def selection(self, part: str | None) -> Selection:
         if part is None:

@@ -17,8 +17,9 @@ class Split(Settings):
     """Which pictures train and which test. Every model with the same seed gets the same split."""
 
     by: Literal["stratified", "column", "group"] = "stratified"
-    """At random within each subject; as `column` says (`train` or `test`); or at random, but
-    keeping together a subject's pictures that share a value of `column`."""
+    """At random within each subject; as `column` says (`test`, or `train` or `val`, which both
+    train); or at random, but keeping together a subject's pictures that share a value of
+    `column`."""
     column: str | None = None
     """A column of the manifest."""
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.4

@@ -29,7 +29,7 @@ _SECTIONS: dict[str, type[Settings]] = {
     "`kind: student`": tools.Student,
     "`kind: given_masks`": tools.GivenMasks,
     "`kind: given_boxes`": tools.GivenBoxes,
-    "`kind: detector`": tools.Detector,
+    "`kind: ear_detector`": tools.Detector,
     "Accessory boxes": accessory_tools.BoxFilter,
     "`kind: zero_shot`": accessory_tools.ZeroShot,
     "`kind: given_accessory_boxes`": accessory_tools.GivenAccessoryBoxes,

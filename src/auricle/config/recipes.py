@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from auricle.config.base import Name, Settings, Several, Share, Size
+from auricle.config.base import Name, Settings, Several, Share, Size, merged
 
 Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe", "frozen"]
 Level = Annotated[int, Field(ge=0, le=255)]
@@ -175,4 +175,4 @@ class Recipe(Optimization):
     def on(self, dataset: str) -> "Recipe":
         """The recipe as it applies to one dataset."""
         shared = self.changed(omit=["per_dataset"])
-        return Recipe.model_validate(shared | self.per_dataset.get(dataset, {}))
+        return Recipe.model_validate(merged(shared, self.per_dataset.get(dataset, {})))

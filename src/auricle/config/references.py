@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from auricle.config.accessory_tools import DetectAndSegment, EarDiffusion, FastMasker
+from auricle.config.accessory_tools import DetectAndSegment, EarDiffusion, FastMasker, Identity
 from auricle.config.base import unknown
 from auricle.config.conditions import GivenPictures, Occlude, OwnStep, Restore
 from auricle.config.datasets import split_reference
@@ -40,6 +40,7 @@ def _problems(config: Config) -> Problems:
     yield from _recipes(config)
     yield from _tools_and_conditions(config)
     yield from _circles(config)
+    yield from _unused_weights(config)
     for name, experiment in config.experiments.items():
         place = f"experiments.{name}"
         if isinstance(experiment, Preparation):
@@ -151,11 +152,8 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
 def _study(config: Config, place: str, experiment: Identification | Verification) -> Problems:
     grid = experiment.grid
     yield from _conditions(config, place, grid.condition)
-    members = grid.members
     if isinstance(experiment, Identification):
         yield from _datasets(config, place, experiment.datasets)
-        members += [member for _, group in experiment.entrants() for member in group]
-        members += map(experiment.member, experiment.gradcam)
     else:
         held_out = [*experiment.test, *filter(None, [experiment.validation])]
         yield from _datasets(config, place, [experiment.train, *held_out])
@@ -164,10 +162,38 @@ def _study(config: Config, place: str, experiment: Identification | Verification
         yield from _conditions(
             config, place, [each.condition for each in scorers if each.condition]
         )
-        members += scorers
         if experiment.sides:
             yield from _tool(config, place, experiment.sides, "sides", "raw")
-    yield from _members(config, place, members, experiment.study)
+    yield from _members(config, place, _members_of(experiment), experiment.study)
+
+
+def _members_of(experiment: Identification | Verification) -> list[Member]:
+    if isinstance(experiment, Identification):
+        named = [member for _, group in experiment.entrants() for member in group]
+        return [*experiment.grid.members, *named, *map(experiment.member, experiment.gradcam)]
+    scorers = (each for name in experiment.committees for each in experiment.scorers(name))
+    return [*experiment.grid.members, *scorers]
+
+
+def _unused_weights(config: Config) -> Problems:
+    tools, studies = config.tools.values(), config.experiments.values()
+    members: list[Member | Identity] = [
+        *(
+            m
+            for s in studies
+            if isinstance(s, Identification | Verification)
+            for m in _members_of(s)
+        ),
+        *(tool.identity for tool in tools if isinstance(tool, EarDiffusion) and tool.identity),
+    ]
+    from_scratch = {name for name, recipe in config.recipes.items() if not recipe.pretrained}
+    used = {member.model for member in members if member.recipe not in from_scratch}
+    used |= {t.model for t in tools if isinstance(t, FittedTool | FastMasker) and t.pretrained}
+    for model in config.weights.keys() - used:
+        yield (
+            f"weights.{model}: nothing starts from them. Spell the model as its grid does, and "
+            "give its recipe a `strategy` other than `scratch`."
+        )
 
 
 def _members(config: Config, place: str, members: list[Member], study: str) -> Problems:

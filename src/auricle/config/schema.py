@@ -1,10 +1,10 @@
 """The whole config: its top level, and reading it with errors that a user can act on."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-import yaml
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
@@ -16,6 +16,7 @@ from auricle.config.experiments import GIVEN_RECIPE, Experiment, GivenEmbeddings
 from auricle.config.model_names import GIVEN_PREFIX, ModelName
 from auricle.config.recipes import Recipe
 from auricle.config.tools import GeometryTool, GivenBoxes, GivenMasks, Sam2
+from auricle.config.yaml_files import read_yaml
 from auricle.errors import AuricleError
 
 _Settings = TypeVar("_Settings", bound=Settings)
@@ -44,8 +45,8 @@ class Config(Settings):
     device: Device = "auto"
     """`auto` takes a GPU where there is one and says which; `cuda` fails without one."""
     threads: PositiveInt | None = None
-    """The most threads for one network's job; by default 8, or a cluster's `max_threads`. Many
-    small jobs finish sooner side by side, with 1."""
+    """The most threads for one network's job; by default 8, a GPU's share of the cores, or a
+    cluster's `max_threads`. Many small jobs finish sooner side by side, with 1."""
     trial: bool = False
     """Shorten every job, to try a setup: four pictures a subject, one epoch and one seed. Results
     go to `results/<name>-trial/`."""
@@ -55,7 +56,8 @@ class Config(Settings):
     """Datasets by id."""
     weights: dict[ModelName, str] = Field(default={})
     """By model name, other pretrained weights: a Hugging Face repository as `hub:<id>` or
-    `hub:<id>@<revision>`, a file's address, or a local file or folder."""
+    `hub:<id>@<revision>`, a file's address, or a local file or folder. Any weights' address may end
+    in `#sha256=<checksum>`, to be checked."""
     embeddings: dict[Name, GivenEmbeddings] = Field(default={})
     """Embeddings that were computed elsewhere, by name. A grid takes one as `given:<name>`."""
     tools: dict[Name, Tool] = Field(default={})
@@ -91,7 +93,16 @@ class Config(Settings):
         return [*self.steps(step.source), step]
 
     def location(self, dataset: str) -> Path:
-        return (self.datasets[dataset].path or self.data_dir / dataset).expanduser()
+        given = self.datasets[dataset].path or self.data_dir / dataset
+        return Path(os.path.expanduser(given))  # noqa: PTH111, as pathlib's fails on `~data`
+
+    def archives(self, dataset: str) -> dict[str, str | None]:
+        """A dataset with a name or a path of its own may only share the published one's layout."""
+        given = self.datasets[dataset]
+        if given.downloads is not None:
+            return given.downloads
+        is_published = dataset == given.release_id and given.path is None
+        return given.published.downloads if given.published and is_published else {}
 
 
 def parse_config(given: Any, source: str = "The config") -> Config:
@@ -109,16 +120,6 @@ def parse_settings(kind: type[_Settings], given: Any, source: str) -> _Settings:
         raise AuricleError(f"{source} is not valid:\n{explain(error, given)}") from None
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        given = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise AuricleError(f"{path} can't be read as a YAML file: {error}") from None
-    if not isinstance(given, dict):
-        raise AuricleError(f"{path} holds no settings. See config/README.md for an example.")
-    return given
-
-
 def explain(error: ValidationError, given: Any) -> str:
     lines = (f"  {_place(problem, given)}: {_advice(problem)}" for problem in error.errors())
     return "\n".join(dict.fromkeys(lines))
@@ -128,11 +129,11 @@ def _place(problem: ErrorDetails, given: Any) -> str:
     """The keys that lead to a problem, without the type names that pydantic puts among them."""
     keys = []
     for key in problem["loc"]:
-        in_list = isinstance(given, list) and isinstance(key, int)
+        in_list = isinstance(given, list) and isinstance(key, int) and key < len(given)
         if in_list or (isinstance(given, Mapping) and key in given):
             keys.append(str(key))
             given = given[key]
-    if problem["type"] == "missing":
+    if problem["type"] == "missing" and not isinstance(given, list):
         keys.append(str(problem["loc"][-1]))
     return ".".join(keys) or "top level"
 
@@ -143,6 +144,8 @@ def _advice(problem: ErrorDetails) -> str:
     match problem["type"]:
         case "value_error":
             return str(problem["ctx"]["error"])
+        case "missing" if isinstance(value, list):
+            return f"{value!r} is too short; see config/README.md."
         case "missing":
             return "this is required; add it."
         case "union_tag_not_found":

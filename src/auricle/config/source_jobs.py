@@ -53,7 +53,8 @@ def members(config: Config, reference: str) -> Job:
 
 
 def weights(source: str) -> Job:
-    name, is_local = source.rstrip("/").rpartition("/")[2], not source.startswith(_REMOTE)
+    name = source.partition("#sha256=")[0].rstrip("/").rpartition("/")[2]
+    is_local = not source.startswith(_REMOTE)
     parents = {"files": watch(name, source, required=[Path(source)])} if is_local else {}
     return Job("weights", name, {"source": source}, parents)
 

@@ -160,7 +160,7 @@ class Detector(ToolSettings):
     """Ear boxes from a zero-shot detector."""
 
     finds: ClassVar[Finding] = "boxes"
-    kind: Literal["detector"]
+    kind: Literal["ear_detector"]
     weights: str = "hub:google/owlvit-base-patch32"
     """An OWL-ViT model, or a Grounding DINO such as `hub:IDEA-Research/grounding-dino-base`."""
     prompt: str = "a human ear"

@@ -147,9 +147,17 @@ def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> 
             )
         listing.pictures.append({"id": path} | attributes | {"path": path})
         # Other columns may name files too, such as masks.
-        named = (value.replace("\\", "/") for value in row)
-        listing.sources += [path, *(name for name in named if is_picture(Path(name)))]
+        listing.sources.append(path)
+        for named in filter(is_picture, (Path(value.replace("\\", "/")) for value in row)):
+            listing.sources += map(Path.as_posix, _as_on_disk(named, speller))
     return listing
+
+
+def _as_on_disk(named: Path, speller: Speller) -> list[Path]:
+    try:
+        return speller.on_disk(named) or [named]
+    except OSError:  # the column may only say where a picture came from
+        return [named]
 
 
 def _listed_path(written: str, speller: Speller, place: str) -> str:

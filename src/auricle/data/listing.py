@@ -66,8 +66,14 @@ def sources_changed(root: Path, record: Path) -> bool:
     """Whether any content differs from the record. Files that were only moved or touched don't."""
     recorded = read_json(record)
     states = recorded["files"]
-    if recorded["whole_folder"] and {path.as_posix() for path in list_files(root)} != set(states):
-        return True
+    if recorded["whole_folder"]:
+        if not (names := {path.as_posix() for path in list_files(root)}):
+            raise AuricleError(
+                f"{root} holds no pictures, so the work done on this dataset is left as it is. "
+                "Check `data_dir` and the dataset's `path`, or unpack it there."
+            )
+        if names != set(states):
+            return True
     return any(_differs(root / name, state) for name, state in states.items())
 
 

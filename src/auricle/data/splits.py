@@ -74,10 +74,10 @@ def _choose_tested(manifest: pd.DataFrame, split: Split, rng: np.random.Generato
     if split.by == "group":
         return _grouped(manifest["subject"], values, split.test_fraction, rng)
     roles = values.str.lower()
-    if not (strays := manifest[~roles.isin(["train", "test"])]).empty:
+    if not (strays := manifest[~roles.isin(["train", "val", "test"])]).empty:
         raise AuricleError(
             f"{strays['id'].iloc[0]} has '{values[strays.index[0]]}' in the column "
-            f"'{split.column}'. Write `train` or `test` there."
+            f"'{split.column}'. Write `train`, `val` or `test` there."
         )
     return roles == "test"
 

@@ -5,7 +5,11 @@ from pathlib import Path
 
 from auricle.data.spelling import plain, side_named
 
-_SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
+_SPLITS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["val", "valid", "validation"], "val"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 
 
 def subject_folders(pictures: list[Path]) -> Callable[[Path], dict[str, str] | None]:
@@ -22,7 +26,7 @@ def subject_folders(pictures: list[Path]) -> Callable[[Path], dict[str, str] | N
             found["side"] = sides[-1]
         for name, level in zip(folders[:depth], levels, strict=False):
             if len(level) > 1 and _are_splits(level):
-                found["split"] = name.lower()
+                found["split"] = _SPLITS[name.lower()]
         return found
 
     return describe
@@ -52,4 +56,4 @@ def _are_sides(names: Iterable[str]) -> bool:
 
 
 def _are_splits(names: Iterable[str]) -> bool:
-    return {name.lower() for name in names} <= _SPLITS
+    return {name.lower() for name in names} <= _SPLITS.keys()

@@ -23,8 +23,10 @@ def fetch_weights(source: str, out: Path) -> None:
         _copy(location := _download(source), out, link_or_copy)
         revision = location.name
     elif _is_address(source):
+        parts = urlsplit(source)
+        target = out / (Path(parts.path).name or "weights.pt")
         try:
-            download_file(source, out / (Path(urlsplit(source).path).name or "weights.pt"))
+            download_file(source, target, sha256=parts.fragment.removeprefix("sha256=") or None)
         except AuricleError as error:
             raise AuricleError(f"{error.__cause__} {remedy(source)}") from None
     elif (location := Path(source).expanduser()).exists():

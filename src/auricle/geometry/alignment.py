@@ -8,7 +8,7 @@ from auricle.data.pictures import Pixels
 from auricle.geometry.masks import Mask, outline
 
 _OUTLINE_POINTS = 256  # fixed, so that a number of chords means the same at any resolution
-_BORDERS = {"image": cv2.BORDER_REFLECT, "black": cv2.BORDER_CONSTANT}
+_BORDERS = {"reflect": cv2.BORDER_REFLECT, "black": cv2.BORDER_CONSTANT}
 
 
 def axis_angle(mask: Mask, chords: int) -> float:
