@@ -89,7 +89,8 @@ recipes:
     schedule: cosine
     warmup_epochs: 0.3
     augmentation: {min_area: 0.85, rotation: 15, crop: 0.25, blur_chance: 0, noise: 0, hue: 0.02}
-  refined: {<<: *fine_tuned, refine: {}} # the same trained networks
+  refined: &refined {<<: *fine_tuned, refine: {}} # the same trained networks
+  larger: {<<: *refined, canvas: [96, 128]}
 
 experiments:
   geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
@@ -111,11 +112,16 @@ experiments:
   pretrained:
     <<: *open_split
     protocols: [subject]
-    grid: {model: [&resnet "timm:resnet18.a1_in1k"], recipe: [refined], condition: [raw, aligned]}
+    grid:
+      model: [&resnet "timm:resnet18.a1_in1k"]
+      recipe: [refined, larger]
+      condition: [raw, aligned]
     committees:
       committee:
         - {model: *resnet, recipe: refined, condition: raw}
         - {model: *resnet, recipe: refined, condition: aligned}
+        - {model: *resnet, recipe: larger, condition: raw}
+        - {model: *resnet, recipe: larger, condition: aligned}
     compare: [{model: [committee, *resnet]}]
 
   deocclusion:
