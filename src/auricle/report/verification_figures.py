@@ -37,8 +37,8 @@ def score_charts(series: list[Series]) -> Iterator[Chart]:
         det.set(title="DET", xlabel="False accepts (%)", ylabel="False rejects (%)")
         det.set(xticks=ticks, xticklabels=labels, xlim=ticks[[0, -1]])
         det.set(yticks=ticks, yticklabels=labels, ylim=ticks[[0, -1]])
-        figure.legend(*roc.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-        histograms[0].legend()
+        handles = [h for plot in (roc, histograms[0]) for h in plot.get_legend_handles_labels()[0]]
+        figure.legend(handles=handles, loc="outside lower center", ncols=4)
         name = file_name("scores", *(getattr(cell, column) for column in columns))
         yield Chart(name, f"Curves and cosine scores of the first seed. {title}.", figure)
 
