@@ -77,7 +77,7 @@ def against_products(pictures: int, threads: int, repeats: int) -> None:
     print(f"  AUC            {metrics['auc']:.4f}")
     print(f"  bare products  {bare}")
     print(f"  score          {ours}")
-    print(f"  times as long  {ours.over(bare)}; the target is at most 3")
+    print(f"  times as long  {ours.over(bare)}; the target is at most 2.5")
     print(f"  peak memory    {peak_megabytes():6.0f} MB, whole process; the target is under 1000")
 
 
