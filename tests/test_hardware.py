@@ -6,6 +6,7 @@ import uuid
 import pytest
 import torch
 
+from auricle import hardware
 from auricle.errors import AuricleError, advice_on
 from auricle.hardware import take_device
 
@@ -55,3 +56,23 @@ def test_running_out_of_memory_or_disk_names_what_to_change():
     assert "`batch_size`" in advice_on(torch.OutOfMemoryError("CUDA out of memory. Tried to"))
     assert "auricle clean" in advice_on(OSError(errno.ENOSPC, "?"))
     assert advice_on(ValueError("a bug")) is None
+
+
+@pytest.mark.parametrize(
+    ("vendor", "flags", "is_amd_with_avx512", "has_fast_bfloat16"),
+    [
+        ("AuthenticAMD", "avx2 avx512f avx512_bf16", True, True),
+        ("AuthenticAMD", "avx2", False, False),
+        ("GenuineIntel", "avx2 avx512f avx512_bf16 amx_bf16", False, True),
+        ("GenuineIntel", "avx2 avx512f", False, False),
+    ],
+)
+def test_the_processors_features(
+    tmp_path, monkeypatch, vendor, flags, is_amd_with_avx512, has_fast_bfloat16
+):
+    info = tmp_path / "cpuinfo"
+    info.write_text(f"vendor_id\t: {vendor}\nvmx flags\t: vnmi\nflags\t\t: {flags}\n")
+    monkeypatch.setattr(hardware, "CPU_INFO", info)
+    monkeypatch.setattr(hardware, "_processor", hardware._processor.__wrapped__)
+    assert hardware.is_amd_with_avx512() == is_amd_with_avx512
+    assert hardware.has_fast_bfloat16() == has_fast_bfloat16

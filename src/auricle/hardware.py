@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from getpass import getuser
 from pathlib import Path
 from tempfile import gettempdir
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 # For every job. glibc then reuses the memory of freed tensors. By default it gives large ones back
 # to the system, and a training step spends a fifth of its time on page faults.
 TORCH_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**36)}
+
+CPU_INFO = Path("/proc/cpuinfo")
 
 _POLL_SECONDS = 1.0
 _claims: list[BaseFileLock] = []  # kept, since a lock ends with its object
@@ -91,6 +94,19 @@ def describe_device(device: "torch.device") -> str:
 
 
 def processor_name() -> str:
-    info = Path("/proc/cpuinfo")
-    named = info.exists() and re.search(r"model name\s*: (.*)", info.read_text())
-    return named[1] if named else platform.processor() or platform.machine()
+    return _processor("model name") or platform.processor() or platform.machine()
+
+
+def has_fast_bfloat16() -> bool:
+    return "avx512_bf16" in _processor("flags")
+
+
+def is_amd_with_avx512() -> bool:
+    return _processor("vendor_id") == "AuthenticAMD" and "avx512f" in _processor("flags")
+
+
+@cache
+def _processor(field: str) -> str:
+    """What Linux says of the first core. Empty on other systems."""
+    found = CPU_INFO.exists() and re.search(rf"^{field}\s*: (.*)", CPU_INFO.read_text(), re.M)
+    return found[1] if found else ""

@@ -6,6 +6,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from auricle.models.linear import with_fast_linears
 from auricle.models.state import load_all, read_tensors
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -56,7 +57,9 @@ class Network(nn.Module):
         return activations
 
     def on(self, device: torch.device) -> Self:
-        """Move to a device, in the memory layout that convolutions are fastest in."""
+        """Move to a device, in the memory layout and with the layers that are fastest there."""
+        if device.type == "cpu":
+            with_fast_linears(self)
         layouts = {each.memory_format for each in self.modules() if isinstance(each, Network)}
         layout = torch.contiguous_format if len(layouts) > 1 else layouts.pop()
         return self.to(device, memory_format=layout)  # type: ignore[call-overload]

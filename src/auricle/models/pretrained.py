@@ -5,6 +5,7 @@ from typing import Any
 
 from transformers.utils import logging
 
+from auricle.models.linear import with_fast_linears
 from auricle.models.state import misfit
 
 
@@ -20,4 +21,4 @@ def from_folder(model_class: Any, folder: Path) -> Any:
     # transformers would carry on with random values in their place.
     if missing := sorted(notes["missing_keys"]):
         raise misfit(folder, f"{missing[0]} and {len(missing) - 1} more are missing")
-    return model.eval()
+    return with_fast_linears(model).eval()

@@ -3,13 +3,13 @@
 from functools import partial
 
 import torch
-import torch.nn.functional as F
 from timm.layers import trunc_normal_
 from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 
 from auricle.config.model_names import VIT_SIDE, parse_vit
 from auricle.errors import AuricleError
+from auricle.models.linear import linear
 from auricle.models.network import Network, tokens_as_map
 
 # Width, depth, and the last block's drop-path rate.
@@ -86,7 +86,7 @@ class _Tokens(nn.Module):
         rows = pictures.movedim(1, -1).unfold(1, self._patch, self._stride)
         patches = rows.unfold(2, self._patch, self._stride).movedim(3, -1).flatten(3).flatten(1, 2)
         kernels = self.projection.weight.movedim(1, -1).flatten(1)
-        return F.linear(patches, kernels, self.projection.bias) + self.positions
+        return linear(patches, kernels, self.projection.bias) + self.positions
 
 
 def _initialize(layer: nn.Module) -> None:
