@@ -53,8 +53,10 @@ class PlainVit(nn.Module):
         return self.rest(self.patches(pictures).flatten(2).mT + self.positions)
 
 
-def train_plainly(folder: Path, epochs: int, batch_size: int, device: torch.device) -> list[float]:
-    """Each epoch's seconds. On a GPU, with mixed precision and four loading processes."""
+def train_plainly(
+    folder: Path, epochs: int, batch_size: int, kind: torch.dtype, device: torch.device
+) -> list[float]:
+    """Each epoch's seconds, in the number format `kind`. On a GPU, with four loading processes."""
     on_gpu = device.type == "cuda"
     steps = [transforms.Resize((112, 112)), transforms.ToTensor(), transforms.Normalize(0.5, 0.5)]
     pictures = ImageFolder(folder, transforms.Compose(steps))
@@ -68,7 +70,7 @@ def train_plainly(folder: Path, epochs: int, batch_size: int, device: torch.devi
         began = time.perf_counter()
         for inputs, labels in loader:
             inputs, labels = inputs.to(device), labels.to(device)
-            with torch.autocast(device.type, torch.float16, enabled=on_gpu):
+            with torch.autocast(device.type, kind, enabled=kind != torch.float32):
                 embeddings = model(inputs)
             cosines = F.normalize(embeddings.float()) @ F.normalize(centres).T
             loss = F.cross_entropy(64 * (cosines - 0.4 * F.one_hot(labels, len(centres))), labels)

@@ -21,6 +21,7 @@ import torch
 from PIL import Image
 from plain_vit import PlainVit, train_plainly
 from runs import Run
+from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
 from auricle.config.recipes import Recipe
@@ -28,23 +29,27 @@ from auricle.data.image_set import ImageSet
 from auricle.data.pictures import Pixels
 from auricle.hardware import TORCH_ENVIRONMENT, describe_device
 from auricle.models import build_model
+from auricle.models.linear import linear
 from auricle.report.published import OVERLAP_RECIPE
 from auricle.studies.embedding import fit_embedder
 from auricle.training import compiling
 from auricle.training.canvases import Canvases
 from auricle.training.inputs import as_input, fit_preprocessing
 from auricle.training.loop import train
+from auricle.training.precision import number_format
 
 VIT = "vit_t_p28_s14"
 BATCH = OVERLAP_RECIPE.batch_size
 TIMED_EPOCHS = 3  # after one that warms up
 
 
-def train_ours(folder: Path, members: pd.DataFrame, device: torch.device) -> list[float]:
+def train_ours(
+    folder: Path, members: pd.DataFrame, mixed: bool, device: torch.device
+) -> list[float]:
     """As the rule `learn` does in a run of the paper's length."""
     compiling.FEWEST_STEPS = 0
     changes = {"epochs": 1 + TIMED_EPOCHS, "warmup_epochs": 1, "classes": "subject"}
-    recipe = OVERLAP_RECIPE.model_copy(update=changes | {"mixed_precision": True})
+    recipe = OVERLAP_RECIPE.model_copy(update=changes | {"mixed_precision": mixed})
     with TemporaryDirectory() as out:
         fit_embedder(
             ImageSet(folder), members, Path(out), model=VIT, recipe=recipe, seed=0, device=device
@@ -69,13 +74,15 @@ def timed(call: Callable[[], object], device: torch.device) -> float:
     return time.perf_counter() - began
 
 
-def matrix_rate(device: torch.device) -> float:
-    """Operations a second, in products of large squares."""
-    side, kind = (8192, torch.float16) if device.type == "cuda" else (2048, torch.float32)
+def matrix_rates(kind: torch.dtype, device: torch.device) -> tuple[float, float]:
+    """Operations a second in products of large squares, by `torch.mm` and by our layers' way."""
+    side = 8192 if device.type == "cuda" else 2048
     square = torch.randn(side, side, dtype=kind, device=device)
-    out = torch.empty_like(square)
-    seconds = [timed(lambda: torch.mm(square, square, out=out), device) for _ in range(9)]
-    return 2 * side**3 / min(seconds)
+
+    def rate(product: Callable[[Tensor, Tensor], Tensor]) -> float:
+        return 2 * side**3 / min(timed(lambda: product(square, square), device) for _ in range(9))
+
+    return rate(torch.mm), rate(linear)
 
 
 def operations_a_picture() -> float:
@@ -85,27 +92,30 @@ def operations_a_picture() -> float:
     return counter.get_total_flops() / 2
 
 
-def beside_a_plain_loop(run: Run, dataset: str, steps: int, rounds: int) -> None:
-    members, pictures = run.sample(dataset, steps * BATCH)
+def beside_a_plain_loop(run: Run, dataset: str, mixed: bool, rounds: int) -> None:
+    """Both loops and the bare products are in one number format."""
+    on_gpu, kind = run.device.type == "cuda", number_format(mixed, run.device)
+    members, pictures = run.sample(dataset, (50 if on_gpu else 1) * BATCH)
     count = len(members) // BATCH * BATCH
     plain, ours, rates = [], [], []
     with TemporaryDirectory() as folder:
         for number, (subject, pixels) in enumerate(zip(members["subject"], pictures, strict=True)):
             Path(folder, subject).mkdir(exist_ok=True)
             Image.fromarray(pixels).save(Path(folder, subject, f"{number}.jpg"), quality=95)
-        images = run.images(f"clean/{dataset}").folder
+        plainly = (Path(folder), 1 + TIMED_EPOCHS, BATCH, kind, run.device)
+        our_way = (run.images(f"clean/{dataset}").folder, members, mixed, run.device)
         for _ in range(rounds):  # in turns and by their best, since a busy moment only slows
-            plainly = (Path(folder), 1 + TIMED_EPOCHS, BATCH, run.device)
             plain += in_new_process({}, train_plainly, *plainly)[1:]
-            rates.append(matrix_rate(run.device))
-            ours += in_new_process(TORCH_ENVIRONMENT, train_ours, images, members, run.device)[1:]
-    share = operations_a_picture() * count / min(ours) / max(rates)
-    on_gpu, ratio = run.device.type == "cuda", min(plain) / min(ours)
-    print(f"ViT-T p28 s14 on {dataset}, on {describe_device(run.device)}")
-    print(f"  the plain loop             {count / min(plain):8.1f} pictures a second")
-    print(f"  ours                       {count / min(ours):8.1f}")
-    print(f"  times as fast              {ratio:8.2f} (target {3 if on_gpu else 1.25})")
-    print(f"  of the matrix-product rate {share:8.0%}" + ("" if on_gpu else " (target 85%)"))
+            rates.append(in_new_process(TORCH_ENVIRONMENT, matrix_rates, kind, run.device))
+            ours += in_new_process(TORCH_ENVIRONMENT, train_ours, *our_way)[1:]
+    ratio, our_rate = min(plain) / min(ours), operations_a_picture() * count / min(ours)
+    by_mm, fastest = max(rate for rate, _ in rates), max(map(max, rates))
+    print(f"ViT-T p28 s14 on {dataset}, in {kind} on {describe_device(run.device)}")
+    print(f"  the plain loop           {count / min(plain):8.1f} pictures a second")
+    print(f"  ours                     {count / min(ours):8.1f}")
+    print(f"  times as fast            {ratio:8.2f} (target {3 if on_gpu else 1.25})")
+    print(f"  of torch.mm's rate       {our_rate / by_mm:8.0%}")
+    print(f"  of the fastest products' {our_rate / fastest:8.0%} (target on a CPU: 85%)")
 
 
 def loading_share(name: str, recipe: Recipe, pictures: list[Pixels], device: torch.device) -> float:
@@ -136,7 +146,10 @@ def main() -> None:
     args = parser.parse_args()
     run = Run(args.results)
     dataset = run.largest_dataset
-    beside_a_plain_loop(run, dataset, 50 if run.device.type == "cuda" else 1, args.rounds)
+    if run.device.type == "cpu":
+        beside_a_plain_loop(run, dataset, False, args.rounds)
+    if number_format(True, run.device) != torch.float32:
+        beside_a_plain_loop(run, dataset, True, args.rounds)
     pictures = run.sample(dataset, BATCH)[1]
     for name, recipe in (("vgg11", Recipe()), (VIT, OVERLAP_RECIPE)):
         share = in_new_process(TORCH_ENVIRONMENT, loading_share, name, recipe, pictures, run.device)

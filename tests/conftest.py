@@ -72,6 +72,12 @@ def cpu():
     return torch.device("cpu")
 
 
+@pytest.fixture
+def bfloat16(monkeypatch):
+    """PyTorch emulates it on a processor that has none."""
+    monkeypatch.setattr("auricle.training.precision.has_fast_bfloat16", lambda: True)
+
+
 @pytest.fixture(scope="session")
 def small_weights(tmp_path_factory):
     """A folder of random weights for timm's smallest ResNet, `timm:test_resnet`."""

@@ -77,7 +77,8 @@ class Optimization(Settings):
     drop_last: bool = False
     """Leave out each epoch's last batch if it is short."""
     mixed_precision: bool = False
-    """On a GPU, compute in half precision where that is safe. A CPU keeps single precision."""
+    """Train in 16 bits where that is safe: on a GPU, or on a CPU with the feature `avx512_bf16`.
+    Any other CPU keeps single precision."""
 
 
 class Probe(Settings):

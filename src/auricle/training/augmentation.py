@@ -12,6 +12,7 @@ from torch import Tensor
 
 from auricle.config.recipes import Augmentation
 from auricle.models.preprocessing import constant
+from auricle.training.precision import single_precision
 
 _LUMA = (0.299, 0.587, 0.114)
 _NOISE_MEAN, _NOISE_STD = 0.5, 0.5
@@ -21,6 +22,7 @@ def augment(pictures: Tensor, settings: Augmentation, fill: Sequence[float]) -> 
     return recolor(warp(pictures, draw_warps(pictures, settings), fill), settings)
 
 
+@single_precision()
 def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
     """Scaling, rotation, shear, crop, resizing and the flip, as one matrix for each picture.
 
@@ -42,6 +44,7 @@ def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
     return unturn @ unshear @ uncrop / scale.view(-1, 1, 1)
 
 
+@single_precision()
 def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tensor:
     """With no `fill`, the picture's edge is drawn out."""
     height, width = pictures.shape[2:]
@@ -53,6 +56,7 @@ def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tenso
     return F.grid_sample(pictures - background, grid, align_corners=False) + background
 
 
+@single_precision()
 def warp_boxes(boxes: Tensor, warps: Tensor, size: tuple[int, int]) -> Tensor:
     """Where `warp` puts each box, given as its edges in shares of the (width, height) `size`."""
     extent = boxes.new_tensor(size)
@@ -64,6 +68,7 @@ def warp_boxes(boxes: Tensor, warps: Tensor, size: tuple[int, int]) -> Tensor:
     return (torch.cat([moved - reach, moved + reach], dim=1) / extent.repeat(2) + 0.5).clamp(0, 1)
 
 
+@single_precision()
 def recolor(pictures: Tensor, settings: Augmentation) -> Tensor:
     """Blur, noise, brightness, contrast, saturation and hue, in the paper's order."""
 

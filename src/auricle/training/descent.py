@@ -1,12 +1,17 @@
 """One step of gradient descent, and the rate to take it at."""
 
+import logging
 import math
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from auricle.config.recipes import Optimization
+from auricle.training.precision import computing_in, number_format
+
+log = logging.getLogger(__name__)
 
 
 class Descent:
@@ -19,16 +24,18 @@ class Descent:
         self._model, self._clip_norm = model, settings.clip_norm
         trained = nn.ModuleList([model] if loss is None else [model, loss])
         self._optimizer = _make_optimizer(trained, settings)
-        self._is_mixed = settings.mixed_precision and self.device.type == "cuda"
-        self._scaler = torch.GradScaler(self.device.type, enabled=self._is_mixed)
+        self._format = number_format(settings.mixed_precision, self.device)
+        log.info("Training in %s", self._format)
+        # bfloat16 has the range of single precision, so its gradients need no scaling.
+        self._scaler = torch.GradScaler(self.device.type, enabled=self._format == torch.float16)
         self._parts: dict[str, Any] = {
             "weights": trained,
             "optimizer": self._optimizer,
             "scaler": self._scaler,
         }
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.float16, enabled=self._is_mixed)
+    def autocast(self) -> AbstractContextManager[None]:
+        return computing_in(self._format, self.device)
 
     def step(self, loss: Tensor, rate: float) -> None:
         self._optimizer.param_groups[0]["lr"] = rate

@@ -119,7 +119,7 @@ def _require_finite(progress: _Progress, epoch: int, rate: float) -> None:
         raise AuricleError(
             f"The loss turned NaN or infinite in epoch {epoch + 1}, by step {progress.step}, at a "
             f"learning rate of {rate:g}. Lower `learning_rate`, set `warmup_epochs` or "
-            "`clip_norm`, or on a GPU turn `mixed_precision` off."
+            "`clip_norm`, or turn `mixed_precision` off."
         )
 
 

@@ -1,0 +1,68 @@
+import pytest
+import torch
+import torch.nn.functional as F
+
+from auricle.config.recipes import Augmentation, CosFace, Optimization
+from auricle.models import build_model
+from auricle.models.cosface import CosFaceLoss
+from auricle.training.augmentation import augment, draw_warps, warp_boxes
+from auricle.training.loop import train
+from auricle.training.precision import computing_in, number_format
+
+
+def test_the_format_suits_the_hardware(cpu, monkeypatch, caplog):
+    caplog.set_level("INFO")
+    monkeypatch.setattr("auricle.training.precision.has_fast_bfloat16", lambda: False)
+    assert number_format(True, torch.device("cuda")) == torch.float16
+    assert number_format(True, cpu) == torch.float32
+    assert "no bfloat16" in caplog.text
+
+
+def test_a_vit_learns_in_bfloat16_as_in_single_precision(bfloat16, cpu):
+    def losses(mixed_precision):
+        torch.manual_seed(0)
+        network, loss = build_model("vit_t_p28_s28", 0, (56, 56)), CosFaceLoss(4, 512, CosFace())
+        pictures, labels, formats = torch.randn(16, 3, 56, 56), torch.arange(16) % 4, set()
+        network.backbone[1].mlp.register_forward_hook(lambda *call: formats.add(call[2].dtype))
+        settings = Optimization(
+            epochs=3,
+            batch_size=16,
+            optimizer="adamw",
+            learning_rate=1e-5,
+            mixed_precision=mixed_precision,
+        )
+
+        def objective(batch):
+            return loss(network(pictures[batch]), labels[batch])
+
+        curve = train(network.on(cpu), objective, 16, settings, seed=0, loss=loss)
+        assert {weights.dtype for weights in network.parameters()} == {torch.float32}
+        return curve["loss"].tolist(), formats
+
+    (single, wide), (mixed, narrow) = losses(False), losses(True)
+    assert (wide, narrow) == ({torch.float32}, {torch.bfloat16})
+    assert mixed[-1] < 0.9 * mixed[0]
+    assert mixed == pytest.approx(single, rel=0.02)
+
+
+def test_augmentation_is_as_exact_as_without(cpu):
+    def augmented(kind):
+        torch.manual_seed(0)
+        pictures, boxes = torch.rand(4, 3, 190, 133), torch.tensor([[0.2, 0.3, 0.6, 0.7]] * 4)
+        with computing_in(kind, cpu):
+            moved = warp_boxes(boxes, draw_warps(pictures, Augmentation()), (133, 190))
+            return augment(pictures, Augmentation(), (0, 0, 0)), moved
+
+    torch.testing.assert_close(augmented(torch.bfloat16), augmented(torch.float32), rtol=0, atol=0)
+
+
+def test_attention_is_as_before_afterwards(cpu):
+    def attention():
+        torch.manual_seed(0)
+        return F.scaled_dot_product_attention(*torch.randn(3, 2, 2, 9, 8, requires_grad=True))
+
+    before = attention().grad_fn.name()
+    with computing_in(torch.bfloat16, cpu):
+        assert attention().grad_fn.name() != before
+    assert attention().grad_fn.name() == before
+    assert not torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed()
