@@ -1,4 +1,5 @@
 from copy import deepcopy
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -44,6 +45,30 @@ def test_small_products_and_other_formats_stay_products(convolutions):
     with torch.autocast("cpu"):
         linear(inputs, weight)
     convolutions.assert_not_called()
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_convolution_is_onednns(convolutions, threads, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(threads)
+    with torch.profiler.profile() as profile:
+        linear(torch.randn(256, 300), torch.randn(500, 300))
+    assert "aten::mkldnn_convolution" in {event.key for event in profile.key_averages()}
+
+
+def test_it_takes_what_a_linear_layer_takes(convolutions):
+    layer, inputs = with_fast_linears(nn.Linear(300, 500)), torch.randn(256, 300)
+    expected = F.linear(inputs, layer.weight, layer.bias)
+    ragged = torch.nested.as_nested_tensor([inputs, inputs[:9]], layout=torch.jagged)
+    compiled = torch.compile(layer, fullgraph=True, backend="eager")
+    for answer in (
+        layer(input=inputs),
+        layer(inputs.to_sparse()),
+        layer(ragged)[0],
+        compiled(inputs),
+    ):
+        torch.testing.assert_close(answer, expected)
 
 
 def test_a_network_keeps_its_embeddings_and_its_weights_names(convolutions, cpu):

@@ -1,6 +1,8 @@
 import pytest
 import torch
 import torch.nn.functional as F
+from torch import nn
+from torch.utils.checkpoint import checkpoint
 
 from auricle.config.recipes import Augmentation, CosFace, Optimization
 from auricle.models import build_model
@@ -43,6 +45,29 @@ def test_a_vit_learns_in_bfloat16_as_in_single_precision(bfloat16, cpu):
     assert (wide, narrow) == ({torch.float32}, {torch.bfloat16})
     assert mixed[-1] < 0.9 * mixed[0]
     assert mixed == pytest.approx(single, rel=0.02)
+
+
+def test_layer_norm_gets_its_true_gradient(cpu):
+    def gradient(kind):
+        torch.manual_seed(0)
+        network = nn.Sequential(nn.Linear(16, 16), nn.LayerNorm(16))
+        with computing_in(kind, cpu):
+            outputs = network(torch.randn(20_000, 16))
+        outputs.float().square().mean().backward()
+        return network[1].weight.grad
+
+    torch.testing.assert_close(gradient(torch.bfloat16), gradient(torch.float32), rtol=0.02, atol=0)
+
+
+def test_a_network_may_compute_its_attention_again_and_losses_add_up(bfloat16):
+    layer, tokens = nn.TransformerEncoderLayer(8, 2, 8, dropout=0), torch.randn(3, 2, 8)
+
+    def objective(_):
+        outputs = checkpoint(layer, tokens, use_reentrant=False)
+        return {"loss": outputs.mean(), "constant": torch.tensor(0.125, dtype=torch.bfloat16)}
+
+    settings = Optimization(epochs=1, batch_size=2, mixed_precision=True)
+    assert train(layer, objective, 600, settings, seed=0)["constant"].item() == 0.125
 
 
 def test_augmentation_is_as_exact_as_without(cpu):

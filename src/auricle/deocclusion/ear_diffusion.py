@@ -158,7 +158,7 @@ def _embedder(fitted: Path, device: torch.device) -> Callable[[Tensor], Tensor]:
     size = card.preprocessing.canvas[::-1]
     return lambda pictures: network(
         card.preprocessing.normalize(F.interpolate(pictures / 2 + 0.5, size, mode="bilinear"))
-    )
+    ).float()  # 16 bits would round a cosine near 1 to 1
 
 
 def _tensor(pictures: Sequence[Pixels] | Pixels, device: torch.device) -> Tensor:

@@ -24,13 +24,14 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     if not _is_faster_as_convolution(inputs, weight):
         return F.linear(inputs, weight, bias)
     strip = inputs.contiguous().view(1, -1, 1, inputs.shape[-1]).movedim(-1, 1)
-    outputs = F.conv2d(strip, weight[:, :, None, None], bias)
+    # A dilation changes nothing in this kernel, but without it a single thread goes back to MKL.
+    outputs = F.conv2d(strip, weight[:, :, None, None], bias, dilation=2)
     return outputs.movedim(1, -1).reshape(*inputs.shape[:-1], -1)
 
 
 class Linear(nn.Linear):
-    def forward(self, inputs: Tensor) -> Tensor:
-        return linear(inputs, self.weight, self.bias)
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
 
 
 def with_fast_linears(model: AnyModule) -> AnyModule:
@@ -43,7 +44,10 @@ def with_fast_linears(model: AnyModule) -> AnyModule:
 
 
 def _is_faster_as_convolution(inputs: Tensor, weight: Tensor) -> bool:
-    if not (inputs.is_cpu and inputs.dtype == torch.float32) or torch.is_autocast_enabled("cpu"):
+    is_plain = inputs.layout == torch.strided and not inputs.is_nested
+    if not (is_plain and inputs.is_cpu and inputs.dtype == torch.float32):
+        return False
+    if torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling():
         return False
     rows = inputs.shape[:-1].numel()
     return rows >= FEWEST_ROWS and rows * weight.numel() >= FEWEST_PRODUCTS and is_amd_with_avx512()

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from auricle.config.recipes import Optimization
-from auricle.training.precision import computing_in, number_format
+from auricle.training.precision import attention_for, computing_in, number_format
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,8 @@ class Descent:
     def step(self, loss: Tensor, rate: float) -> None:
         self._optimizer.param_groups[0]["lr"] = rate
         self._optimizer.zero_grad()
-        self._scaler.scale(loss).backward()
+        with attention_for(self._format):  # a network may compute its forward pass again
+            self._scaler.scale(loss).backward()
         if self._clip_norm:
             self._scaler.unscale_(self._optimizer)
             nn.utils.clip_grad_norm_(self._model.parameters(), self._clip_norm)

@@ -78,7 +78,8 @@ def train(
 
                 progress.step += 1
                 for name, value in values.items():
-                    progress.sums[name] = value.detach() * len(batch) + progress.sums.get(name, 0)
+                    share = value.detach().float() * len(batch)
+                    progress.sums[name] = share + progress.sums.get(name, 0)
                 ends_epoch = progress.step % per_epoch == 0
                 saves = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
                 if ends_epoch or saves or progress.step % read_every == 0:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -26,11 +27,18 @@ def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
 
 @contextmanager
 def computing_in(kind: torch.dtype, device: torch.device) -> Iterator[None]:
+    """For the forward pass."""
+    if kind == torch.bfloat16:
+        _keep_layer_norm_in_single_precision()
+    with attention_for(kind), torch.autocast(device.type, kind, enabled=kind != torch.float32):
+        yield
+
+
+@contextmanager
+def attention_for(kind: torch.dtype) -> Iterator[None]:
+    """On a CPU in bfloat16, the fused attention's backward pass would double a ViT's step."""
     with ExitStack() as stack:
-        if kind != torch.float32:
-            stack.enter_context(torch.autocast(device.type, kind))
         if kind == torch.bfloat16:
-            # The fused attention's backward pass would take longer than the rest of a ViT's step.
             stack.enter_context(sdpa_kernel(SDPBackend.MATH))
             before = torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed()
             stack.callback(torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp, before)
@@ -43,3 +51,9 @@ def single_precision() -> Iterator[None]:
     """For work within a training step that 16 bits would blur, such as places in a picture."""
     with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
         yield
+
+
+@cache
+def _keep_layer_norm_in_single_precision() -> None:
+    """As autocast does on a GPU. In bfloat16, its parameters' gradients can be wrong by half."""
+    torch.library.register_autocast("aten::layer_norm", "cpu", torch.float32)
