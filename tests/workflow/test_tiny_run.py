@@ -36,7 +36,7 @@ def test_every_job_left_a_log_and_a_record_of_what_made_it(tiny_run, results):
     assert (rows["Data"] == f"ears {fingerprint}").all()
     assert rows["Weights"].str.contains(sha256_of(tiny_run / "weights.safetensors")[:12]).all()
     assert rows["Code"].str.fullmatch(r"[\d.]+\+\w{8}").all()
-    assert rows["Hardware"].str.contains("1 threads").all()
+    assert rows["Hardware"].str.contains(", 1 thread").all()
 
 
 def test_metrics_csv_keeps_its_contract(metrics):

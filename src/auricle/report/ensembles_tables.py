@@ -88,8 +88,9 @@ def table5(plan: Plan) -> Table:
             ours["batch_size"] = timing.batch_size
             rows.append(_size_row(ours["model"], ours, printed.get(ours["model"])))
         notes.append(
-            f"Ours: {timing.classes} classes, {timing.canvas[0]}×{timing.canvas[1]}, the median of "
-            f"{timing.batches} training steps on {read_json(job.path / 'job.json')['hardware']}."
+            f"Ours: {timing.classes} classes, {timing.canvas[0]}×{timing.canvas[1]}, on "
+            f"{read_json(job.path / 'job.json')['hardware']}. The time is the median training step "
+            f"of {timing.batches}."
         )
     rows += [_size_row(model, None, printed[model]) for model in printed if model not in measured]
     return Table(
