@@ -65,14 +65,22 @@ def loading(work: Path) -> None:
 
 class Cost(NamedTuple):
     seconds: float
-    cpu_seconds: float  # without waits for the disk, which only the larger set may have
+    cpu_seconds: float  # without waits for the disk
     gigabytes: float  # at the peak, without mapped files
+
+
+def drop_from_cache(folder: Path) -> None:
+    """Or only the small set would still be in memory, where it is read several times as fast."""
+    os.sync()
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("rb", buffering=0) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def measure(phase: Callable[[Path], None], work: Path) -> Cost:
     """In a process of its own."""
     process, peak = multiprocessing.Process(target=phase, args=[work]), 0
-    os.sync()  # or the phase before it would still be writing
+    drop_from_cache(work)
     before = os.times()
     process.start()
     while process.is_alive():

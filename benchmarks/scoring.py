@@ -33,13 +33,16 @@ class Seconds(NamedTuple):
         return f"{self.wall / other.wall:6.2f}   ({self.cpu / other.cpu:.2f} by CPU time)"
 
 
-def best_time(call: Callable[[], object], repeats: int) -> Seconds:
-    def once() -> Seconds:
+def best_times(*calls: Callable[[], object], repeats: int) -> list[Seconds]:
+    """In turns, so that a busy minute slows all of them."""
+
+    def once(call: Callable[[], object]) -> Seconds:
         wall, cpu = time.perf_counter(), time.process_time()
         call()
         return Seconds(time.perf_counter() - wall, time.process_time() - cpu)
 
-    return min(once() for _ in range(repeats))
+    rounds = [list(map(once, calls)) for _ in range(repeats)]
+    return list(map(min, zip(*rounds, strict=True)))
 
 
 def like_earvn(pictures: int) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
@@ -69,9 +72,12 @@ def peak_megabytes() -> float:
 
 def against_products(pictures: int, threads: int, repeats: int) -> None:
     embeddings, subjects = like_earvn(pictures)
-    bare = best_time(lambda: bare_products(embeddings), repeats)
     metrics = {}
-    ours = best_time(lambda: metrics.update(score(embeddings, subjects, threads=threads)), repeats)
+    bare, ours = best_times(
+        lambda: bare_products(embeddings),
+        lambda: metrics.update(score(embeddings, subjects, threads=threads)),
+        repeats=repeats,
+    )
     pairs = metrics["genuine_pairs"] + metrics["impostor_pairs"]
     print(f"{pictures:,} × {WIDTH}, {subjects.max() + 1} subjects, {pairs:,} pairs")
     print(f"  AUC            {metrics['auc']:.4f}")
@@ -86,10 +92,13 @@ def against_scikit_learn(pictures: int, threads: int, repeats: int) -> None:
 
     embeddings, subjects = like_earvn(pictures)
     metrics = {}
-    ours = best_time(lambda: metrics.update(score(embeddings, subjects, threads=threads)), repeats)
     vectors, upper = unit_vectors(embeddings), ~np.tri(pictures, dtype=bool)
     scores, genuine = (vectors @ vectors.T)[upper], (subjects[:, None] == subjects)[upper]
-    theirs = best_time(lambda: metrics.update(reference=roc_auc_score(genuine, scores)), 1)
+    theirs, ours = best_times(
+        lambda: metrics.update(reference=roc_auc_score(genuine, scores)),
+        lambda: metrics.update(score(embeddings, subjects, threads=threads)),
+        repeats=repeats,
+    )
     print(f"{pictures:,} × {WIDTH}, {subjects.max() + 1} subjects, {len(scores):,} pairs")
     print(f"  AUCs differ by {abs(metrics['auc'] - metrics['reference']):.1e}")
     print(f"  roc_auc_score  {theirs}, given the scores")

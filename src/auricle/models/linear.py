@@ -2,6 +2,7 @@
 
 PyTorch gives single-precision matrix products to MKL, and convolutions to oneDNN. Where an AMD
 processor has AVX-512, oneDNN is twice as fast, so there large products go as 1×1 convolutions.
+With only AVX2, that would nearly halve the speed of training.
 """
 
 from typing import TypeVar
