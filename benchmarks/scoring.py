@@ -1,6 +1,6 @@
 """Time `score` against the bare matrix products and against scikit-learn, and show its memory.
 
-PYTHONPATH=src .venv/bin/python benchmarks/scoring.py
+python benchmarks/scoring.py
 """
 
 import argparse
