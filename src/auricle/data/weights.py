@@ -107,6 +107,8 @@ def _parse(source: str) -> tuple[str, str | None]:
     return repository, revision or None
 
 
-def _brief(error: Exception) -> str:
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    return f"status {status}" if status else type(error).__name__
+def _brief(error: BaseException) -> str:
+    """The hub wraps what went wrong in an error that only says that nothing is cached."""
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return f"status {status}"
+    return _brief(error.__cause__) if error.__cause__ else type(error).__name__
