@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from auricle.config.datasets import Synthesis
 from auricle.data.image_set import ImageSet
 from auricle.data.ingest import clean, decode_shard, index_dataset
 from auricle.data.synthetic.dataset import write_dataset
+from auricle.errors import AuricleError
 
 ROOT = Path(__file__).parent.parent
 
@@ -99,7 +101,13 @@ def hub(tmp_path_factory):
     def fetch(repository):
         if obstacle := why_unavailable(f"hub:{repository}"):
             pytest.skip(f"needs {repository}: {obstacle}")
-        fetch_weights(f"hub:{repository}", folder := tmp_path_factory.mktemp("hub"))
+        try:
+            fetch_weights(f"hub:{repository}", folder := tmp_path_factory.mktemp("hub"))
+        except AuricleError as error:
+            # The hub may answer and then refuse. tests/data/test_hub.py covers the download itself.
+            if not re.search(r"\(status \d+\)", str(error)):
+                raise
+            pytest.skip(str(error))
         return folder
 
     return fetch

@@ -230,14 +230,3 @@ def test_weights_are_checked_against_the_checksum_in_their_address(server, tmp_p
     with pytest.raises(AuricleError, match=f"its sha256 is {sha256(FIRST)}"):
         fetch_weights(f"{url}#sha256={sha256(SECOND)}", tmp_path / "wrong")
     assert names_in(tmp_path / "wrong") == []
-
-
-@pytest.mark.parametrize(("reply", "cause"), [(403, "status 403"), ("hang up", "ProtocolError")])
-def test_a_failing_hub_is_named_as_the_cause(reply, cause, server, tmp_path, monkeypatch):
-    path = "/api/models/ears/net/revision/main"
-    endpoint = server.offer(path, reply).removesuffix(path)
-    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", endpoint)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(AuricleError, match=f"{cause}.*hf download ears/net"):
-        fetch_weights("hub:ears/net", tmp_path / "weights")
-    assert server.requests

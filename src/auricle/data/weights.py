@@ -1,5 +1,6 @@
 """Bringing pretrained weights into the store, so that later jobs need no network."""
 
+import logging
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,8 @@ from auricle.config.model_names import HUB_PREFIX
 from auricle.data.download import download_file, why_unreachable
 from auricle.errors import AuricleError
 from auricle.files import link_or_copy, sha256_of, write_json
+
+log = logging.getLogger(__name__)
 
 # Tensors and their settings only: nothing that could run code.
 PLAIN_SUFFIXES = (".safetensors", ".json", ".txt")
@@ -94,12 +97,27 @@ def _download(source: str) -> Path:
     try:
         folder = Path(snapshot_download(repository, revision=revision, allow_patterns=_PATTERNS))
     except Exception as error:  # as above
-        raise AuricleError(
-            f"The weights {source} could not be downloaded ({_brief(error)}). {remedy(source)}"
-        ) from None
+        problem = f"The weights {source} could not be downloaded ({_brief(error)})."
+        # The hub turns to its cache after some failures only.
+        if not (cached := _whole_copy_in_cache(repository, revision)):
+            raise AuricleError(f"{problem} {remedy(source)}") from None
+        log.warning("%s Using the cached revision %s.", problem, cached.name)
+        return cached
     if not any(folder.rglob("*.safetensors")):
         raise AuricleError(f"{source} has no safetensors file. {remedy(source)}")
     return folder
+
+
+def _whole_copy_in_cache(repository: str, revision: str | None) -> Path | None:
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = snapshot_download(
+            repository, revision=revision, allow_patterns=_PATTERNS, local_files_only=True
+        )
+    except (OSError, ValueError):  # absent, incomplete, or no repository's name
+        return None
+    return Path(folder) if any(Path(folder).rglob("*.safetensors")) else None
 
 
 def _parse(source: str) -> tuple[str, str | None]:
