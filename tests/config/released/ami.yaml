@@ -1,0 +1,54 @@
+# Identification on the real AMI database, with backbones whose weights anyone can download.
+version: 1
+name: ami
+run: [committee, geometry]
+
+datasets:
+  ami:
+    layout: ami
+    # Only tools use these parts. Masks are judged on the subjects that they never saw.
+    parts: {unseen: {mod: [4, 0]}, tools: rest}
+
+tools:
+  sides: {kind: mirror_probe, fit_on: ["ami:tools"]}
+  ears: {kind: student, teacher: sam2, fit_on: ["ami:tools"], pictures: 150}
+
+conditions:
+  cropped: {from: raw, step: crop, mask: ears, margin: 0.05}
+  aligned: {from: raw, step: align, mask: ears}
+
+recipes:
+  # Each split's training pictures choose the stage, grid, penalty and temperature.
+  probe:
+    strategy: probe
+    canvas: [98, 140]
+    normalize: model
+    probe: {mirror: true, augmented_copies: 2}
+    augmentation:
+      {rotation: 15, crop: 0.3, blur_chance: 0, noise: 0, contrast: 0.2, saturation: 0.1, hue: 0}
+  # The paper's recipe, stopped early.
+  scratch_short: {strategy: scratch, epochs: 20}
+
+experiments:
+  committee:
+    study: identification
+    datasets: [ami]
+    grid:
+      model: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
+      recipe: [probe]
+      condition: [raw, cropped]
+    seeds: [0, 1, 2]
+    committees:
+      committee: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
+    gradcam: [dinov2_small]
+    timing: {batches: 2}
+
+  # So that `auricle prepare` can find sides and align with this run's tools.
+  geometry: {study: preparation, datasets: [ami], conditions: [aligned], tools: [sides]}
+
+  # For this one, put `run=vgg_from_scratch` among the values after `--config`.
+  vgg_from_scratch:
+    study: identification
+    datasets: [ami]
+    grid: {model: [vgg11], recipe: [scratch_short]}
+    gradcam: [vgg11]

@@ -1,0 +1,151 @@
+# EarVN1.0 with an open split: test subjects are never trained on, by models or by tools.
+# It has no side labels, so this config needs AMI as well.
+version: 1
+name: earvn
+run: [geometry, side_tool, pretrained, overlap, deocclusion, occlusion]
+
+datasets:
+  ami:
+    layout: ami
+    parts: {unseen: {mod: [4, 0]}, tools: rest}
+  earvn:
+    layout: earvn
+    parts: {test: {mod: [4, 0]}, validation: {mod: [8, 2]}, train: rest}
+
+tools:
+  sides: {kind: mirror_probe, fit_on: ["ami:tools", "earvn:train"], pictures: 500}
+  ears:
+    kind: student
+    teacher: sam2
+    fit_on: ["ami:tools", "earvn:train"]
+    pictures: 150
+    canvas: [64, 96]
+
+  # Accessories. Thresholds are chosen on the validation subjects; see docs/results.md.
+  owl: {kind: zero_shot}
+  yolo:
+    kind: yolo
+    teacher: owl
+    ears: ears
+    fit_on: "earvn:train"
+    condition: aligned
+    pictures: 900
+    composites: 4000
+    threshold: 0.126
+  sure_owl: {kind: zero_shot, threshold: 0.016} # beside YOLOv10, it must raise fewer false alarms
+  chain: {kind: detect_and_segment, detectors: [yolo, sure_owl]}
+  masker:
+    kind: fast_masker
+    teacher: chain
+    ears: ears
+    fit_on: "earvn:train"
+    condition: aligned
+    pictures: 400
+    bare_by: yolo
+    composites: 4000
+    threshold: 0.86
+  painter:
+    {kind: ear_diffusion, fit_on: "earvn:train", condition: aligned, pictures: 3000, bare_by: yolo}
+
+conditions:
+  aligned: {from: raw, step: align, mask: ears}
+  # On the validation subjects, the diffusion model gives a higher AUC than OpenCV.
+  inpainted: &inpainted {from: aligned, step: diffusion, model: painter, steps: 1, mask: masker}
+  gated: {<<: *inpainted, gate: {min_confidence: 0.7, min_area: 0.03}}
+  occluded: {from: aligned, step: occlude, mask: ears}
+  blanked: {from: aligned, step: blank, mask: masker}
+  smeared: {from: aligned, step: opencv, mask: masker}
+
+recipes:
+  # The overlap paper's recipe.
+  cosface: &cosface
+    epochs: 100
+    batch_size: 128
+    optimizer: adamw
+    learning_rate: 0.001
+    weight_decay: 0.1
+    schedule: linear
+    warmup_epochs: 10
+    clip_norm: 5
+    drop_last: true
+    mixed_precision: true
+    fit: stretch
+    normalize: model
+    augmentation: null
+  cosface_short: {<<: *cosface, epochs: 1, warmup_epochs: 0.1}
+  fine_tuned: &fine_tuned
+    strategy: fine_tuning
+    canvas: [64, 96]
+    fit: stretch
+    normalize: model
+    classes: subject
+    projection: 256
+    cosface: {scale: 24, margin: 0.2, sample_rate: 1}
+    epochs: 5
+    batch_size: 64
+    optimizer: adamw
+    learning_rate: 0.002
+    weight_decay: 0.05
+    schedule: cosine
+    warmup_epochs: 0.3
+    augmentation: {min_area: 0.85, rotation: 15, crop: 0.25, blur_chance: 0, noise: 0, hue: 0.02}
+  refined: &refined {<<: *fine_tuned, refine: {}} # the same trained networks
+  larger: {<<: *refined, canvas: [96, 128]}
+
+experiments:
+  geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
+  # Fits the side tool for `auricle prepare`, without running it over all of EarVN1.0.
+  side_tool: {study: preparation, datasets: [ami], tools: [sides]}
+
+  overlap: &open_split
+    study: verification
+    train: "earvn:train"
+    validation: "earvn:validation"
+    test: ["earvn:test"]
+    sides: sides
+    breakdowns: [gender, size]
+    grid: {model: &vits [vit_t_p28_s14, vit_t_p28_s28, vit_t_p16_s16], recipe: [cosface_short]}
+    compare:
+      - model: [vit_t_p28_s14, vit_t_p28_s28]
+      - model: [vit_t_p28_s14, vit_t_p16_s16]
+
+  pretrained:
+    <<: *open_split
+    protocols: [subject]
+    grid:
+      model: [&resnet "timm:resnet18.a1_in1k"]
+      recipe: [refined, larger]
+      condition: [raw, aligned]
+    committees:
+      committee:
+        - {model: *resnet, recipe: refined, condition: raw}
+        - {model: *resnet, recipe: refined, condition: aligned}
+        - {model: *resnet, recipe: larger, condition: raw}
+        - {model: *resnet, recipe: larger, condition: aligned}
+    compare: [{model: [committee, *resnet]}]
+
+  deocclusion:
+    <<: *open_split
+    grid: {model: [*resnet], recipe: [fine_tuned], condition: [raw, aligned]}
+    validation: null
+    protocols: [subject]
+    breakdowns: []
+    test_conditions: [raw, aligned, inpainted, gated]
+    compare:
+      - condition: [aligned, raw]
+      - condition: [inpainted, aligned]
+      - condition: [gated, aligned]
+
+  occlusion:
+    study: occlusion
+    models_of: deocclusion
+    test: ["earvn:validation", "earvn:test"]
+    bare_by: yolo
+    occluded: occluded
+    restored: [blanked, smeared, inpainted, gated]
+
+  # For a GPU. Put `run=overlap_full` among the values after `--config`.
+  overlap_full:
+    <<: *open_split
+    grid: {model: *vits, recipe: [cosface], condition: [raw, aligned]}
+    seeds: [0, 1, 2, 3, 4]
