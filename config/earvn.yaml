@@ -57,7 +57,7 @@ conditions:
   smeared: {from: aligned, step: opencv, mask: masker}
 
 recipes:
-  # The overlap paper's recipe.
+  # The de-occlusion paper's recipe. The overlap paper's takes two such batches for a step.
   cosface: &cosface
     epochs: 100
     batch_size: 128
@@ -72,6 +72,7 @@ recipes:
     fit: stretch
     normalize: model
     augmentation: null
+  cosface_256: {<<: *cosface, accumulate: 2}
   cosface_short: {<<: *cosface, epochs: 1, warmup_epochs: 0.1}
   fine_tuned: &fine_tuned
     strategy: fine_tuning
@@ -144,7 +145,18 @@ experiments:
     occluded: occluded
     restored: [blanked, smeared, inpainted, gated]
 
-  # For a GPU. Put `run=overlap_full` among the values after `--config`.
+  # The papers' two claims with their full recipe, in hours on a CPU. To run one of these, put
+  # `run=overlap_claim` or the like among the values after `--config`.
+  overlap_claim:
+    <<: *open_split
+    grid: {model: [vit_t_p56_s28, vit_t_p56_s56], recipe: [cosface_256]}
+    compare: [{model: [vit_t_p56_s28, vit_t_p56_s56]}]
+  inpainting_claim:
+    <<: *open_split
+    grid: {model: [vit_t_p56_s56], recipe: [cosface_256], condition: [aligned, inpainted]}
+    compare: [{condition: [inpainted, aligned]}]
+
+  # For a GPU.
   overlap_full:
     <<: *open_split
     grid: {model: *vits, recipe: [cosface], condition: [raw, aligned]}

@@ -19,7 +19,9 @@ datasets:
     parts: {train: {between: [101, 1310]}} # the first 100 subjects are AWE's
 
 tools:
-  sides: {kind: side_network, model: iresnet100, fit_on: [ami], pictures: 700}
+  # The papers name a ResNet-100 but not its training, so this is the tool that has been measured.
+  # For theirs, write {kind: side_network, model: iresnet100, fit_on: [ami], pictures: 700}.
+  sides: {kind: mirror_probe, fit_on: [ami, "uerc:train"], pictures: 500}
   studio_ears: {kind: student, teacher: sam2, fit_on: [ami], pictures: 400}
   ears: {kind: student, teacher: sam2, fit_on: [ami, "uerc:train"], pictures: 700}
 
@@ -45,7 +47,8 @@ tools:
     composites: 20000
     canvas: [192, 256]
     training: {epochs: 30, batch_size: 64, learning_rate: 0.001, warmup_epochs: 1}
-  accessories: {kind: detect_and_segment, detectors: [yolo, grounding_dino]}
+  # Without dilation, the paper's erosion and median leave much of a stud or hoop uncovered.
+  accessories: {kind: detect_and_segment, detectors: [yolo, grounding_dino], dilation: 7}
 
 conditions:
   cropped: {from: raw, step: crop, mask: studio_ears, margin: 0.05}
@@ -59,6 +62,7 @@ recipes:
     strategy: scratch
     epochs: 500
     step_epochs: 100
+    augmentation: &augmentation {fit_canvas: true}
     per_dataset:
       wput_3348: &wput
         {canvas: [170, 220], learning_rate: 0.02, step_divisor: 5, epochs: 900, step_epochs: 300}
@@ -66,16 +70,19 @@ recipes:
     strategy: feature_extraction
     epochs: 200
     step_epochs: 50
+    augmentation: *augmentation
+    freeze_statistics: false
     per_dataset: &wput_transfer
       wput_3348: {<<: *wput, epochs: 300, step_epochs: 100}
   fine_tuning:
     strategy: fine_tuning
     epochs: 150
     step_epochs: 50
+    augmentation: *augmentation
     per_dataset: *wput_transfer
 
-  # The overlap and de-occlusion papers.
-  cosface:
+  # The de-occlusion paper.
+  cosface_128: &cosface
     cosface: {scale: 64, margin: 0.4, sample_rate: 0.3}
     epochs: 100
     batch_size: 128
@@ -90,6 +97,13 @@ recipes:
     fit: stretch
     normalize: model
     augmentation: null
+  # The overlap paper. Its authors trained on two GPUs, with 128 images on each.
+  cosface:
+    <<: *cosface
+    accumulate: 2
+    per_model:
+      vit_b_*: {token_masking: 0.1}
+      vit_l_*: {token_masking: 0.1}
 
 experiments:
   ensembles:
@@ -99,6 +113,7 @@ experiments:
       model: &vggs [vgg11, vgg13, vgg16, vgg19]
       recipe: &strategies [scratch, feature_extraction, fine_tuning]
       condition: [raw, cropped]
+    seeds: &splits [0, 1, 2]
     committees: &committees
       VGG-13-16:
         - &vgg13 {model: vgg13, recipe: fine_tuning}
@@ -112,6 +127,7 @@ experiments:
     study: identification
     datasets: [wput_3348]
     grid: {model: *vggs, recipe: *strategies}
+    seeds: *splits
     committees: *committees
 
   overlap:
@@ -143,7 +159,7 @@ experiments:
         vit_t_p16_s16, vit_t_p28_s28, vit_t_p56_s56, vit_s_p16_s16, vit_s_p28_s28, vit_s_p56_s56,
         vit_b_p16_s16, vit_b_p28_s28, vit_b_p56_s56, vit_l_p16_s16, vit_l_p28_s28, vit_l_p56_s56,
       ]
-      recipe: [cosface]
+      recipe: [cosface_128]
       condition: [aligned, inpainted]
     seeds: [0, 1, 2, 3, 4]
     compare: [{condition: [inpainted, aligned]}]

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from auricle.config import Config, Plan, load_config, make_plan, parse_config
-from auricle.config.jobs import RESULTS, STAGE_VERSIONS, STORE
+from auricle.config.jobs import RESULTS, STAGE_VERSIONS, STORE, TRAINING_SETS
+from auricle.config.only import Only
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, remove, write_json
 
 _LOCKS = Path(".snakemake/locks")
 _STARTED = "started.json"
+_EVERYTHING: dict[str, Any] = {"run": None, "only": Only(), "skip_datasets": []}
 
 
 def note_start(plan: Plan) -> None:
@@ -28,14 +30,17 @@ def configs_in_use(named: Sequence[Path] = ()) -> dict[Path, Config]:
 
 
 def unused(configs: Iterable[Config]) -> list[Path]:
-    """Every experiment of a config counts, whatever its `run` and `skip_datasets` say."""
-    whole = (config.model_copy(update={"run": None, "skip_datasets": []}) for config in configs)
+    """Every cell of a config counts, whatever its `run`, `only` and `skip_datasets` say."""
+    configs = list(configs)
+    whole = [config.model_copy(update=_EVERYTHING) for config in configs]
+    # A trial takes the first seed of those selected, so another selection may have other jobs.
+    whole += [config for config in configs if config.trial]
     jobs = [job for config in whole for job in make_plan(config).jobs.values()]
     used = {job.path for job in jobs} | {job.checkpoint for job in jobs}
     # After an upgrade, a finished run's config may plan other jobs than those that it rests on.
     for file in RESULTS.glob("*/run.json"):
         used |= {STORE / place for place in _read(file, "provenance")["jobs"]}
-    folders = [STORE / name for name in [*STAGE_VERSIONS, "checkpoints"]]
+    folders = [STORE / name for name in [*STAGE_VERSIONS, "checkpoints", TRAINING_SETS.name]]
     return sorted(path for folder in folders for path in folder.glob("*") if path not in used)
 
 

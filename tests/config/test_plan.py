@@ -8,7 +8,8 @@ import pytest
 
 from auricle.config import make_plan, parse_config
 from auricle.config.jobs import STAGE_VERSIONS
-from auricle.report.published import OVERLAP_RECIPE, departures, ensembles_recipe
+from auricle.errors import AuricleError
+from auricle.report.published import OVERLAP_RECIPE, departures, ensembles_recipe, overlap_recipe
 
 
 @pytest.fixture
@@ -102,13 +103,35 @@ def test_skipping_a_dataset_leaves_out_just_its_cells(settings_of):
 
 def test_the_papers_config_has_their_grids_and_recipes(settings_of):
     plan = make_plan(parse_config(settings_of("paper")))
-    assert len(plan.stage("identify")) == 4 * 3 * 3
+    assert len(plan.stage("identify")) == 4 * 3 * 3 * 3
     assert len(plan.stage("learn")) == 24 * 5 + 12 * 5 * 2
     for job in plan.stage("identify"):
         recipe = job.settings["recipe"]
         theirs = ensembles_recipe(recipe.strategy, "wput" if "wput" in job.name else "ami")
         assert not departures(recipe, theirs, (133, 190))
-    assert {job.settings["recipe"] == OVERLAP_RECIPE for job in plan.stage("learn")} == {True}
+    for cell in (cell for cell in plan.cells if cell.study == "verification"):
+        recipe, size = cell.networks[0].job.settings["recipe"], cell.model[4]
+        is_overlap = cell.experiment == "overlap"
+        assert recipe == (overlap_recipe(size) if is_overlap else OVERLAP_RECIPE)
+        assert (recipe.batch_size, recipe.step_size) == (128, 256 if is_overlap else 128)
+        assert recipe.token_masking == (0.1 if is_overlap and size in "bl" else 0)
+    assert plan.config.tools["sides"].kind == "mirror_probe"
+    assert plan.config.tools["accessories"].dilation == 7
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [
+        ({"token_masking": 0.1}, "vgg11 is none"),
+        ({"per_model": {"vg11": {"epochs": 2}}}, "Did you mean 'vgg11'"),
+        ({"per_model": {"vgg*": {"epoch": 2}}}, "Did you mean 'epochs'"),
+        ({"per_model": {"vgg*": {"strategy": "probe"}}}, "can't change the `strategy`"),
+    ],
+)
+def test_a_mistake_in_a_recipes_values_by_model_is_named(demo, recipe, message):
+    demo["recipes"]["scratch"] |= recipe
+    with pytest.raises(AuricleError, match=message):
+        make_plan(parse_config(demo))
 
 
 def test_planning_imports_no_heavy_library(root):

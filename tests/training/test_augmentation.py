@@ -7,7 +7,7 @@ from auricle.config.recipes import Augmentation
 from auricle.training import augmentation
 from auricle.training.augmentation import augment, draw_warps
 
-STEPS = [name for name in Augmentation.model_fields if name != "blur_radius"]
+STEPS = [name for name in Augmentation.model_fields if name not in ("blur_radius", "fit_canvas")]
 OFF = dict.fromkeys(STEPS, 0) | {"min_area": 1}
 FILL = (0.2, 0.4, 0.6)
 
@@ -50,6 +50,17 @@ def test_a_turn_matches_torchvision_on_an_oblong_canvas(pictures):
     ):
         expected = reference.rotate(picture, angle, reference.InterpolationMode.BILINEAR)
         assert torch.allclose(turned, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("fit_canvas", [True, False])
+def test_fitting_the_canvas_keeps_every_corner_and_shrinks_no_further(fit_canvas):
+    torch.manual_seed(0)
+    settings = Augmentation(min_area=1, crop=0, shear=0.3, fit_canvas=fit_canvas)
+    warps, half = draw_warps(torch.zeros(200, 3, 190, 133), settings), torch.tensor([66.5, 95])
+    corners = torch.tensor([[1, 1], [1, -1], [-1, 1], [-1, -1]]) * half
+    places = torch.linalg.solve(warps[:, :, :2], corners.T.expand(200, 2, 4)).mT
+    reach = (places / half).abs().amax((1, 2))
+    assert torch.allclose(reach, torch.ones(200), atol=1e-5) if fit_canvas else reach.mean() > 1.2
 
 
 def test_with_every_step_off_nothing_changes(pictures):

@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
 import pytest
 import torch
 
@@ -22,6 +25,35 @@ def test_batches_are_the_same_wherever_the_set_lies(
     assert torch.equal(kept[batch], preprocessing.place(pictures)[batch])
     assert place in caplog.text
     assert not list(tmp_path.iterdir())
+
+
+def test_jobs_that_start_together_write_a_large_set_once(ears, cpu, tmp_path, monkeypatch):
+    monkeypatch.setattr(canvases, "MOST_IN_MEMORY", 0)
+    monkeypatch.setattr(canvases, "_write", write := Mock(wraps=canvases._write))
+    preprocessing = stretched_for(build_model("timm:test_resnet", 0, (16, 24)))
+    images, batch = [ears[each] for each in ears.ids], torch.tensor([7, 0, 3])
+    file = canvases.shared_file(tmp_path / "sets", ears, ears.ids, preprocessing)
+
+    def draw(_):
+        return canvases.Canvases(images, preprocessing, cpu, tmp_path, file)[batch]
+
+    with ThreadPoolExecutor(4) as jobs:
+        drawn = list(jobs.map(draw, range(4)))
+    assert write.call_count == 1
+    file.write_bytes(file.read_bytes()[:100])
+    for each in [*drawn, draw("after damage")]:
+        assert torch.equal(each, preprocessing.place(images)[batch])
+
+
+def test_only_sets_with_the_same_bytes_share_a_file(ears, tmp_path):
+    plain = stretched_for(build_model("timm:test_resnet", 0, (16, 24)))
+
+    def file(ids=ears.ids, **changes):
+        return canvases.shared_file(tmp_path, ears, ids, plain.model_copy(update=changes))
+
+    assert file() == file(mean=(0, 0, 0), fill=(0, 0, 0))
+    others = [file(ears.ids[::-1]), file(ears.ids[1:]), file(canvas=(24, 16)), file(fit="pad")]
+    assert len({file(), *others, file(fit="pad", fill=(0, 0, 0))}) == 6
 
 
 def test_a_step_reads_nothing_back_from_its_device():

@@ -1,4 +1,6 @@
 import errno
+import io
+import tracemalloc
 from itertools import count
 from unittest.mock import Mock
 
@@ -73,7 +75,7 @@ def test_a_checkpoint_that_cannot_be_read_just_now_is_not_given_up(tmp_path, mon
     checkpoint = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0)
     fit(checkpoint=checkpoint)
     with monkeypatch.context() as patch:
-        patch.setattr("pathlib.Path.read_bytes", Mock(side_effect=OSError(errno.ESTALE, "Stale")))
+        patch.setattr("pathlib.Path.open", Mock(side_effect=OSError(errno.ESTALE, "Stale")))
         with pytest.raises(OSError, match="Stale"):
             fit(checkpoint=checkpoint)
     assert fit(checkpoint=checkpoint)[2] == 0
@@ -85,6 +87,86 @@ def test_a_node_that_cannot_compile_says_so_and_trains_all_the_same(monkeypatch,
     monkeypatch.setattr(torch, "compile", Mock(side_effect=RuntimeError("no Python.h")))
     assert torch.equal(fit()[0], expected)
     assert "no Python.h" in caplog.text
+
+
+@pytest.mark.parametrize("fails_in", ["forward", "backward"])
+@pytest.mark.parametrize("step", [0, 3])
+def test_a_compiler_that_fails_at_some_step_costs_no_result(monkeypatch, caplog, fails_in, step):
+    """PyTorch compiles each pass when it is first used, and again for another batch size."""
+    calls = count()
+
+    def fail(*_):
+        raise RuntimeError("Triton found no compiler")
+
+    def lazily(forward):
+        def compiled(inputs):
+            is_due = next(calls) == step
+            outputs = fail() if is_due and fails_in == "forward" else forward(inputs)
+            if is_due:
+                outputs.register_hook(fail)
+            return outputs
+
+        return compiled
+
+    expected = fit()[1]
+    monkeypatch.setattr("auricle.training.loop.pays_to_compile", lambda *_: True)
+    monkeypatch.setattr(torch, "compile", lazily)
+    assert fit()[1].equals(expected)
+    assert "Triton found no compiler" in caplog.text
+    assert next(calls) == step + 1
+
+
+def test_a_trained_network_is_no_longer_compiled(monkeypatch):
+    model, compiled = nn.Linear(1, 1), Mock(return_value=torch.ones(1, requires_grad=True))
+    monkeypatch.setattr("auricle.training.loop.pays_to_compile", lambda *_: True)
+    monkeypatch.setattr(torch, "compile", lambda _: compiled)
+    train(model, lambda _: {"loss": model(torch.ones(1)).sum()}, 8, SETTINGS, seed=0)
+    model(torch.ones(1))
+    assert compiled.call_count == SETTINGS.epochs
+
+
+@pytest.mark.parametrize(("samples", "sizes"), [(16, [4] * 4), (13, [4, 4, 3, 2]), (11, [4, 4, 3])])
+def test_accumulated_batches_take_the_step_of_one_large_batch(samples, sizes):
+    def trained(**settings):
+        torch.manual_seed(0)
+        inputs, model, seen = torch.randn(samples, 4), nn.Linear(4, 1), []
+
+        def objective(batch):
+            seen.append(len(batch))
+            return {"loss": (model(inputs[batch]) - 1).square().mean()}
+
+        recipe = Optimization(epochs=1, learning_rate=0.1, clip_norm=1, **settings)
+        loss = train(model, objective, samples, recipe, seed=0)["loss"][0]
+        return model.weight, loss, seen
+
+    weights, loss, seen = trained(batch_size=4, accumulate=2)
+    whole_weights, whole_loss, _ = trained(batch_size=8)
+    assert seen == sizes
+    assert torch.allclose(weights, whole_weights, atol=1e-6)
+    assert loss == pytest.approx(whole_loss)
+
+
+def test_a_disk_that_fills_while_torch_writes_is_called_full(tmp_path, monkeypatch):
+    class Filling(io.BytesIO):
+        def write(self, data):
+            if self.tell() > 2000:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    monkeypatch.setattr("pathlib.Path.open", lambda *_: Filling())
+    with pytest.raises(OSError, match="No space"):
+        Checkpoint(tmp_path / "state.pt", "mine").save({"a": torch.ones(999), "b": torch.ones(999)})
+
+
+def test_a_checkpoint_is_never_held_in_memory_as_a_file(tmp_path):
+    checkpoint, weights = Checkpoint(tmp_path / "state.pt", "mine"), torch.ones(2**24)
+    checkpoint.save({"weights": weights[:1].clone()})
+    tracemalloc.start()  # it sees Python's buffers, and not tensors
+    checkpoint.save({"weights": weights})
+    assert torch.equal(checkpoint.load()["weights"], weights)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < weights.nbytes / 2
 
 
 def test_a_nan_loss_stops_the_job_and_is_not_saved(tmp_path):

@@ -27,7 +27,7 @@ def test_a_vit_learns_in_bfloat16_as_in_single_precision(bfloat16, cpu):
         pictures, labels, formats = torch.randn(16, 3, 56, 56), torch.arange(16) % 4, set()
         network.backbone[1].mlp.register_forward_hook(lambda *call: formats.add(call[2].dtype))
         settings = Optimization(
-            epochs=3,
+            epochs=4,
             batch_size=16,
             optimizer="adamw",
             learning_rate=1e-5,

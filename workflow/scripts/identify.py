@@ -1,5 +1,6 @@
 import pandas as pd
 
+from auricle.config.jobs import TRAINING_SETS
 from auricle.data.image_set import ImageSet
 from auricle.runner import running
 from auricle.studies.identification import fit_identifier
@@ -13,4 +14,5 @@ with running(snakemake) as (job, run):
         weights=job.optional_input("weights"),
         device=run.device,
         checkpoint=run.checkpoint,
+        cache=TRAINING_SETS,
     )

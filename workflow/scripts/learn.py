@@ -1,3 +1,4 @@
+from auricle.config.jobs import TRAINING_SETS
 from auricle.data.image_set import ImageSet
 from auricle.runner import running
 from auricle.studies.embedding import fit_embedder
@@ -12,4 +13,5 @@ with running(snakemake) as (job, run):
         weights=job.optional_input("weights"),
         device=run.device,
         checkpoint=run.checkpoint,
+        cache=TRAINING_SETS,
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from auricle.config.experiments import Member
 from auricle.config.jobs import Job
+from auricle.config.only import Only
 
 # With `metric`, the unique key of metrics.csv.
 CELL_COLUMNS = (
@@ -48,6 +49,20 @@ class Cell:
     job: Job
     networks: tuple[Exportable, ...] = ()  # none if it can't embed a new picture
     mixes_conditions: bool = False  # a committee's, whose condition then reads `raw+aligned`
+    member_conditions: tuple[str, ...] = ()  # in verification, what each member is tested in
+
+    def is_among(self, only: Only) -> bool:
+        """Whether `only` selects it, by its members or by its own name."""
+        return any(
+            only.takes(
+                model=models,
+                recipe=[member.recipe for member in self.members],
+                condition=self.member_conditions or [self.condition],
+                dataset=[self.dataset],
+                seed=[self.seed],
+            )
+            for models in ([member.model for member in self.members], [self.model])
+        )
 
 
 @dataclass(frozen=True)

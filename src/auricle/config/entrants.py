@@ -87,6 +87,7 @@ class Entrant:
             job=job,
             networks=tuple(networks) if len(networks) == len(self.votes) else (),
             mixes_conditions=len(set(conditions)) > 1,
+            member_conditions=tuple(conditions),
         )
 
 

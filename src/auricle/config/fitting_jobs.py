@@ -6,6 +6,7 @@ from auricle.config import source_jobs
 from auricle.config.accessory_tools import BoxFilter, EarDiffusion, FastMasker, Learner, Yolo
 from auricle.config.experiments import Member
 from auricle.config.jobs import Job, Parents
+from auricle.config.model_names import revision_of
 from auricle.config.schema import AnyTool
 from auricle.config.tools import Fitted, FittedTool, Student
 
@@ -41,12 +42,14 @@ def fitting(
         context["finders"] = [jobs.config.tool(each) for each in finders for _ in tool.fit_on]
     elif isinstance(tool, Student):
         parents["labels"] = [jobs.annotations(tool.teacher, each) for each in samples]
+    revision = 0
     if isinstance(tool, Yolo):
         parents |= {"weights": source_jobs.weights(tool.weights)} if tool.weights else {}
     elif not isinstance(tool, EarDiffusion):
         parents |= jobs.model_sources(tool.model, tool.pretrained)
+        revision = revision_of(tool.model)
     settings["tool"] = tool.changed(omit=(*NAMING, *FILTERS, *_MASK_SHAPING))
-    return Job(_STAGES.get(type(tool), "fit"), tool.kind, settings, parents, context)
+    return Job(_STAGES.get(type(tool), "fit"), tool.kind, settings, parents, context, revision)
 
 
 def filters_of(tool: AnyTool) -> dict[str, Any]:

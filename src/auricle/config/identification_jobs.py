@@ -7,14 +7,15 @@ from auricle.config.datasets import split_reference
 from auricle.config.experiments import Identification, Member
 from auricle.config.image_jobs import ImageJobs
 from auricle.config.jobs import Job
-from auricle.config.model_names import is_given
+from auricle.config.model_names import is_given, revision_of
+from auricle.config.only import Only
 from auricle.config.schema import Config
 from auricle.config.source_jobs import given_embeddings
 from auricle.errors import AuricleError
 
 
 def identification_work(jobs: ImageJobs, name: str, experiment: Identification) -> Work:
-    work = Work()
+    work, only = Work(), jobs.config.only
     for dataset, condition in product(experiment.datasets, experiment.grid.condition):
         for (model, members), seed in product(experiment.entrants(), experiment.seeds):
             if not _is_tested_in(jobs.config, experiment, members, condition):
@@ -37,14 +38,20 @@ def identification_work(jobs: ImageJobs, name: str, experiment: Identification) 
                 job=_rank(fitted, experiment.breakdowns),
                 networks=(Exportable(fitted[0], condition),) if can_embed else (),
             )
-            work.cells.append(cell)
+            if cell.is_among(only):
+                work.cells.append(cell)
         for member in map(experiment.member, experiment.gradcam):
-            shown = _identify(jobs, experiment, dataset, condition, member, experiment.seeds[0])
+            seed, place = experiment.seeds[0], {"condition": [condition], "dataset": [dataset]}
+            if not only.takes(model=[member.model], recipe=[member.recipe], seed=[seed], **place):
+                continue
+            shown = _identify(jobs, experiment, dataset, condition, member, seed)
             parents = {"fitted": shown, "images": shown.parents["images"]}
             context = {"dataset": dataset, "condition": condition, "member": member}
             work.exhibits.append(Job("gradcam", shown.name, parents=parents, context=context))
-    if experiment.timing:
-        work.exhibits.append(Job("timing", "models", {"timing": experiment.timing}))
+    # Timing has models and nothing else, so it goes with any of its experiment's cells.
+    timing = experiment.timing
+    if timing and work.cells and Only(model=only.model).takes(model=timing.models):
+        work.exhibits.append(Job("timing", "models", {"timing": timing}))
     return work
 
 
@@ -90,13 +97,14 @@ def _identify(
             "members": members,
         }
         return Job("classify", f"{images.name}-{member.model}-seed{seed}", parents=parents)
-    recipe = jobs.config.recipes[member.recipe].on(dataset)
+    recipe = jobs.config.recipes[member.recipe].on(dataset, member.model)
     parents |= jobs.model_sources(member.model, recipe.pretrained)
     return Job(
         "identify",
         f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
         {"model": member.model, "recipe": recipe, "seed": seed},
         parents,
+        revision=revision_of(member.model),
     )
 
 

@@ -17,6 +17,7 @@ from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
 from auricle.config.fitting_jobs import FILTERS, NAMING, filters_of, fitting
 from auricle.config.jobs import Job, Parents
+from auricle.config.model_names import revision_of
 from auricle.config.schema import AnyTool, Config, GivenTool
 from auricle.config.tools import Detector, Fitted, SamWeights
 from auricle.errors import AuricleError
@@ -100,7 +101,7 @@ class ImageJobs:
         self, reference: str, condition: str, member: Member, seed: int, sides: str | None = None
     ) -> Job:
         dataset = split_reference(reference)[0]
-        recipe = self.config.recipes[member.recipe].on(dataset)
+        recipe = self.config.recipes[member.recipe].on(dataset, member.model)
         images = self.images(dataset, condition)
         parents = {"images": images, "members": self.members(reference)}
         if sides and recipe.classes == "ear" and recipe.strategy != "frozen":
@@ -108,9 +109,9 @@ class ImageJobs:
         parents |= self.model_sources(member.model, recipe.pretrained)
         name = f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}"
         training = recipe.model_copy(update={"refine": None})
-        trained = Job(
-            "learn", name, {"model": member.model, "recipe": training, "seed": seed}, parents
-        )
+        settings = {"model": member.model, "recipe": training, "seed": seed}
+        revision = 0 if recipe.strategy == "frozen" else revision_of(member.model)
+        trained = Job("learn", name, settings, parents, revision=revision)
         if (refine := recipe.refine) is None:
             return trained
         sample = self.sample(reference, condition, refine.pictures, seed=0)

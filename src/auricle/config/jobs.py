@@ -13,6 +13,7 @@ from auricle.config.base import Settings
 
 RESULTS = Path("results")
 STORE = RESULTS / "store"
+TRAINING_SETS = STORE / "training_sets"  # large ones, which jobs share and can write again
 RUN_FORMAT = 1  # of run.json
 
 # Raise a stage's version when its output changes, or a default that it reads does.
@@ -70,6 +71,7 @@ class Job:
     settings: Mapping[str, Any] = field(default_factory=dict)
     parents: Mapping[str, "Job | list[Job]"] = field(default_factory=dict)
     context: Mapping[str, Any] = field(default_factory=dict)
+    revision: int = 0  # for a correction that changes only some of a stage's jobs
 
     @cached_property
     def key(self) -> str:
@@ -78,7 +80,9 @@ class Job:
             role: list(dict.fromkeys(job.key for job in self.parents_as(role)))
             for role in self.parents
         }
-        return digest([self.stage, STAGE_VERSIONS[self.stage], self.settings, parents])
+        version = STAGE_VERSIONS[self.stage]
+        revised = [version, self.revision] if self.revision else version
+        return digest([self.stage, revised, self.settings, parents])
 
     @cached_property
     def id(self) -> str:

@@ -11,12 +11,14 @@ from pydantic.fields import FieldInfo
 
 from auricle.config import accessory_tools, conditions, datasets, experiments, recipes, tools
 from auricle.config.base import Settings
+from auricle.config.only import Only
 from auricle.config.schema import Config
 
 MARKER = "<!-- `make manual` writes the rest from src/auricle/config/. -->\n"
 
 _SECTIONS: dict[str, type[Settings]] = {
     "Top level": Config,
+    "`only`": Only,
     "`datasets.<id>`": datasets.Dataset,
     "`datasets.<id>.parts.<name>`": datasets.Part,
     "`datasets.<id>.synthetic`": datasets.Synthesis,

@@ -8,6 +8,12 @@ from pydantic import AfterValidator
 from auricle.config.base import unknown
 
 VGGS = ("vgg11", "vgg13", "vgg16", "vgg19")
+PAPER_VITS = tuple(
+    f"vit_{size}_p{patch}_s{stride}"
+    for size in "tsbl"
+    for patch in (16, 28, 56)
+    for stride in (patch // 2, patch)
+)
 IRESNETS = ("iresnet18", "iresnet50", "iresnet100")
 TIMM_PREFIX = "timm:"
 HUB_PREFIX = "hub:"
@@ -66,6 +72,14 @@ def family_of(name: str) -> str:
             [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>", "<module>:<name>"],
         )
     )
+
+
+def revision_of(name: str) -> int:
+    """How often a model's training has been corrected. It enters the keys of those trainings.
+
+    The ViTs' first correction starts their patch projection with a spread of 0.02.
+    """
+    return 1 if parse_vit(name) else 0
 
 
 def is_given(name: str) -> bool:

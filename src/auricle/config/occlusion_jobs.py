@@ -18,22 +18,39 @@ def occlusion_work(jobs: ImageJobs, name: str, experiment: Occlusion) -> Work:
     scoring = jobs.config.experiments[experiment.models_of]
     assert isinstance(scoring, Verification)
     source = jobs.config.conditions[experiment.occluded].source
-    work = Work()
+    only, work = jobs.config.only, Work()
+    restored = [each for each in experiment.restored if each in (only.condition or [each])]
+    if not restored and {CLEAN, OCCLUDED, experiment.occluded}.isdisjoint(only.condition or []):
+        return work
     for reference in experiment.test:
+        # The clean and the occluded images are what any restored ones are measured by.
+        scorers = [
+            each
+            for each in embedders(jobs, scoring)
+            if only.takes(
+                model=[each.member.model],
+                recipe=[each.member.recipe],
+                condition=only.condition or [],
+                dataset=[reference],
+                seed=[each.seed],
+            )
+        ]
+        if not scorers:
+            continue
         drawn = jobs.sample(reference, source, experiment.pictures, seed=0)
         clean = jobs.bare(drawn, experiment.bare_by)
         occluded = jobs.step(experiment.occluded, clean)
         truth = jobs.carried(occluded)
-        for condition in experiment.restored:
+        for condition in restored:
             for tool in jobs.config.conditions[condition].annotators:
                 if jobs.config.tool(tool).finds == "accessory masks":
                     work.exhibits.append(grade_masks(jobs.annotations(tool, occluded), truth))
-        for condition, masks, pictures in _variants(jobs, experiment, clean, occluded, truth):
+        for condition, masks, pictures in _variants(jobs, restored, clean, occluded, truth):
             error = None
             if pictures is not clean:
                 parents = {"truth": truth, "clean": clean, "images": pictures}
                 work.exhibits.append(error := Job("grade", pictures.name, parents=parents))
-            for embedder in embedders(jobs, scoring):
+            for embedder in scorers:
                 job = _verify(jobs, embedder, pictures, clean, jobs.members(reference))
                 cell = Entrant.alone(embedder, condition).cell(name, reference, _PROTOCOL, job)
                 work.trials.append(Trial(cell, masks, pictures, error))
@@ -45,11 +62,11 @@ def grade_masks(found: Job, truth: Job) -> Job:
 
 
 def _variants(
-    jobs: ImageJobs, experiment: Occlusion, clean: Job, occluded: Job, truth: Job
+    jobs: ImageJobs, restored: list[str], clean: Job, occluded: Job, truth: Job
 ) -> Iterator[tuple[str, str, Job]]:
     yield CLEAN, "", clean
     yield OCCLUDED, "", occluded
-    for condition in experiment.restored:
+    for condition in restored:
         if isinstance(jobs.config.conditions[condition], Restore):
             yield condition, "true", jobs.step(condition, occluded, truth)
         yield condition, "predicted", jobs.step(condition, occluded)

@@ -50,6 +50,13 @@ def make_plan(config: Config) -> Plan:
     jobs = ImageJobs(config)
     works = [_work(jobs, name) for name in config.run or config.experiments]
 
+    if not any(work.cells or work.trials or work.exhibits for work in works):
+        raise AuricleError(
+            f"`only: {config.only.changed()}` fits no cell of "
+            f"{', '.join(config.run or config.experiments)}. Give values from one experiment's "
+            "grid, seeds and test sets, or choose other experiments with `run`."
+        )
+
     def is_possible(job: Job) -> bool:
         return job.datasets.isdisjoint(config.skip_datasets)
 
@@ -74,11 +81,15 @@ def _work(jobs: ImageJobs, name: str) -> Work:
         return verification_work(jobs, name, experiment)
     if isinstance(experiment, Occlusion):
         return occlusion_work(jobs, name, experiment)
-    work = Work()
+    work, only = Work(), jobs.config.only
     for dataset in experiment.datasets:
-        work.exhibits.extend(jobs.images(dataset, name) for name in experiment.conditions)
-        work.exhibits.extend(jobs.annotations_of(name, dataset) for name in experiment.tools)
-        for condition in experiment.conditions if experiment.truth else []:
+        conditions = [
+            c for c in experiment.conditions if only.takes(dataset=[dataset], condition=[c])
+        ]
+        tools = experiment.tools if only.takes(dataset=[dataset]) else []
+        work.exhibits.extend(jobs.images(dataset, name) for name in conditions)
+        work.exhibits.extend(jobs.annotations_of(name, dataset) for name in tools)
+        for condition in conditions if experiment.truth else []:
             restoring = jobs.restoring(dataset, condition)
             if restoring and restoring.stage != "carry":  # which is the truth itself
                 assert experiment.truth

@@ -1,5 +1,6 @@
 """Settings of training. The defaults are the ensembles paper's, for AMI from scratch."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -15,6 +16,7 @@ from auricle.config.base import Name, Settings, Several, Share, Size, merged
 
 Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe", "frozen"]
 Level = Annotated[int, Field(ge=0, le=255)]
+_OVERRIDES = ("per_dataset", "per_model")
 
 
 class Augmentation(Settings):
@@ -28,6 +30,9 @@ class Augmentation(Settings):
     """The largest horizontal shear, as a share of the width."""
     crop: Annotated[float, Field(ge=0, lt=1)] = 0.1
     """The largest share of the area cropped away, keeping the aspect ratio."""
+    fit_canvas: bool = False
+    """Shrink a turned image until it fits the canvas, so that the turn cuts no corner off. This
+    is the ensembles paper's fifth step."""
     blur_chance: Share = 0.5
     """How often the picture is blurred."""
     blur_radius: PositiveInt = 3
@@ -55,7 +60,9 @@ class Optimization(Settings):
     epochs: PositiveInt = 500
     """Passes over the training pictures. The last epoch's model is the result."""
     batch_size: Annotated[int, Field(ge=2)] = 25
-    """Pictures in a step."""
+    """Images that pass through the network together."""
+    accumulate: PositiveInt = 1
+    """Batches whose gradients are averaged for one step. BatchNorm sees one batch at a time."""
     optimizer: Literal["sgd", "adamw"] = "sgd"
     """The optimiser."""
     learning_rate: PositiveFloat = 0.01
@@ -75,10 +82,15 @@ class Optimization(Settings):
     clip_norm: PositiveFloat | None = None
     """The largest gradient norm of the network, a loss's class centres aside."""
     drop_last: bool = False
-    """Leave out each epoch's last batch if it is short."""
+    """Leave out each epoch's last step if it is short."""
     mixed_precision: bool = False
     """Train in 16 bits where that is safe: on a GPU, or on a CPU with the feature `avx512_bf16`.
     Any other CPU keeps single precision."""
+
+    @property
+    def step_size(self) -> int:
+        """The images in a full step."""
+        return self.batch_size * self.accumulate
 
 
 class Probe(Settings):
@@ -140,6 +152,11 @@ class Recipe(Optimization):
     """Take the mean and deviation from the training pictures, or use the model's own."""
     augmentation: Augmentation | None = Augmentation()
     """null for none."""
+    freeze_statistics: bool = True
+    """For `feature_extraction`: also freeze BatchNorm's statistics. The ensembles paper freezes
+    only the weights."""
+    token_masking: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """For the papers' ViTs: the share of each training image's tokens that skip the blocks."""
     probe: Probe = Probe()
     """For `probe`."""
     cosface: CosFace = CosFace()
@@ -152,6 +169,9 @@ class Recipe(Optimization):
     """In verification: mirrored copies, centring and whitening. `{}` takes the defaults."""
     per_dataset: dict[Name, dict[str, Any]] = Field(default={})
     """Values that replace the above on one dataset."""
+    per_model: dict[str, dict[str, Any]] = Field(default={})
+    """Values that replace all the above for the models whose names match, as `vit_l_*` does.
+    Where several patterns match, the last one counts."""
 
     @model_validator(mode="after")
     def _copies_need_augmentation(self) -> Self:
@@ -161,8 +181,10 @@ class Recipe(Optimization):
 
     @model_validator(mode="after")
     def _strategy_is_clear(self) -> Self:
-        if any("strategy" in values for values in self.per_dataset.values()):
-            raise ValueError("`per_dataset` can't change the `strategy`; add another recipe.")
+        for name in _OVERRIDES:
+            for values in getattr(self, name).values():
+                for key in sorted(values.keys() & {"strategy", *_OVERRIDES}):
+                    raise ValueError(f"`{name}` can't change the `{key}`; add another recipe.")
         if self.strategy == "frozen" and self.projection:
             raise ValueError(
                 "`frozen` would leave a `projection` random; use `feature_extraction`."
@@ -173,7 +195,10 @@ class Recipe(Optimization):
     def pretrained(self) -> bool:
         return self.strategy != "scratch"
 
-    def on(self, dataset: str) -> "Recipe":
-        """The recipe as it applies to one dataset."""
-        shared = self.changed(omit=["per_dataset"])
-        return Recipe.model_validate(merged(shared, self.per_dataset.get(dataset, {})))
+    def on(self, dataset: str, model: str | None = None) -> "Recipe":
+        """The recipe as it applies to one dataset and model."""
+        values = merged(self.changed(omit=_OVERRIDES), self.per_dataset.get(dataset, {}))
+        for pattern, changes in self.per_model.items():
+            if model and fnmatchcase(model, pattern):
+                values = merged(values, changes)
+        return Recipe.model_validate(values)

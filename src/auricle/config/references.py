@@ -1,13 +1,16 @@
 """Checks that each name in a config stands for something that the config defines."""
 
 from collections.abc import Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
+from functools import reduce
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
 from typing import Any
 
 from pydantic import ValidationError
 
 from auricle.config.accessory_tools import DetectAndSegment, EarDiffusion, FastMasker, Identity
-from auricle.config.base import unknown
+from auricle.config.base import merged, unknown
 from auricle.config.conditions import GivenPictures, Occlude, OwnStep, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import (
@@ -18,7 +21,15 @@ from auricle.config.experiments import (
     Preparation,
     Verification,
 )
-from auricle.config.model_names import GIVEN_PREFIX, VGGS, hub_weights, is_given, is_own
+from auricle.config.model_names import (
+    GIVEN_PREFIX,
+    PAPER_VITS,
+    VGGS,
+    hub_weights,
+    is_given,
+    is_own,
+    parse_vit,
+)
 from auricle.config.occlusion_jobs import CLEAN, OCCLUDED
 from auricle.config.schema import BUILT_IN_TOOLS, Config, GivenTool, explain
 from auricle.config.tools import Fitted, FittedTool, Need
@@ -37,7 +48,9 @@ def check_references(config: Config) -> None:
 def _problems(config: Config) -> Problems:
     yield from _undefined("run", "experiment", config.run or [], config.experiments)
     yield from _undefined("skip_datasets", "dataset", config.skip_datasets, config.datasets)
+    yield from _only(config)
     yield from _recipes(config)
+    yield from _recipes_by_model(config)
     yield from _tools_and_conditions(config)
     yield from _circles(config)
     yield from _unused_weights(config)
@@ -49,6 +62,25 @@ def _problems(config: Config) -> Problems:
             yield from _occlusion(config, place, experiment)
         else:
             yield from _study(config, place, experiment)
+
+
+def _only(config: Config) -> Problems:
+    """A mistyped value among right ones would leave its cells out in silence."""
+    studies = [
+        s for s in config.experiments.values() if isinstance(s, Identification | Verification)
+    ]
+    known = {
+        "model": [member.model for member in _all_members(config)]
+        + [name for study in studies for name in study.committees],
+        "recipe": [*config.recipes, GIVEN_RECIPE],
+        "condition": ["raw", CLEAN, OCCLUDED, *config.conditions],
+        "dataset": [*config.datasets]
+        + [f"{name}:{part}" for name, each in config.datasets.items() for part in each.parts],
+        "seed": [str(seed) for study in studies for seed in study.seeds],
+    }
+    for key, values in config.only.changed().items():
+        if not (key == "seed" and config.trial):  # which keeps only one of its seeds
+            yield from _undefined("only", key, [*map(str, values)], set(known[key]))
 
 
 def _recipes(config: Config) -> Problems:
@@ -65,6 +97,33 @@ def _recipes(config: Config) -> Problems:
                 recipe.on(dataset)
             except ValidationError as error:
                 yield f"{place}.{dataset}:\n{explain(error, values)}"
+
+
+def _recipes_by_model(config: Config) -> Problems:
+    members = [member for member in _all_members(config) if member.recipe in config.recipes]
+    for name, recipe in config.recipes.items():
+        models = sorted({member.model for member in members if member.recipe == name})
+        for pattern in recipe.per_model:
+            if models and not any(fnmatchcase(model, pattern) for model in _known_models(config)):
+                yield f"recipes.{name}.per_model: {unknown('model', pattern, models)}"
+        for model, dataset in product(models, ["", *recipe.per_dataset]):
+            try:
+                is_masked = recipe.on(dataset, model).token_masking
+            except ValidationError as error:
+                if recipe.per_model:
+                    given = reduce(merged, recipe.per_model.values())
+                    yield f"recipes.{name}.per_model:\n{explain(error, given)}"
+                continue
+            if is_masked and not parse_vit(model):
+                yield (
+                    f"recipes.{name}: `token_masking` is for the papers' ViTs, and {model} is "
+                    "none. Set it under `per_model`, as in {vit_*: {token_masking: 0.1}}."
+                )
+
+
+def _known_models(config: Config) -> list[str]:
+    """With the papers' models, so that a shorter grid leaves a recipe valid."""
+    return [*VGGS, *PAPER_VITS, *(member.model for member in _all_members(config))]
 
 
 def _tools_and_conditions(config: Config) -> Problems:
@@ -175,9 +234,9 @@ def _members_of(experiment: Identification | Verification) -> list[Member]:
     return [*experiment.grid.members, *scorers]
 
 
-def _unused_weights(config: Config) -> Problems:
+def _all_members(config: Config) -> list[Member | Identity]:
     tools, studies = config.tools.values(), config.experiments.values()
-    members: list[Member | Identity] = [
+    return [
         *(
             m
             for s in studies
@@ -186,6 +245,10 @@ def _unused_weights(config: Config) -> Problems:
         ),
         *(tool.identity for tool in tools if isinstance(tool, EarDiffusion) and tool.identity),
     ]
+
+
+def _unused_weights(config: Config) -> Problems:
+    tools, members = config.tools.values(), _all_members(config)
     from_scratch = {name for name, recipe in config.recipes.items() if not recipe.pretrained}
     used = {member.model for member in members if member.recipe not in from_scratch}
     used |= {t.model for t in tools if isinstance(t, FittedTool | FastMasker) and t.pretrained}
@@ -212,7 +275,8 @@ def _members(config: Config, place: str, members: list[Member], study: str) -> P
                     f"{place}: recipe '{member.recipe}' would leave {member.model}'s linear layers "
                     "random. Use `feature_extraction` without a `projection`, or `fine_tuning`."
                 )
-            refines = recipe.refine or any("refine" in v for v in recipe.per_dataset.values())
+            changes = [*recipe.per_dataset.values(), *recipe.per_model.values()]
+            refines = recipe.refine or any("refine" in values for values in changes)
             if refines and study == "identification":
                 yield f"{place}: recipe '{member.recipe}' has `refine`, which is for verification."
             if recipe.strategy == _UNFIT_STRATEGY[study]:

@@ -14,6 +14,7 @@ from auricle.config.conditions import AnyCondition, Condition
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, Experiment, GivenEmbeddings
 from auricle.config.model_names import GIVEN_PREFIX, ModelName
+from auricle.config.only import Only
 from auricle.config.recipes import Recipe
 from auricle.config.tools import GeometryTool, GivenBoxes, GivenMasks, Sam2
 from auricle.config.yaml_files import read_yaml
@@ -40,6 +41,8 @@ class Config(Settings):
     """The experiments to run; all by default."""
     skip_datasets: Several[Name] = Field(default=[])
     """Leave out the cells that need these datasets."""
+    only: Only = Only()
+    """Run only some cells of these experiments, as in `{model: vgg11, seed: [0, 1]}`."""
     data_dir: Path = Path("data")
     """Where datasets lie, or are downloaded to."""
     device: Device = "auto"

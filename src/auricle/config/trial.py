@@ -16,16 +16,17 @@ def shortened(config: Config) -> Config:
         limit = dataset["max_per_subject"] or _PICTURES_A_SUBJECT
         dataset |= {"max_per_subject": min(limit, _PICTURES_A_SUBJECT), "shards": 1}
     for recipe in given["recipes"].values():
-        for values in [recipe, *recipe["per_dataset"].values()]:
+        for values in [recipe, *recipe["per_dataset"].values(), *recipe["per_model"].values()]:
             values |= {"epochs": 1, "warmup_epochs": 0, "drop_last": False}
     for entry in [*given["tools"].values(), *given["experiments"].values()]:
-        _shorten(entry)
+        _shorten(entry, config.only.seed)
     return Config.model_validate(given)
 
 
-def _shorten(entry: dict[str, Any]) -> None:
+def _shorten(entry: dict[str, Any], selected_seeds: list[int] | None) -> None:
     entry |= {key: min(entry[key], most) for key, most in _MOST.items() if key in entry}
     if "split" in entry:  # a subject's first few pictures may all be of one sitting or role
         entry["split"] |= {"by": "stratified", "column": None}
     if "seeds" in entry:
-        entry["seeds"] = entry["seeds"][:1]
+        seeds = [seed for seed in entry["seeds"] if seed in (selected_seeds or [seed])]
+        entry["seeds"] = (seeds or entry["seeds"])[:1]

@@ -19,7 +19,8 @@ def verification_work(jobs: ImageJobs, name: str, experiment: Verification) -> W
         entrants(jobs, experiment), experiment.test, experiment.protocols
     ):
         job = _verify(jobs, experiment, entrant, dataset, protocol)
-        work.cells.append(entrant.cell(name, dataset, protocol, job))
+        if (cell := entrant.cell(name, dataset, protocol, job)).is_among(jobs.config.only):
+            work.cells.append(cell)
     return work
 
 

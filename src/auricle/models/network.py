@@ -27,7 +27,7 @@ class Network(nn.Module):
         self.num_features = num_features
         self.num_classes = num_classes
         self.classifier = nn.Linear(num_features, num_classes) if num_classes else nn.Identity()
-        self._backbone_is_frozen = False
+        self._backbone_is_frozen = self._statistics_are_frozen = False
 
     @property
     def input_size(self) -> tuple[int, int, int]:
@@ -64,16 +64,20 @@ class Network(nn.Module):
         layout = torch.contiguous_format if len(layouts) > 1 else layouts.pop()
         return self.to(device, memory_format=layout)  # type: ignore[call-overload]
 
-    def freeze_backbone(self) -> None:
-        """Stop the backbone from learning, its BatchNorm statistics included."""
+    def freeze_backbone(self, statistics: bool = True) -> None:
+        """Stop the backbone's weights from learning, and by default BatchNorm's statistics too."""
         self.backbone.requires_grad_(False)
         self._backbone_is_frozen = True
+        self._statistics_are_frozen = statistics
         self.train(self.training)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         if self._backbone_is_frozen:
             self.backbone.eval()
+            for layer in () if self._statistics_are_frozen else self.backbone.modules():
+                if isinstance(layer, nn.modules.batchnorm._BatchNorm):
+                    layer.train(mode)
         return self
 
 

@@ -11,6 +11,7 @@ from auricle.config.model_names import VIT_SIDE, parse_vit
 from auricle.errors import AuricleError
 from auricle.models.linear import linear
 from auricle.models.network import Network, tokens_as_map
+from auricle.models.token_masking import TokenMasking
 
 # Width, depth, and the last block's drop-path rate.
 _SIZES = {"t": (256, 12, 0.1), "s": (512, 12, 0.05), "b": (512, 24, 0.05), "l": (768, 24, 0.05)}
@@ -51,10 +52,16 @@ class Vit(Network):
             nn.Linear(width, _EMBEDDING, bias=False),
             _batch_norm(_EMBEDDING),
         )
+        self.width = width
+        self.masking: TokenMasking | None = None
         self.apply(_initialize)
 
     def embed(self, pictures: Tensor) -> Tensor:
-        tokens = self.backbone(pictures)
+        if self.training and self.masking:
+            patches, *blocks = self.backbone
+            tokens = self.masking(patches(pictures), blocks)
+        else:
+            tokens = self.backbone(pictures)
         # The sum over all tokens is too long for half precision.
         with torch.autocast(tokens.device.type, enabled=False):
             return self.neck(tokens.float())
@@ -90,7 +97,7 @@ class _Tokens(nn.Module):
 
 
 def _initialize(layer: nn.Module) -> None:
-    if isinstance(layer, nn.Linear):
+    if isinstance(layer, nn.Linear | nn.Conv2d):  # the patch projection too, whatever its size
         trunc_normal_(layer.weight, std=0.02)
         if layer.bias is not None:
             nn.init.zeros_(layer.bias)

@@ -17,8 +17,9 @@ from auricle.models import build_model
 from auricle.models.cosface import CosFaceLoss
 from auricle.models.projected import Projected
 from auricle.models.saving import save_model
+from auricle.models.token_masking import masking_tokens
 from auricle.studies.identities import identities
-from auricle.training.canvases import Canvases
+from auricle.training.canvases import Canvases, shared_file
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import as_input, fit_preprocessing, load_predictor
 from auricle.training.loop import train
@@ -37,8 +38,12 @@ def fit_embedder(
     device: torch.device,
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
+    cache: Path | None = None,
 ) -> None:
-    """Train on the pictures that `members` lists. Writes the model and curve.csv."""
+    """Train on the pictures that `members` lists. Writes the model and curve.csv.
+
+    `cache` is a folder in which jobs share large training sets.
+    """
     out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(seed)
     network = build_model(model, 0, recipe.canvas, weights)
@@ -49,7 +54,7 @@ def fit_embedder(
     preprocessing = fit_preprocessing(recipe, network, pictures)
 
     if recipe.strategy == "feature_extraction":
-        network.freeze_backbone()
+        network.freeze_backbone(recipe.freeze_statistics)
         if not any(parameter.requires_grad for parameter in network.parameters()):
             raise AuricleError(
                 f"With its backbone frozen, {model} has nothing to train. Give the recipe a "
@@ -58,7 +63,9 @@ def fit_embedder(
     if recipe.strategy != "frozen":
         numbers, classes = identities(members, recipe.classes).factorize(sort=True)
         log.info("Training on %d pictures of %d classes", len(numbers), len(classes))
-        labels, canvases = torch.tensor(numbers), Canvases(pictures, preprocessing, device, out)
+        labels = torch.tensor(numbers)
+        shared = cache and shared_file(cache, images, members["id"], preprocessing)
+        canvases = Canvases(pictures, preprocessing, device, out, shared)
         loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
         augmentation = recipe.augmentation
         if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class
@@ -69,9 +76,10 @@ def fit_embedder(
             return loss(network(inputs), labels[batch])
 
         checkpoint = checkpoint and checkpoint.of_data(images.fingerprint, digest(numbers.tolist()))
-        curve = train(
-            network, cosface, len(labels), recipe, seed=seed, checkpoint=checkpoint, loss=loss
-        )
+        with masking_tokens(network, recipe.token_masking):
+            curve = train(
+                network, cosface, len(labels), recipe, seed=seed, checkpoint=checkpoint, loss=loss
+            )
         curve.to_csv(out / "curve.csv", index=False)
     save_model(out, network, model, [], preprocessing)
 

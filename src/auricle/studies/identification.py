@@ -14,8 +14,9 @@ from auricle.config.recipes import Probe, Recipe
 from auricle.data.image_set import ImageSet
 from auricle.models import build_model
 from auricle.models.saving import save_model
+from auricle.models.token_masking import masking_tokens
 from auricle.studies.posteriors import Posteriors
-from auricle.training.canvases import Canvases
+from auricle.training.canvases import Canvases, shared_file
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.inputs import as_input, fit_preprocessing, predict
 from auricle.training.loop import train
@@ -33,6 +34,7 @@ def fit_identifier(
     device: torch.device,
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
+    cache: Path | None = None,
 ) -> Posteriors:
     """Writes the model, posteriors.npz, and curve.csv or, for a probe, trials.csv."""
     if recipe.pretrained != (weights is not None) and not is_own(model):
@@ -54,7 +56,8 @@ def fit_identifier(
         )
         trials.to_csv(out / "trials.csv", index=False)
     else:
-        canvases = Canvases(pictures, preprocessing, device, out)
+        shared = cache and shared_file(cache, images, split["id"][~tested], preprocessing)
+        canvases = Canvases(pictures, preprocessing, device, out, shared)
 
         def cross_entropy(batch: Tensor) -> dict[str, Tensor]:
             logits = network(as_input(canvases[batch], preprocessing, device, recipe.augmentation))
@@ -63,10 +66,13 @@ def fit_identifier(
             return {"loss": F.cross_entropy(logits, truth), "accuracy": accuracy}
 
         if recipe.strategy == "feature_extraction":
-            network.freeze_backbone()
+            network.freeze_backbone(recipe.freeze_statistics)
         if checkpoint:
             checkpoint = checkpoint.of_data(images.fingerprint, digest(split.to_csv()))
-        curve = train(network, cross_entropy, len(labels), recipe, seed=seed, checkpoint=checkpoint)
+        with masking_tokens(network, recipe.token_masking):
+            curve = train(
+                network, cross_entropy, len(labels), recipe, seed=seed, checkpoint=checkpoint
+            )
         curve.to_csv(out / "curve.csv", index=False)
 
     ids = split["id"][tested].to_numpy(str)

@@ -41,6 +41,11 @@ def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
     uncrop = _matrices([window * flip, zero, across], [zero, window, down])
     unshear = _matrices([one, shear], [zero, one])
     unturn = _matrices([cos, -sin], [sin, cos])
+    if settings.fit_canvas:
+        # How far the turned and sheared image reaches, in halves of the canvas's sides.
+        wide = (cos + shear * sin).abs() + (sin - shear * cos).abs() * height / width
+        tall = sin.abs() * width / height + cos.abs()
+        scale = scale.minimum(1 / wide.maximum(tall))
     return unturn @ unshear @ uncrop / scale.view(-1, 1, 1)
 
 

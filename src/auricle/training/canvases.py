@@ -1,15 +1,21 @@
 """A training set, placed on its canvases once and kept where batches are quickest to draw."""
 
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 import torch
+from filelock import FileLock
 from torch import Tensor
 
+from auricle.config.jobs import digest
+from auricle.data.image_set import ImageSet
 from auricle.data.pictures import Pixels
+from auricle.files import atomic
 from auricle.models.preprocessing import Preprocessing
 
 log = logging.getLogger(__name__)
@@ -19,8 +25,21 @@ _GPU_SHARE = 0.35  # of its free memory; the rest is the network's
 _AT_ONCE = 1024
 
 
+def shared_file(
+    cache: Path, images: ImageSet, ids: Iterable[str], preprocessing: Preprocessing
+) -> Path:
+    """Where all jobs keep these images on these canvases. Its name follows from its content."""
+    pixels = images.places["digest"].set_axis(images.ids).loc[list(ids)].tolist()
+    fill = preprocessing.fill if preprocessing.fit == "pad" else None
+    return cache / f"{digest([pixels, preprocessing.canvas, fill])}.bin"
+
+
 class Canvases:
-    """`scratch` is a folder with room for them, since /tmp is often small or in memory."""
+    """A training set's images at the network's input size, from which batches are drawn.
+
+    A large set is mapped from the file `shared`, which the first job to need it writes. Without
+    one, it is written to the folder `scratch`, since /tmp is often small or in memory.
+    """
 
     def __init__(
         self,
@@ -28,18 +47,21 @@ class Canvases:
         preprocessing: Preprocessing,
         device: torch.device,
         scratch: Path,
+        shared: Path | None = None,
     ) -> None:
         shape = (len(pictures), *preprocessing.canvas[::-1], 3)
-        size = int(np.prod(shape))
+        size, chunks = int(np.prod(shape)), _placed(pictures, preprocessing)
         if device.type == "cuda" and size <= _GPU_SHARE * torch.cuda.mem_get_info(device)[0]:
-            self._all, place = torch.empty(shape, dtype=torch.uint8, device=device), "on the GPU"
+            self._all, place = _gathered(chunks, shape, device), "on the GPU"
         elif size <= MOST_IN_MEMORY:
-            self._all, place = torch.empty(shape, dtype=torch.uint8), "in memory"
+            self._all, place = _gathered(chunks, shape, torch.device("cpu")), "in memory"
+        elif shared:
+            _write_once(chunks, size, shared)
+            self._all, place = _mapped(shared, shape), f"in a mapped file, {shared}"
         else:
-            self._all, place = _mapped(shape, scratch), "in a mapped file"
-        for start in range(0, len(pictures), _AT_ONCE):
-            placed = preprocessing.place(pictures[start : start + _AT_ONCE])
-            self._all[start : start + _AT_ONCE] = placed.permute(0, 2, 3, 1)
+            with TemporaryFile(dir=scratch) as file:
+                _write(chunks, file)
+                self._all, place = _mapped(file, shape), "in a mapped file"
         self._device = device
         log.info("Keeping %d pictures %s (%.2f GB)", len(pictures), place, size / 1e9)
 
@@ -51,10 +73,32 @@ class Canvases:
         return drawn.to(self._device, non_blocking=True).permute(0, 3, 1, 2)
 
 
-def _mapped(shape: tuple[int, ...], scratch: Path) -> Tensor:
-    with TemporaryFile(dir=scratch) as file:
-        # Written out, since a full disk would otherwise show as a crash in some later assignment.
-        for _ in range(shape[0]):
-            file.write(bytes(int(np.prod(shape[1:]))))
-        file.flush()
-        return torch.from_numpy(np.memmap(file, np.uint8, "r+", shape=shape))
+def _placed(pictures: Sequence[Pixels], preprocessing: Preprocessing) -> Iterator[Tensor]:
+    for start in range(0, len(pictures), _AT_ONCE):
+        yield preprocessing.place(pictures[start : start + _AT_ONCE]).permute(0, 2, 3, 1)
+
+
+def _gathered(chunks: Iterable[Tensor], shape: tuple[int, ...], device: torch.device) -> Tensor:
+    whole = torch.empty(shape, dtype=torch.uint8, device=device)
+    for part, chunk in zip(whole.split(_AT_ONCE), chunks, strict=True):
+        part.copy_(chunk)
+    return whole
+
+
+def _write_once(chunks: Iterable[Tensor], size: int, path: Path) -> None:
+    """Jobs that start together wait for the first. A killed job's lock is free at once."""
+    with FileLock(path.with_suffix(".lock")):
+        if not (path.exists() and path.stat().st_size == size):
+            with atomic(path) as partial, partial.open("wb") as file:
+                _write(chunks, file)
+                os.fsync(file.fileno())
+
+
+def _write(chunks: Iterable[Tensor], file: IO[bytes]) -> None:
+    file.writelines(chunk.numpy().data for chunk in chunks)
+    file.flush()
+
+
+def _mapped(file: Path | IO[bytes], shape: tuple[int, ...]) -> Tensor:
+    # Copy on write, since torch has no read-only tensors.
+    return torch.from_numpy(np.memmap(file, np.uint8, "c", shape=shape))

@@ -1,16 +1,14 @@
 """The state from which a killed job resumes."""
 
-import io
 import logging
 import os
-import pickle
+import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from auricle.errors import advice_on
 from auricle.files import atomic
 
 log = logging.getLogger(__name__)
@@ -26,26 +24,33 @@ class Checkpoint:
         return replace(self, identity="/".join([self.identity, *fingerprints]))
 
     def save(self, state: dict[str, Any]) -> None:
-        # Through memory, since torch would report a full disk as some fault of its own.
-        torch.save({"identity": self.identity, "state": state}, content := io.BytesIO())
         with atomic(self.path) as partial, partial.open("wb") as file:
-            file.write(content.getbuffer())
+            try:
+                torch.save({"identity": self.identity, "state": state}, file)
+            except RuntimeError as error:  # torch hides a full disk behind a fault of its own
+                raise error.__context__ or error from None
             file.flush()
             os.fsync(file.fileno())  # or a node's crash could take the old and the new one
 
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():
             return None
-        # A passing fault of the disk or the memory is no reason to lose days of training.
-        content = io.BytesIO(self.path.read_bytes())
-        try:
-            saved = torch.load(content, map_location="cpu", weights_only=True)
-        except (RuntimeError, OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-            if advice_on(error):
-                raise
+        # Only the file's own checksums can condemn it. A passing fault of the disk or the memory
+        # is no reason to lose days of training.
+        if not self._is_whole():
             log.warning("%s is damaged, so training starts afresh", self.path)
             return None
+        saved = torch.load(self.path, map_location="cpu", weights_only=True)
         if saved["identity"] != self.identity:
             log.warning("%s is of other settings or data, so training starts afresh", self.path)
             return None
         return saved["state"]
+
+    def _is_whole(self) -> bool:
+        with self.path.open("rb") as file:
+            while file.read(2**20):  # zipfile would call a file that it can't read no archive
+                pass
+            try:
+                return zipfile.ZipFile(file).testzip() is None
+            except (zipfile.BadZipFile, EOFError, ValueError, NotImplementedError):
+                return False

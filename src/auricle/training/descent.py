@@ -38,10 +38,22 @@ class Descent:
         return computing_in(self._format, self.device)
 
     def step(self, loss: Tensor, rate: float) -> None:
-        self._optimizer.param_groups[0]["lr"] = rate
+        """A whole step on one batch's loss."""
+        self.zero_grad()
+        self.backward(loss)
+        self.update(rate)
+
+    def zero_grad(self) -> None:
         self._optimizer.zero_grad()
+
+    def backward(self, loss: Tensor) -> None:
+        """Add a loss's gradients to those of this step."""
         with attention_for(self._format):  # a network may compute its forward pass again
             self._scaler.scale(loss).backward()
+
+    def update(self, rate: float) -> None:
+        """Move the weights by the gradients so far."""
+        self._optimizer.param_groups[0]["lr"] = rate
         if self._clip_norm:
             self._scaler.unscale_(self._optimizer)
             nn.utils.clip_grad_norm_(self._model.parameters(), self._clip_norm)

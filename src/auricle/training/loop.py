@@ -19,7 +19,7 @@ from tqdm import tqdm
 from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.compiling import compile_if_possible, pays_to_compile
+from auricle.training.compiling import Compilation, pays_to_compile
 from auricle.training.descent import Descent, learning_rate
 
 log = logging.getLogger(__name__)
@@ -58,28 +58,38 @@ def train(
     per_epoch = len(epoch_batches(samples, settings, seed, 0))
     total = settings.epochs * per_epoch
     read_every = _STEPS_BETWEEN_READS[descent.device.type]
-    if pays_to_compile(descent.device, total - progress.step):
-        compile_if_possible(model, descent.device)
+    compilation = Compilation(model, pays_to_compile(descent.device, total - progress.step))
     torch.backends.cudnn.benchmark = True  # as all batches but the last have one shape
     saved_at = time.monotonic()
     model.train()
-    with tqdm(
-        desc="Training", total=total, initial=progress.step, unit="step", disable=None
-    ) as bar:
+
+    def find_gradients(step: Tensor) -> list[tuple[int, dict[str, Tensor]]]:
+        _seed_step(seed, progress.step, descent.device)
+        descent.zero_grad()
+        found = []
+        # Even parts, since BatchNorm can't train on a last batch of one.
+        for batch in step.tensor_split(min(-(-len(step) // settings.batch_size), len(step) // 2)):
+            with descent.autocast():
+                values = objective(batch)
+            descent.backward(values["loss"] * (len(batch) / len(step)))
+            found.append((len(batch), values))
+        return found
+
+    bar = tqdm(desc="Training", total=total, initial=progress.step, unit="step", disable=None)
+    with compilation, bar:
         for epoch in range(progress.step // per_epoch, settings.epochs):
             batches = epoch_batches(samples, settings, seed, epoch)
             for batch in batches[progress.step % per_epoch :]:
                 began = time.monotonic()
                 rate = learning_rate(settings, progress.step, per_epoch)
-                _seed_step(seed, progress.step, descent.device)
-                with descent.autocast():
-                    values = objective(batch)
-                descent.step(values["loss"], rate)
+                found = compilation.run(find_gradients, batch)
+                descent.update(rate)
 
                 progress.step += 1
-                for name, value in values.items():
-                    share = value.detach().float() * len(batch)
-                    progress.sums[name] = share + progress.sums.get(name, 0)
+                for count, values in found:
+                    for name, value in values.items():
+                        share = value.detach().float() * count
+                        progress.sums[name] = share + progress.sums.get(name, 0)
                 ends_epoch = progress.step % per_epoch == 0
                 saves = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
                 if ends_epoch or saves or progress.step % read_every == 0:
@@ -96,15 +106,16 @@ def train(
 
 
 def epoch_batches(samples: int, settings: Optimization, seed: int, epoch: int) -> list[Tensor]:
+    """The indices of each step's images, in an epoch's order."""
     # BatchNorm can't train on a last batch of one.
-    smallest = settings.batch_size if settings.drop_last else 2
+    smallest = settings.step_size if settings.drop_last else 2
     if samples < smallest:
         raise AuricleError(
-            f"Training has {samples} pictures, and a batch needs {smallest}. "
-            "Add pictures, or lower `batch_size`."
+            f"Training has {samples} pictures, and a step needs {smallest}. "
+            "Add pictures, or lower `batch_size` or `accumulate`."
         )
     order = torch.from_numpy(np.random.default_rng([seed, epoch]).permutation(samples))
-    return [batch for batch in order.split(settings.batch_size) if len(batch) >= smallest]
+    return [batch for batch in order.split(settings.step_size) if len(batch) >= smallest]
 
 
 def _seed_step(seed: int, step: int, device: torch.device) -> None:
