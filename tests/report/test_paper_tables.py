@@ -1,5 +1,8 @@
 """The papers' tables, from made-up results in a store of the paper's plan."""
 
+from collections import Counter
+
+import pandas as pd
 import pytest
 
 from auricle.config import make_plan, parse_config
@@ -80,7 +83,10 @@ def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, 
 
     series = series_with(settings_of("paper") | {"run": "overlap"}, as_published)
     table = overlap_tables.table2(series)
-    assert len(table.rows) == 24
+    assert Counter((row["Protocol"], row["Images"]) for row in table.rows) == {
+        ("subject", "not aligned"): 24,
+        ("ear", "not aligned"): 24,
+    }
     assert len(table.notes) == 1
     for row in table.rows:
         assert all(
@@ -88,6 +94,32 @@ def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, 
         )
     ours = overlap_tables.overlap_table(series).rows[0]
     assert (ours["Overlap wins"], ours["PV max"]) == ("44 of 48", "+10.05%")
+
+
+def test_table_ii_keeps_the_protocols_apart_and_says_what_was_aligned(settings_of, series_with):
+    settings = settings_of("paper") | {"run": "overlap", "only": {"model": "vit_t_p56_s56"}}
+    settings["experiments"]["overlap"]["test_conditions"] = ["raw", "aligned"]
+    series = series_with(settings, lambda cell: {"auc": 0.9 if cell.protocol == "ear" else 0.6})
+    ours = [row for row in overlap_tables.table2(series).rows if row["Run"]]
+    assert [(row["Protocol"], row["Images"], row["AWE"][:3]) for row in ours] == [
+        ("subject", "not aligned", "0.6"),
+        ("ear", "not aligned", "0.9"),
+        ("subject", "aligned, but not aligned in training", "0.6"),
+        ("ear", "aligned, but not aligned in training", "0.9"),
+    ]
+
+
+def test_the_training_classes_are_counted_from_the_side_tools_answers(settings_of, series_with):
+    series = series_with(settings_of("paper") | {"run": "overlap"}, by_seed)
+    job, ids = series[0].first.networks[0].job, list("abcde")
+    for role, column in (
+        ("members", {"subject": list("11122")}),
+        ("sides", {"side": list("lrrll")}),
+    ):
+        job.input(role).mkdir(parents=True)
+        pd.DataFrame({"id": ids} | column).to_parquet(job.input(role) / "manifest.parquet")
+    (row,) = overlap_tables.classes_table(series).rows
+    assert (row["Classes"], row["Classes published"]) == ("3", "2,404")
 
 
 def test_table_ii_says_where_the_open_split_differs(settings_of, series_with):

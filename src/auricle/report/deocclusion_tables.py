@@ -30,7 +30,7 @@ def table1(config: Config, series: list[Series]) -> Table:
     notes = [
         "AUC under the protocol by subject, as mean ± standard deviation over seeds. Green is "
         "above the baseline, and orange within 3% below it, as the paper's caption says; its "
-        "printed colours follow 2.5%. Its baseline equals the overlap paper's unaligned figures."
+        "printed colours follow 2.5%. Its baseline equals the overlap paper's figures."
     ]
 
     def add(

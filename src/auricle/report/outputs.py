@@ -56,6 +56,7 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
         sections["Verification"] = [
             overlap_tables.table1(plan),
             _folded_if_foreign(overlap_tables.table2(verification), verification),
+            overlap_tables.classes_table(verification),
             _folded_if_foreign(overlap_tables.overlap_table(verification), verification),
             result_tables.calibration_table(verification),
         ]

@@ -32,15 +32,16 @@ def equal_token_control(aucs: pd.DataFrame) -> pd.DataFrame:
 
 
 def vit_runs(series: list[Series]) -> list[list[Series]]:
-    """Our ViTs under `subject`, in groups that differ only in the model and the test set."""
-    vits = [s for s in series if parse_vit(s.first.model) and s.first.protocol == "subject"]
-    return grouped(vits, "experiment", "recipe", "train_condition", "condition")
+    """Our ViTs, in groups that differ only in the model and the test set."""
+    vits = [each for each in series if parse_vit(each.first.model)]
+    return grouped(vits, "experiment", "recipe", "train_condition", "condition", "protocol")
 
 
 def aucs_by_run(series: list[Series]) -> dict[str, pd.DataFrame]:
     """By title, the runs that have several ViTs to set side by side."""
     runs = [run for run in vit_runs(series) if len(grouped(run, "model")) > 1]
-    return {run_title(run): our_aucs(run) for run in runs}
+    by_ear = {"subject": "", "ear": ", by ear"}
+    return {run_title(run) + by_ear[run[0].first.protocol]: our_aucs(run) for run in runs}
 
 
 def run_title(run: list[Series]) -> str:

@@ -1,18 +1,28 @@
 """Tables I and II of the overlap paper, and what follows from them."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
 from auricle.config import Plan
+from auricle.config.conditions import Align
 from auricle.config.datasets import Part, split_reference
-from auricle.config.model_names import VIT_SIDE
+from auricle.config.model_names import VIT_SIDE, parse_vit
 from auricle.data.image_set import rows_of
 from auricle.report import overlap
 from auricle.report.names import model_title, set_title
-from auricle.report.published import OVERLAP_RECIPE, departures, published
+from auricle.report.published import (
+    OVERLAP_RECIPE,
+    TRAINING_CLASSES,
+    departures,
+    overlap_recipe,
+    published,
+)
 from auricle.report.series import Series, grouped
 from auricle.report.table import NOT_RUN, Table
+from auricle.studies.identities import identities, read_members
 
 _UERC_WITHOUT_AWE = Part(between=(101, 1310))
 _MOST_GROUPS_LISTED = 4
@@ -56,32 +66,60 @@ def table2(series: list[Series]) -> Table:
         return f"{row['auc']:.4f} ± {row['spread']:.4f}" if row else ""
 
     rows: list[tuple[str, dict[str, str]]] = []
-    notes = ["AUC under the protocol by subject, as mean ± standard deviation over seeds."]
+    notes = [
+        "AUC, as mean ± standard deviation over seeds. A person's left ear against their right is "
+        "a genuine pair under the protocol subject, and an impostor pair under ear. The paper says "
+        "neither which protocol it used nor whether it aligned its images. Its authors' scripts "
+        "score unaligned images by ear, and aligned ones by either."
+    ]
     for run in overlap.vit_runs(series):
+        setting = {"Protocol": run[0].first.protocol, "Images": _alignment(run[0])}
         for alike in grouped(run, "model"):
             model = alike[0].first.model
-            row = {"Model": model_title(model), "Run": overlap.run_title(run)}
+            row = {"Model": model_title(model), "Run": overlap.run_title(run)} | setting
             for each in alike:
                 row[dataset_column(each, taken=row)] = each.text("auc")
             rows.append((model, row))
-        differences = dict.fromkeys(note for each in run for note in setting_departures(each))
-        if {run[0].first.condition, run[0].first.train_condition} != {"raw"}:
-            differences["its pictures are not raw"] = None
-        if differences:
-            notes.append(
-                f"{overlap.run_title(run)} differs from the paper: {'; '.join(differences)}."
-            )
+        if differences := "; ".join(_overlap_departures(run)):
+            notes.append(f"{overlap.run_title(run)} differs from the paper: {differences}.")
     ran = {model for model, _ in rows}
     models = dict.fromkeys(model for model, _ in printed)
     rows += [
-        (model, {"Model": model_title(model), "Run": ""}) for model in models if model not in ran
+        (model, {"Model": model_title(model), "Run": "", "Protocol": "", "Images": ""})
+        for model in models
+        if model not in ran
     ]
     for model, row in rows:
         for dataset, title in overlap.DATASETS.items():
             row[title] = row.pop(title, NOT_RUN)
             row[f"{title} published"] = figure(model, dataset)
     title = "Verification by ViTs (Arun et al. 2025, Table II)"
-    return Table("overlap_table2", title, [row for _, row in rows], 2, notes)
+    return Table("overlap_table2", title, [row for _, row in rows], 4, [*dict.fromkeys(notes)])
+
+
+def classes_table(series: list[Series]) -> Table:
+    """How many classes the ViTs were trained on. Under `classes: ear` the side tool decides it."""
+
+    @cache
+    def count(members: Path, sides: Path | None, classes: str) -> int:
+        return identities(read_members(members, sides), classes).nunique()
+
+    rows = []
+    for each in (each for run in overlap.vit_runs(series) for each in run):
+        job = each.first.networks[0].job.unrefined
+        if (recipe := job.settings["recipe"]).strategy == "frozen":
+            continue
+        classes = count(job.input("members"), job.optional_input("sides"), recipe.classes)
+        row = {
+            "Experiment": each.first.experiment,
+            "Trained on": set_title(each.config, each.first.train_dataset),
+            "A class is": {"ear": "one ear of a person", "subject": "a person"}[recipe.classes],
+            "Classes": f"{classes:,}",
+            "Classes published": f"{TRAINING_CLASSES:,}",
+        }
+        rows += [row] * (row not in rows)
+    notes = ["The published count is of UERC2023's 1,210 people who are not in AWE."]
+    return Table("overlap_classes", "Training classes (Arun et al. 2025)", rows, 3, notes)
 
 
 def overlap_table(series: list[Series]) -> Table:
@@ -100,7 +138,8 @@ def overlap_table(series: list[Series]) -> Table:
             rows.append(row)
     notes = [
         "PV is the relative change of the AUC. Overlap also adds tokens and parameters, so the "
-        f"fair control has as many tokens at {VIT_SIDE}×{VIT_SIDE}: p28 s14 against p16 s16."
+        f"fair control has as many tokens at {VIT_SIDE}×{VIT_SIDE}: p28 s14 against p16 s16.",
+        "Our runs are scored by subject, unless they say by ear.",
     ]
     return Table("overlap_effect", "Does overlap help?", rows, 2, notes)
 
@@ -114,8 +153,30 @@ def dataset_column(series: Series, taken: Container[str]) -> str:
 
 
 def setting_departures(series: Series) -> list[str]:
+    """How a ViT's data and recipe differ from the de-occlusion paper's."""
     recipe = departures(series.recipes[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
     return data_departures(series) + recipe
+
+
+def _overlap_departures(run: list[Series]) -> Iterable[str]:
+    found = []
+    for each in run:
+        vit = parse_vit(each.first.model)
+        assert vit is not None
+        theirs = overlap_recipe(vit.size)
+        found += data_departures(each) + departures(each.recipes[0], theirs, (VIT_SIDE, VIT_SIDE))
+    for condition in (run[0].first.train_condition, run[0].first.condition):
+        if not all(isinstance(step, Align) for step in run[0].config.steps(condition)):
+            found.append(f"its images are {condition}")
+    return dict.fromkeys(found)
+
+
+def _alignment(series: Series) -> str:
+    trained, tested = (
+        "aligned" if any(isinstance(s, Align) for s in series.config.steps(name)) else "not aligned"
+        for name in (series.first.train_condition, series.first.condition)
+    )
+    return tested if tested == trained else f"{tested}, but {trained} in training"
 
 
 def data_departures(series: Series) -> list[str]:

@@ -42,6 +42,7 @@ def write_page(plan: Plan) -> None:
     datasets = provenance["datasets"]
     jobs = [each for job in provenance["jobs"].values() for each in [job, *job.get("shards", [])]]
     given = plan.config.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    only = plan.config.only.changed()
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -50,6 +51,7 @@ def write_page(plan: Plan) -> None:
     page = templates.get_template("page.html").render(
         config=plan.config,
         experiments=dict(_experiments(plan)),
+        only="; ".join(f"{key} {', '.join(map(str, values))}" for key, values in only.items()),
         skipped=len(plan.skipped),
         synthetic=[name for name in datasets if plan.config.datasets[name].layout == "synthetic"],
         warnings=[warning for summary in datasets.values() for warning in summary["warnings"]],

@@ -44,7 +44,7 @@ class Series:
     def recipes(self) -> list[Recipe]:
         """Each member's, as it applied to the training data."""
         dataset = split_reference(self.first.train_dataset)[0]
-        return [self.config.recipe(member.recipe).on(dataset) for member in self.first.members]
+        return [self.config.recipe(m.recipe).on(dataset, m.model) for m in self.first.members]
 
     @cached_property
     def metrics(self) -> list[dict[str, float | None]]:

@@ -9,6 +9,9 @@ from auricle.config.recipes import Recipe
 
 _ENSEMBLES_EPOCHS = {"scratch": 500, "feature_extraction": 200, "fine_tuning": 150}
 
+TRAINING_CLASSES = 2404  # the overlap paper's "subjects", which we read as sides of people
+
+# One GPU's part of that paper's training, and all of the de-occlusion paper's.
 OVERLAP_RECIPE = Recipe(
     epochs=100,
     batch_size=128,
@@ -30,6 +33,12 @@ def published(table: str) -> pd.DataFrame:
     return pd.read_csv(Path(__file__).with_name(f"{table}.csv"))
 
 
+def overlap_recipe(size: str) -> Recipe:
+    """The overlap paper's recipe as its authors' code has it, for a ViT of size t, s, b or l."""
+    masking = 0.1 if size in ("b", "l") else 0.0
+    return OVERLAP_RECIPE.model_copy(update={"accumulate": 2, "token_masking": masking})
+
+
 def ensembles_recipe(strategy: str, dataset: str) -> Recipe:
     """Section 4 of the paper. `dataset` is ami, amic or wput."""
     is_scratch = strategy == "scratch"
@@ -40,7 +49,8 @@ def ensembles_recipe(strategy: str, dataset: str) -> Recipe:
     if dataset == "wput":
         values = {"canvas": (170, 220), "learning_rate": 0.02, "step_divisor": 5}
         values |= {"epochs": 900 if is_scratch else 300, "step_epochs": 300 if is_scratch else 100}
-    return Recipe.model_validate(values | {"strategy": strategy})
+    values |= {"strategy": strategy, "augmentation": {"fit_canvas": True}}
+    return Recipe.model_validate(values | {"freeze_statistics": strategy != "feature_extraction"})
 
 
 def departures(ours: Recipe, theirs: Recipe, own_canvas: tuple[int, int]) -> list[str]:
