@@ -11,6 +11,7 @@ from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
 WIDTH, DEPTH, HEADS, TOKENS, EMBEDDING = 256, 12, 8, 49, 512
+GPU_WORKERS = 4  # processes that load images
 
 
 class Block(nn.Module):
@@ -49,21 +50,28 @@ class PlainVit(nn.Module):
             nn.BatchNorm1d(EMBEDDING),
         )
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.rest(self.patches(pictures).flatten(2).mT + self.positions)
+    def forward(self, images: Tensor) -> Tensor:
+        return self.rest(self.patches(images).flatten(2).mT + self.positions)
 
 
 def train_plainly(
     folder: Path, epochs: int, batch_size: int, kind: torch.dtype, device: torch.device
 ) -> list[float]:
-    """Each epoch's seconds, in the number format `kind`. On a GPU, with four loading processes."""
+    """Each epoch's seconds, in the number format `kind`."""
     on_gpu = device.type == "cuda"
     steps = [transforms.Resize((112, 112)), transforms.ToTensor(), transforms.Normalize(0.5, 0.5)]
-    pictures = ImageFolder(folder, transforms.Compose(steps))
-    workers = {"num_workers": 4, "persistent_workers": True} if on_gpu else {}
-    loader = DataLoader(pictures, batch_size, shuffle=True, drop_last=True, **workers)
+    images = ImageFolder(folder, transforms.Compose(steps))
+    workers = GPU_WORKERS if on_gpu else 0
+    loader = DataLoader(
+        images,
+        batch_size,
+        shuffle=True,
+        drop_last=True,
+        num_workers=workers,
+        persistent_workers=workers > 0,
+    )
     model = PlainVit().to(device)
-    centres = nn.Parameter(torch.randn(len(pictures.classes), EMBEDDING, device=device) * 0.01)
+    centres = nn.Parameter(torch.randn(len(images.classes), EMBEDDING, device=device) * 0.01)
     optimizer = torch.optim.AdamW([*model.parameters(), centres], 1e-3, weight_decay=0.1)
     scaler, seconds = torch.GradScaler(device.type, enabled=on_gpu), []
     for _ in range(epochs):
