@@ -9,6 +9,7 @@ import typer
 from auricle import __version__
 from auricle.cli.check import check
 from auricle.cli.clean import clean
+from auricle.cli.estimate import estimate
 from auricle.cli.export import export
 from auricle.cli.init import init
 from auricle.cli.prepare import prepare
@@ -21,6 +22,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(check)
 app.command()(init)
 app.command(cls=PassingOn)(run)
+app.command(cls=PassingOn)(estimate)
 for command in (clean, score, prepare, export, embed, verify, identify):
     app.command()(command)
 

@@ -1,0 +1,1 @@
+"""What a config would cost on this machine, from short measurements through the real code."""
