@@ -17,7 +17,12 @@ dependencies:
   - huggingface_hub=1.32.0
   - python-libarchive-c=5.3
   - requests=2.34.2
+  - charset-normalizer=3.5.2
+  - packaging=25.0
+  - pooch=1.9.0
+  - tenacity=9.2.1
   - pip=26.2.1
   - pip:
-      - pillow-heif==1.9.0 # its wheels hold GPL code
+      - pillow-heif==1.8.1 # its wheels hold GPL code; later ones would replace our pillow
       - opencv-python-headless==5.1.0.95
+      - rarfile==4.5

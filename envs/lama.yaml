@@ -15,9 +15,14 @@ dependencies:
   - tqdm=4.70.1
   - filelock=4.2.0
   - requests=2.34.2
+  - charset-normalizer=3.5.2
+  - packaging=25.0
+  - pooch=1.9.0
+  - tenacity=9.2.1
   - pytorch=2.13.0
   - safetensors=0.8.0
   - torchvision=0.28.0
   - pip=26.2.1
   - pip:
       - opencv-python-headless==5.1.0.95
+      - rarfile==4.5

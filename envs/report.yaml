@@ -15,6 +15,7 @@ dependencies:
   - tqdm=4.70.1
   - filelock=4.2.0
   - requests=2.34.2
+  - charset-normalizer=3.5.2
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - pip=26.2.1

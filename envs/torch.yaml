@@ -15,15 +15,21 @@ dependencies:
   - tqdm=4.70.1
   - filelock=4.2.0
   - requests=2.34.2
+  - charset-normalizer=3.5.2
+  - packaging=25.0
+  - pooch=1.9.0
+  - tenacity=9.2.1
+  - huggingface_hub=1.32.0
   - matplotlib-base=3.11.2
   - pytorch=2.13.0
   - safetensors=0.8.0
   - scikit-learn=1.9.1
   - timm=1.0.27
   - torchvision=0.28.0
-  - transformers=5.17.0
   - pip=26.2.1
   - pip:
       - diffusers==0.43.0
       - grad-cam==1.5.7
       - opencv-python-headless==5.1.0.95
+      - rarfile==4.5
+      - transformers==5.23.0 # conda-forge's are older, and run a wrong Grounding DINO

@@ -15,6 +15,10 @@ dependencies:
   - tqdm=4.70.1
   - filelock=4.2.0
   - requests=2.34.2
+  - charset-normalizer=3.5.2
+  - packaging=25.0
+  - pooch=1.9.0
+  - tenacity=9.2.1
   - matplotlib-base=3.11.2
   - pytorch=2.13.0
   - safetensors=0.8.0
@@ -23,3 +27,4 @@ dependencies:
   - pip:
       - ultralytics-opencv-headless==8.4.190
       - opencv-python-headless==5.1.0.95
+      - rarfile==4.5
