@@ -103,6 +103,12 @@ def test_lama_runs_through_its_library_at_any_size(noise, cpu, tmp_path, monkeyp
     assert np.array_equal(inpaint(lama, pixels, mask), expected)
 
 
+def test_lama_is_refused_on_python_3_14(cpu, tmp_path, monkeypatch):
+    monkeypatch.setattr("auricle.versions.PYTHON", (3, 14))
+    with pytest.raises(AuricleError, match=r"Python 3\.11 to 3\.13, or add `--sdm conda`"):
+        load_inpainter(Lama(step="lama", mask="any"), tmp_path, cpu)
+
+
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_weights_that_are_no_inpainter_are_explained(cpu, tmp_path, monkeypatch):
     monkeypatch.setenv("LAMA_MODEL", "")

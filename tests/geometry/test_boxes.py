@@ -9,6 +9,7 @@ from auricle.errors import AuricleError
 from auricle.geometry.boxes import EDGES, given_box
 from auricle.geometry.steps import apply_step
 from auricle.geometry.tools import load_tool
+from auricle.models import zero_shot
 from auricle.models.zero_shot import ZeroShotDetector
 
 LOCATE = Locate(step="locate", box="any", margin=0)
@@ -49,7 +50,7 @@ def test_owlvit_finds_a_real_ear_in_a_wide_photo_and_none_in_an_empty_one(ami, h
     assert none["status"] == "no_ear_found"
 
 
-def test_grounding_dino_runs_through_transformers(noise, cpu, tmp_path):
+def test_grounding_dino_runs_only_through_a_sound_transformers(noise, cpu, tmp_path, monkeypatch):
     """A small model with random weights, so only the form of its answer can be checked."""
     import transformers as hf
 
@@ -83,3 +84,22 @@ def test_grounding_dino_runs_through_transformers(noise, cpu, tmp_path):
     assert len(boxes) == len(scores) > 0
     assert ((boxes >= 0) & (boxes <= [50, 60, 50, 60])).all()
     assert (np.diff(scores) <= 0).all()
+
+    monkeypatch.setattr(zero_shot.transformers, "__version__", "5.22.2")
+    with pytest.raises(AuricleError, match=r'pip install "transformers>=5\.23"'):
+        ZeroShotDetector(tmp_path, cpu)
+
+
+def test_owl_vit_runs_under_an_older_transformers(noise, cpu, tmp_path, monkeypatch):
+    import transformers as hf
+
+    small = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = hf.OwlViTConfig(text_config=small, vision_config=small, projection_dim=8)
+    hf.OwlViTForObjectDetection(config).save_pretrained(tmp_path)
+    words = {"<|startoftext|>": 1, "<|endoftext|>": 2, "!": 0}
+    tokenizer = hf.CLIPTokenizer(vocab=words, merges=[], model_max_length=16)
+    hf.OwlViTProcessor(hf.OwlViTImageProcessor(), tokenizer).save_pretrained(tmp_path)
+    monkeypatch.setattr(zero_shot.transformers, "__version__", "5.22.2")
+    boxes, scores = ZeroShotDetector(tmp_path, cpu, square=64).detect(noise(50, 50), ["ear"])
+    assert len(boxes) == len(scores)
+    assert boxes.shape[1] == 4

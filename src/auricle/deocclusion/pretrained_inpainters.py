@@ -13,11 +13,15 @@ from auricle.deocclusion.inpainting import Inpainter
 from auricle.errors import AuricleError
 from auricle.geometry.masks import Mask
 from auricle.models.state import misfit, weights_file
+from auricle.versions import why_no_lama
 
 _LAMA_MIN_SIDE = 32  # it halves a picture three times, and then reflects its border
 
 
 def load_lama(folder: Path, device: torch.device) -> Inpainter:
+    """Load the TorchScript model in `folder` as an inpainter."""
+    if obstacle := why_no_lama():
+        raise AuricleError(obstacle)
     try:
         from simple_lama_inpainting import SimpleLama
     except ImportError:

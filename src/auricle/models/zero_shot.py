@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from numpy.typing import NDArray
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from auricle.data.pictures import Pixels, fit_within
+from auricle.errors import AuricleError
 from auricle.models.pretrained import from_folder
+from auricle.versions import why_no_grounding_dino
 
 _GREY = 128
 
@@ -21,6 +24,9 @@ class ZeroShotDetector:
 
     def __init__(self, folder: Path, device: torch.device, square: int = 768) -> None:
         self._model = from_folder(AutoModelForZeroShotObjectDetection, folder).to(device)
+        self._is_grounding = "grounding-dino" in self._model.config.model_type
+        if self._is_grounding and (obstacle := why_no_grounding_dino(transformers.__version__)):
+            raise AuricleError(obstacle)
         self._processor = AutoProcessor.from_pretrained(
             folder, local_files_only=True, trust_remote_code=False
         )
@@ -47,8 +53,7 @@ class ZeroShotDetector:
         square = np.full((side, side, 3), _GREY, np.uint8)
         square[top : top + size[1], left : left + size[0]] = shown
 
-        is_grounding = "grounding-dino" in self._model.config.model_type
-        ask = self._ground if is_grounding else self._query
+        ask = self._ground if self._is_grounding else self._query
         answer, phrases = ask(square, [*prompts, *rivals])
         chances = answer.logits[0, :, : len(phrases)].sigmoid().cpu().numpy()
         is_rival = phrases >= len(prompts)
