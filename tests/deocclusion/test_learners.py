@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from itertools import product
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -80,6 +81,58 @@ def test_yolo_starts_from_a_checkpoint_with_other_classes(tmp_path):
     assert torch.equal(next(ours.parameters()).half(), next(theirs.parameters()))
     with pytest.raises(AuricleError, match="check `size`"):
         YoloNetwork("s", (32, 32)).load_backbone(tmp_path)
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """Whatever ultralytics would download or install lands in this list instead."""
+    YoloNetwork("n", (32, 32))  # imports it with our settings
+    asked = []
+
+    def refuse(*arguments, **_):
+        asked.append(arguments)
+        raise RuntimeError("refused")
+
+    for name in ("safe_download", "get_github_assets"):
+        monkeypatch.setattr(f"ultralytics.utils.downloads.{name}", refuse)
+    for name in ("run", "check_output"):
+        monkeypatch.setattr(subprocess, name, refuse)
+    return asked
+
+
+def save_under_name(file, model, module, name):
+    """Save a checkpoint that names the model's class as `module.name`, which is then gone."""
+    model.__class__ = type(name, (type(model),), {"__module__": module.__name__})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, module.__name__, module)
+        patch.setattr(module, name, type(model), raising=False)
+        torch.save({"model": model}, file)
+    vars(module).pop(name, None)  # older versions of ultralytics' loader leave their aliases
+
+
+@pytest.mark.parametrize("file", ["O'Neil/yolov10n.pt", "yolov5n.pt", "mine.pth"])
+def test_yolo_starts_from_an_older_checkpoint(file, offline, tmp_path):
+    ours, path = YoloNetwork("n", (32, 32)), tmp_path / file
+    theirs = type(ours.detector)("yolov10n.yaml", nc=80, verbose=False)
+    path.parent.mkdir(exist_ok=True)
+    save_under_name(path, theirs, sys.modules["ultralytics.nn.tasks"], "YOLOv10DetectionModel")
+    with pytest.raises(AttributeError, match="YOLOv10DetectionModel"):
+        torch.load(path, weights_only=False)
+    ours.load_backbone(path.parent)
+    assert torch.equal(next(ours.parameters()), next(theirs.parameters()))
+    assert offline == []
+
+
+def test_a_bad_checkpoint_is_neither_fetched_again_nor_installed_for(offline, tmp_path):
+    ours, file = YoloNetwork("n", (32, 32)), tmp_path / "yolov10n.pt"
+    save_under_name(file, torch.nn.Identity(), ModuleType("absent_library"), "Model")
+    with pytest.raises(AuricleError, match="No module named 'absent_library'"):
+        ours.load_backbone(tmp_path)
+    file.write_bytes(cut := file.read_bytes()[:100])
+    with pytest.raises(AuricleError, match="not a checkpoint"):
+        ours.load_backbone(tmp_path)
+    assert file.read_bytes() == cut
+    assert offline == []
 
 
 def test_ultralytics_sends_installs_writes_and_patches_nothing(tmp_path):

@@ -53,9 +53,17 @@ class YoloNetwork(Network):
         return self.detector.loss(batch)[0].sum() / len(pictures)
 
     def load_backbone(self, folder: Path) -> None:
-        """All but the class scores, from one of ultralytics' checkpoints, which are pickles."""
+        """All but the class scores, from one of ultralytics' checkpoints, which are pickles.
+
+        ultralytics' loader knows the former names of its classes, which older checkpoints use.
+        """
+        file = weights_file(folder).resolve()
         try:
-            saved = torch.load(weights_file(folder), map_location="cpu", weights_only=False)
+            with TemporaryDirectory() as scratch:
+                # The loader takes only `.pt`, and rewrites paths that hold an apostrophe or
+                # another model's name, and then looks for those online.
+                (link := Path(scratch, "start.pt")).symlink_to(file)
+                saved, _ = _ultralytics().nn.tasks.torch_safe_load(str(link))
             theirs = (saved.get("ema") or saved["model"]).float().state_dict()
         except Exception as error:  # unpickling can raise anything
             raise misfit(folder, f"not a checkpoint of ultralytics': {error}"[:200]) from None
@@ -81,6 +89,7 @@ def _ultralytics() -> Any:
         try:
             import ultralytics.cfg
             import ultralytics.nn.tasks
+            import ultralytics.utils.checks
         except ImportError:
             raise AuricleError(
                 "YOLOv10 needs ultralytics, which is under the AGPL and so an extra. "
@@ -88,4 +97,6 @@ def _ultralytics() -> Any:
             ) from None
         finally:
             Image.open, torch.save = unpatched
+    # The variable comes too late if the user's code has imported the library already.
+    ultralytics.utils.checks.AUTOINSTALL = False
     return ultralytics
