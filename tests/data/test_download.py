@@ -2,6 +2,7 @@ import hashlib
 import io
 import multiprocessing
 import threading
+import time
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -94,6 +95,14 @@ def test_a_download_returns_its_checksum(server, folder):
     assert names_in(folder) == ["a"]
 
 
+def test_a_download_replaces_an_old_file_and_is_as_readable_as_any_new_one(server, tmp_path, capfd):
+    (target := tmp_path / "a").write_bytes(SECOND)
+    usual_mode = target.stat().st_mode
+    download_file(server.offer("/a", FIRST), target)
+    assert (target.read_bytes(), target.stat().st_mode) == (FIRST, usual_mode)
+    assert capfd.readouterr().err == ""
+
+
 @pytest.mark.parametrize("failure", [500, 503, 429, "short", "hang up", "silence", b"other"])
 def test_failures_that_may_pass_are_retried(failure, server, tmp_path, monkeypatch):
     monkeypatch.setattr(download, "_TIMEOUT_SECONDS", 0.3)
@@ -114,7 +123,7 @@ def test_failures_that_may_pass_are_retried(failure, server, tmp_path, monkeypat
 )
 def test_a_failure_leaves_nothing(reply, checksum, cause, pauses, server, tmp_path, monkeypatch):
     slept = []
-    monkeypatch.setattr(download.time, "sleep", slept.append)
+    monkeypatch.setattr(time, "sleep", slept.append)
     with pytest.raises(AuricleError, match=cause) as failure:
         download_file(server.offer("/a", reply), tmp_path / "a", sha256=checksum)
     assert f"by hand and save it as {tmp_path / 'a'}" in str(failure.value)
@@ -223,10 +232,10 @@ def test_the_probe_says_what_is_wrong(reply, reason, server, monkeypatch):
 
 
 def test_weights_are_checked_against_the_checksum_in_their_address(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(download.time, "sleep", lambda _: None)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     url = server.offer("/net.pt", FIRST)
     fetch_weights(f"{url}#sha256={sha256(FIRST)}", tmp_path / "right")
     assert (tmp_path / "right/net.pt").read_bytes() == FIRST
-    with pytest.raises(AuricleError, match=f"its sha256 is {sha256(FIRST)}"):
+    with pytest.raises(AuricleError, match=f"expected {sha256(SECOND)} but got {sha256(FIRST)}"):
         fetch_weights(f"{url}#sha256={sha256(SECOND)}", tmp_path / "wrong")
     assert names_in(tmp_path / "wrong") == []

@@ -1,30 +1,27 @@
 """Download files and datasets so that they appear whole or not at all."""
 
-import hashlib
 import logging
 import shutil
-import time
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pooch
 import requests
+import tenacity
 from filelock import FileLock
-from tqdm import tqdm
 
 from auricle.data.archives import unpack
 from auricle.errors import AuricleError
-from auricle.files import sha256_of
+from auricle.files import atomic, sha256_of
 
 logger = logging.getLogger(__name__)
+pooch.get_logger().setLevel(logging.WARNING)  # its notes are advice to programmers
 
 _TIMEOUT_SECONDS = 60.0  # of silence, not for the whole download
 _PROBE_TIMEOUT_SECONDS = 10.0
 _CHUNK_BYTES = 2**16
-
-
-class _WrongChecksum(requests.RequestException):
-    """The body arrived, but is not the one expected."""
 
 
 def is_in_place(folder: Path) -> bool:
@@ -51,7 +48,10 @@ def download_file(
     A failure that may pass is tried again after `pause` seconds, then twice that, and so on.
     """
     try:
-        return _download(url, target, sha256, attempts, pause)
+        with atomic(target) as partial, TemporaryDirectory(dir=target.parent) as scratch:
+            # A copy, since pooch's own file is readable by its owner alone.
+            shutil.copyfile(_download(url, Path(scratch), sha256, attempts, pause), partial)
+        return sha256_of(target)
     except (AuricleError, OSError) as error:
         raise AuricleError(f"{error}\nOr download {url} by hand and save it as {target}") from error
 
@@ -95,11 +95,8 @@ def _assemble(
     unpacked.mkdir(parents=True)
     checksums = {}
     for url, expected in sources.items():
-        archive = staging / _archive_name(url)
-        if archive.exists() and _matches(kept := sha256_of(archive), expected):
-            checksums[url] = kept
-        else:
-            checksums[url] = _download(url, archive, expected, attempts, pause)
+        archive = _download(url, staging, expected, attempts, pause)
+        checksums[url] = sha256_of(archive)
         try:
             unpack(archive, unpacked)
         except AuricleError:
@@ -113,56 +110,38 @@ def _assemble(
     return checksums
 
 
-def _archive_name(url: str) -> str:
-    """A name that is readable in messages, and differs even where two addresses end alike."""
-    ending = Path(url.partition("?")[0]).name[-60:]
-    return f"{hashlib.sha256(url.encode()).hexdigest()[:12]}-{ending}"
+def _download(url: str, folder: Path, sha256: str | None, attempts: int, pause: float) -> Path:
+    """The address's file in `folder`. One that is there already is kept if its checksum fits."""
+    downloader = pooch.HTTPDownloader(
+        progressbar=sys.stderr.isatty(),
+        chunk_size=_CHUNK_BYTES,
+        timeout=_TIMEOUT_SECONDS,
+        headers={"Accept-Encoding": "identity"},  # so that Content-Length is the file's size
+    )
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(attempts),
+        wait=tenacity.wait_exponential(multiplier=pause),
+        before_sleep=tenacity.before_sleep_log(logger, logging.WARNING),
+        reraise=True,
+    )
+    try:
+        return Path(retrying(pooch.retrieve, url, sha256, path=folder, downloader=downloader))
+    except (requests.RequestException, ValueError) as error:
+        raise AuricleError(
+            f"Cannot download {url} (attempt {retrying.statistics['attempt_number']}): "
+            f"{_describe(error).rstrip('.')}. Check the address, or try again later."
+        ) from error
 
 
-def _download(url: str, target: Path, expected: str | None, attempts: int, pause: float) -> str:
-    attempt = 1
-    while True:
-        try:
-            return _download_once(url, target, expected)
-        except requests.RequestException as error:
-            problem = f"Cannot download {url} (attempt {attempt}): {_describe(error)}."
-            if attempt >= attempts or not _may_pass(error):
-                raise AuricleError(f"{problem} Check the address, or try again later.") from error
-            logger.warning("%s Trying again in %g s.", problem, pause)
-        time.sleep(pause)
-        attempt, pause = attempt + 1, pause * 2
-
-
-def _download_once(url: str, target: Path, expected: str | None) -> str:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    as_stored = {"Accept-Encoding": "identity"}  # so that Content-Length is the file's size
-    with (
-        TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch,
-        requests.get(url, headers=as_stored, stream=True, timeout=_TIMEOUT_SECONDS) as response,
-    ):
-        response.raise_for_status()
-        partial = Path(scratch, target.name)
-        size = response.raw.length_remaining
-        with (
-            partial.open("wb") as file,
-            tqdm(desc=target.name, total=size, unit="B", unit_scale=True, disable=None) as progress,
-        ):
-            for chunk in response.iter_content(_CHUNK_BYTES):  # raises if the body is short
-                progress.update(file.write(chunk))
-        measured = sha256_of(partial)
-        if not _matches(measured, expected):
-            raise _WrongChecksum(f"its sha256 is {measured}, but {expected} was expected")
-        partial.replace(target)
-    return measured
-
-
-def _may_pass(error: requests.RequestException) -> bool:
+def _may_pass(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return error.response.status_code >= 500 or error.response.status_code in (408, 429)
-    return not isinstance(error, ValueError)  # as requests marks a malformed address
+    # An error that is both marks a malformed address. A plain ValueError is a wrong checksum.
+    return isinstance(error, requests.RequestException) != isinstance(error, ValueError)
 
 
-def _describe(error: requests.RequestException) -> str:
+def _describe(error: Exception) -> str:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code} {error.response.reason}"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
@@ -172,7 +151,3 @@ def _describe(error: requests.RequestException) -> str:
     if isinstance(error, requests.ConnectionError):
         return f"the connection failed ({error})"
     return str(error)
-
-
-def _matches(measured: str, expected: str | None) -> bool:
-    return expected is None or measured == expected.lower()
