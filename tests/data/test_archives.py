@@ -43,12 +43,13 @@ def rar4_of(files, mode=stat.S_IFREG, flags=0):
         header = struct.pack("<BHH", kind, flags, 7 + len(body)) + body
         return struct.pack("<H", zlib.crc32(header) & 0xFFFF) + header
 
-    unix, date, version, stored = 3, 0x50210000, 20, 0x30
+    unix, date, version, stored, packed = 3, 0x50210000, 20, 0x30, 0x33
     archive = b"Rar!\x1a\x07\x00" + block(0x73, 0, bytes(6))
     for name, content in files.items():
+        kind, method = (0x7A, packed) if name == "CMT" else (0x74, stored)  # a comment, or a file
         header = struct.pack("<IIBI", len(content), len(content), unix, zlib.crc32(content))
-        header += struct.pack("<IBBHI", date, version, stored, len(name.encode()), mode | 0o644)
-        archive += block(0x74, 0x8000 | flags, header + name.encode()) + content
+        header += struct.pack("<IBBHI", date, version, method, len(name.encode()), mode | 0o644)
+        archive += block(kind, 0x8000 | flags, header + name.encode()) + content
     return archive + block(0x7B, 0x4000)
 
 
@@ -212,6 +213,17 @@ def test_a_rar_that_breaks_inside_a_header_is_an_error(pack_rar, unpack_bytes):
     for length in range(archive.index(b"first") + len(b"first") + 1, archive.index(b"second")):
         with pytest.raises(AuricleError, match="truncated"):
             unpack_bytes(archive[:length])
+
+
+def test_only_rar4_may_lack_its_end_block(unpack_bytes):
+    assert unpack_bytes(rar4_of(FILES)[:-7]) == FILES
+    with pytest.raises(AuricleError, match="truncated"):
+        unpack_bytes(rar5_of(FILES)[:-8])
+
+
+def test_a_rars_comment_needs_no_other_program(unpack_bytes, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert unpack_bytes(rar4_of({"CMT": b"packed", **FILES})) == FILES
 
 
 def test_an_encrypted_zip_is_an_error(unpack_bytes):
