@@ -3,10 +3,10 @@ import io
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from auricle.data.spreadsheets import read_spreadsheet, write_csv
+from auricle.data.spreadsheets import read_spreadsheet, read_text, write_csv
 from auricle.errors import AuricleError
 
 VALUES = st.sampled_from(["007", "7", "NA", "1e3", "Zoë", "a,b", "a;b", 'say "x"', "null"])
@@ -27,6 +27,29 @@ def test_any_saving_reads_back(tmp_path_factory, rows, delimiter, encoding, line
         text.getvalue().encode(encoding)
     )
     assert list(read_spreadsheet(file, ["path", "subject"]).itertuples(index=False)) == rows
+
+
+@given(st.text("a1,#«€éÉễ王Ж😀\x1b\u00a0\u0308\t\r\n", max_size=20))
+@example("path,subject\n€/0.jpg,€\n")
+@example("# coding: cp1252\nĐặng")
+def test_unicode_is_read_whatever_it_says(tmp_path_factory, text):
+    file = tmp_path_factory.mktemp("sheet") / "a.csv"
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        file.write_bytes(text.encode(encoding))
+        assert read_text(file) == text
+
+
+@pytest.mark.parametrize("text", ["Søren", "Hélène", "«Ears»\nsubject\nÉÈÀ", "€"])
+def test_short_western_files_are_read(tmp_path, text):
+    (file := tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
+    assert read_text(file) == text
+
+
+@pytest.mark.parametrize("content", ["山田、花子".encode("shift_jis"), "ear".encode("utf-16")[:-1]])
+def test_other_bytes_are_not_guessed_at(tmp_path, content):
+    (file := tmp_path / "a.csv").write_bytes(content)
+    with pytest.raises(AuricleError, match="Save it as UTF-8"):
+        read_text(file)
 
 
 @pytest.mark.parametrize(

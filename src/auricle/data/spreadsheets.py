@@ -1,18 +1,19 @@
 """Tables from and for spreadsheets. Text stays text both ways."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import charset_normalizer
 import pandas as pd
 
 from auricle.data.spelling import plain
 from auricle.errors import AuricleError
 
 _DELIMITERS = ",;\t"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINES_ABOVE_HEADER = 20
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 
@@ -82,28 +83,25 @@ def _records(
 
 
 def _read_lines(path: Path) -> list[str]:
-    text = read_text(path)
-    if "\0" in text:
-        raise AuricleError(f"{path} is not plain text in a known encoding. Save it as UTF-8 CSV.")
-    return io.StringIO(text, newline=None).readlines()
+    return io.StringIO(read_text(path), newline=None).readlines()
 
 
 def read_text(path: Path) -> str:
-    """In any of the encodings that spreadsheets and editors save."""
+    """Read a text file in any of the encodings that spreadsheets and editors save."""
     try:
         content = path.read_bytes()
-        if content.startswith(_WORKBOOK_MAGIC):
-            raise AuricleError(f"{path} is a workbook or an archive. Save the sheet as UTF-8 CSV.")
-        if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return content.decode("utf-16")
-        try:
-            return content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            return content.decode("cp1252")
     except OSError as error:
         raise AuricleError(f"{path} can't be opened: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError as error:
-        raise AuricleError(f"{path} can't be read ({error}). Save it as UTF-8.") from None
+    if content.startswith(_WORKBOOK_MAGIC):
+        raise AuricleError(f"{path} is a workbook or an archive. Save the sheet as UTF-8 CSV.")
+    # With no sample to judge, the first encoding that fits is taken. Names and paths don't read
+    # like prose, so judging them takes some UTF-8 for cp1252 and refuses some cp1252.
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in str(match):
+        raise AuricleError(f"{path} is not plain text in a known encoding. Save it as UTF-8.")
+    return str(match)
 
 
 def _find_header(
