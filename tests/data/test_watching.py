@@ -27,7 +27,7 @@ def out(tmp_path, monkeypatch):
     return tmp_path / "out"
 
 
-@pytest.mark.parametrize("name", [*FILES, "labels/new.txt"])
+@pytest.mark.parametrize("name", [*FILES, "labels/new.txt", "labels/NEW.TXT"])
 def test_an_edit_counts_if_the_file_is_named_or_imported(out, name):
     watched = Watched(required=[Path("labels")], suffix=".txt", module="mine.net")
     record_files(watched, out)

@@ -64,7 +64,9 @@ def test_real_sam_outlines_an_earbud_in_its_box(hub, cpu):
     assert iou(found.mask > 0, ear.accessory_mask) > 0.7
 
 
-@pytest.mark.parametrize("label", ["labels/train/a.txt", "images/train/a.txt"])
+@pytest.mark.parametrize(
+    "label", ["labels/train/a.txt", "images/train/a.txt", "images/train/a.TXT"]
+)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_yolo_labels_are_found_and_read(tmp_path, label, encoding):
     (tmp_path / label).parent.mkdir(parents=True)

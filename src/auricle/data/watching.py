@@ -50,7 +50,8 @@ def _groups(watched: Watched) -> list[tuple[Path, list[str]]]:
 
 def _within(folder: Path, suffix: str) -> list[str]:
     files = walk(folder) if folder.is_dir() else []
-    return [f.as_posix() for f in files if f.name.endswith(suffix) and "__pycache__" not in f.parts]
+    matching = (file for file in files if file.name.endswith((suffix, suffix.upper())))
+    return [file.as_posix() for file in matching if "__pycache__" not in file.parts]
 
 
 def _local_code(module: str) -> list[str]:

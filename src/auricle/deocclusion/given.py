@@ -35,9 +35,9 @@ def load_given(tool: GivenTool, root: Path) -> Annotator:
 def given_boxes(root: Path, row: Row) -> Annotation:
     """YOLO's format: a line has a class, which is ignored, then a centre and size in shares."""
     picture = root / row["path"]
-    name = picture.with_suffix(".txt").name
+    names = [picture.with_suffix(suffix).name for suffix in (".txt", ".TXT")]
     folders = accessory_tools.label_folders(picture.parent)
-    file = next(filter(Path.is_file, (folder / name for folder in folders)), None)
+    file = next(filter(Path.is_file, (folder / name for folder in folders for name in names)), None)
     boxes = []
     for number, line in enumerate(read_text(file).splitlines() if file else [], 1):
         if not line.strip():
