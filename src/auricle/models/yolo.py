@@ -83,9 +83,8 @@ def _ultralytics() -> Any:
     """The library, kept from the network and the home folder, and with its patches undone."""
     unpatched = Image.open, torch.save
     with TemporaryDirectory() as scratch:
-        os.environ.update(
-            YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", YOLO_CONFIG_DIR=scratch
-        )
+        os.environ["YOLO_OFFLINE"] = "true"  # older versions don't take "1" for true
+        os.environ.update(YOLO_AUTOINSTALL="0", YOLO_VERBOSE="0", YOLO_CONFIG_DIR=scratch)
         try:
             import ultralytics.cfg
             import ultralytics.nn.tasks
