@@ -2,6 +2,7 @@ import errno
 import subprocess
 import sys
 import uuid
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -47,6 +48,20 @@ def test_a_gpu_that_torch_cannot_use_is_not_passed_over_in_silence(tmp_path, mon
     assert "has a GPU driver" in caplog.text
     with pytest.raises(AuricleError, match="Install a build for the CUDA version"):
         take_device("cuda", torch.get_num_threads())
+
+
+def test_a_job_that_was_given_a_gpu_does_not_fall_back_on_the_cpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(AuricleError, match=r"was given a GPU.*`device: cpu`"):
+        take_device("auto", torch.get_num_threads(), is_given=True)
+    assert take_device("cpu", torch.get_num_threads(), is_given=True).type == "cpu"
+
+
+def test_a_gpu_that_the_build_has_no_code_for_is_not_taken(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", Mock(side_effect=RuntimeError("no kernel image\nadvice")))
+    with pytest.raises(AuricleError, match=r"can't compute on it \(no kernel image\)"):
+        take_device("auto", torch.get_num_threads(), is_given=True)
 
 
 def test_running_out_of_memory_or_disk_names_what_to_change():

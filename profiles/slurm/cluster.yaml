@@ -3,6 +3,7 @@ account: null
 partition: null # for jobs without a GPU
 gpu_partition: null # by default the same
 gpu_type: null # such as a100
+gpu_teraflops: 40 # its sustained rate in half precision, which sets each training's time
 
 # No job asks for more than this, even on a retry.
 max_threads: 8

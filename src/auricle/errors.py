@@ -19,7 +19,8 @@ def advice_on(error: Exception) -> str | None:
     if "out of memory" in text:
         return (
             "The GPU ran out of memory. Lower `batch_size` or `canvas` in this job's recipe or "
-            "tool, set `mixed_precision: true` there, or ask for a larger `gpu_type`."
+            "tool, set `mixed_precision: true` there, or ask for a larger `gpu_type`. With half "
+            "the `batch_size` and twice the `accumulate`, a step has as many images as before."
         )
     if isinstance(error, MemoryError) or "can't allocate memory" in text:
         return (

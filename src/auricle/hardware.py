@@ -4,7 +4,6 @@ import logging
 import os
 import platform
 import re
-import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING
 from filelock import BaseFileLock, FileLock, Timeout
 
 from auricle.errors import AuricleError
+from auricle.gpu import has_gpu_driver, why_no_gpu
 
 if TYPE_CHECKING:
     import torch
@@ -37,36 +37,42 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def has_gpu_driver() -> bool:
-    """Without loading torch."""
-    return any(map(shutil.which, ["nvidia-smi", "rocm-smi"])) or Path("/dev/nvidiactl").exists()
-
-
-def take_device(choice: str, threads: int, *, alone: bool = False) -> "torch.device":
+def take_device(
+    choice: str, threads: int, *, alone: bool = False, is_given: bool = False
+) -> "torch.device":
     """Resolve `auto`, `cuda` or `cpu`, and keep torch to the cores that really exist.
 
-    `alone` takes a GPU that no other job of auricle's has, until this process ends.
+    `alone` takes a GPU that no other job of auricle's has, until this process ends. `is_given`
+    says that a cluster holds a GPU for this job, which `auto` then has to use.
     """
     import torch
 
     torch.set_num_threads(min(threads, usable_cores()))
-    if choice != "cpu" and not torch.cuda.is_available():
-        misfit = (
-            f"This machine has a GPU driver, but PyTorch {torch.__version__} can use no GPU. "
-            "Install a build for the CUDA version that `nvidia-smi` shows."
+    obstacle = choice != "cpu" and why_no_gpu()
+    if obstacle and choice == "cuda":
+        raise no_cuda(obstacle)
+    if obstacle and is_given:
+        raise AuricleError(
+            f"This job was given a GPU on {platform.node()} and can't use it. {obstacle} "
+            "To run on CPUs, set `device: cpu`."
         )
-        if choice == "cuda":
-            remedy = misfit if has_gpu_driver() else "Run on a GPU node, or set it to `auto`."
-            raise AuricleError(f"`device` is `cuda`, but PyTorch finds no GPU. {remedy}")
-        if has_gpu_driver():
-            log.warning("Running on the CPU. %s", misfit)
-    device = torch.device("cuda" if choice != "cpu" and torch.cuda.is_available() else "cpu")
+    if obstacle and has_gpu_driver():
+        log.warning("Running on the CPU. %s", obstacle)
+    device = torch.device("cpu" if obstacle or choice == "cpu" else "cuda")
     if alone and device.type == "cuda":
         gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
         device = torch.device("cuda", claim_one([str(gpu.uuid) for gpu in gpus]))
         torch.cuda.set_device(device)
     log.info("Device: %s (%s)", device, describe_device(device))
     return device
+
+
+def no_cuda(obstacle: str) -> AuricleError:
+    """The error for `device: cuda` on a machine that can't do it."""
+    return AuricleError(
+        f"`device` is `cuda`, but no GPU can be used. {obstacle} "
+        "To run on the CPU, set it to `auto`."
+    )
 
 
 def claim_one(gpus: Sequence[str]) -> int:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import os
 import platform
 import sys
 import time
@@ -19,6 +20,7 @@ from auricle.config.jobs import STAGE_VERSIONS, Job, digest, lineage, plain
 from auricle.data.watching import checksum
 from auricle.errors import AuricleError, advice_on
 from auricle.files import atomic, read_json, sha256_of, write_json
+from auricle.gpu import ON_CLUSTER, is_given_a_gpu
 from auricle.hardware import describe_device, processor_name, take_device
 
 if TYPE_CHECKING:
@@ -44,7 +46,15 @@ class Run:
 
     @cached_property
     def device(self) -> "torch.device":
-        return take_device(self.snakemake.params.config.device, self.snakemake.threads, alone=True)
+        config, threads = self.snakemake.params.config, self.snakemake.threads
+        asked = os.environ.get(ON_CLUSTER) and self.snakemake.resources.get("gpu")
+        is_given = bool(asked) or is_given_a_gpu()
+        device = take_device(config.device, threads, alone=True, is_given=is_given)
+        if config.trial and self.job.stage in ("learn", "identify"):
+            from auricle.training.compiling import compile_short_trainings
+
+            compile_short_trainings()
+        return device
 
     @property
     def checkpoint(self) -> "Checkpoint":

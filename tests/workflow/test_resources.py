@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from auricle.config import load_config, make_plan
 from auricle.config.jobs import STAGE_VERSIONS
+from auricle.config.scoring_groups import scoring_groups
 from auricle.hardware import has_gpu_driver, usable_cores
 
 SLOW = Path(__file__).with_name("slow.yaml")
@@ -56,6 +58,36 @@ def test_slurm_jobs_get_the_clusters_settings_and_more_on_a_retry(
     )
     assert asked["decode"]["slurm_partition"] == "cpus"
     assert not {"gpu", "gpu_model"} & set(asked["decode"])
+
+
+def test_a_model_is_scored_on_all_its_test_sets_in_one_submission(snakemake, root, tmp_path):
+    options = ["-n", "--profile", root / "profiles/slurm", "--resources", "gpu=1", "--config"]
+    options += ["run=overlap", "only={model: [vit_t_p56_s56, vit_l_p16_s8], seed: 0}"]
+    said = snakemake(tmp_path, *options, config=root / "config/paper.yaml", cores=None).stdout
+    assert "doesn't limit their number" in said
+    groups = said.split("Group job ")[1:]
+    assert [len(re.findall(r"\n    rule (?:embed|verify):", each)) for each in groups] == [12, 12]
+    minutes = re.findall(r"rule learn:\n(?:    .*\n)*?    resources: .*runtime=(\d+)", said)
+    least, most = sorted(map(int, minutes))
+    assert least < 300 < 24 * 60 < most
+
+
+def test_the_papers_config_needs_at_most_1000_submissions(root):
+    rules = "".join(file.read_text() for file in (root / "workflow/rules").glob("*.smk"))
+    local = re.findall(r'log_of\("(\w+)"\),\n    localrule: True', rules)
+    jobs = make_plan(load_config(root / "config/paper.yaml")).jobs
+    groups = scoring_groups(jobs.values())
+    submitted = {groups.get(path, path) for path, job in jobs.items() if job.stage not in local}
+    assert 348 + 240 < len(submitted) + len(["tables", "report"]) <= 1000
+
+
+def test_a_run_that_falls_back_on_the_cpu_says_why_first_and_last(snakemake, tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    lines = snakemake(tmp_path, "--until", "synthesize", config=SLOW).stdout.splitlines()
+    for some in (lines[:3], lines[-3:]):
+        assert re.search("uses the CPU.*has a GPU driver, but PyTorch", " ".join(some))
 
 
 def test_every_stage_has_a_rule(root):

@@ -86,7 +86,7 @@ def environment_of(stage):
         job = job_of(stage)(wildcards)
         if own := getattr(job.context.get("step"), "env", None):
             return str(own.expanduser().absolute())
-        return f"{ROOT}/envs/{job.library or 'torch'}.yaml"
+        return network_environment(job.library or "torch")
 
     return environment
 
@@ -153,6 +153,8 @@ def check_before_work():
         logger.warning(
             f"The files of '{job.name}' are read anew; all that rests on them is replaced."
         )
+    with plain_errors():
+        check_gpu(due)
     note_start(PLAN)
 
 
@@ -163,6 +165,7 @@ def announce_results():
         atexit.register(print, f"Report: {PLAN.results / 'report.html'}")
     elif "tables" in done:
         atexit.register(print, f"Tables: {PLAN.results / 'tables'}")
+    repeat_gpu_notice()
 
 
 def explain_failures():
@@ -170,5 +173,6 @@ def explain_failures():
     failures = failures_in(logs, STARTED)
     for failure in reversed(failures):
         atexit.register(print, f"\n{failure.message}", file=sys.stderr)
+    repeat_gpu_notice()
     if failures and all(failure.is_mistake for failure in failures):
         sys.exit(2)

@@ -10,7 +10,7 @@ rule fit_detector:
     log:
         log_of("fit_detector"),
     conda:
-        "../../envs/yolo.yaml"
+        network_environment("yolo")
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),
@@ -50,7 +50,7 @@ rule segment:
     log:
         log_of("segment"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=480, gpu=True),
@@ -70,7 +70,7 @@ rule fit_masker:
     log:
         log_of("fit_masker"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=240, gpu=True),
@@ -90,7 +90,7 @@ rule mask:
     log:
         log_of("mask"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=120, gpu=True),
@@ -110,7 +110,7 @@ rule fit_inpainter:
     log:
         log_of("fit_inpainter"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),

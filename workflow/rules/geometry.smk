@@ -29,7 +29,7 @@ rule fit:
     log:
         log_of("fit"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=240, gpu=True),
@@ -49,7 +49,7 @@ rule annotate:
     log:
         log_of("annotate"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=480, gpu=True),

@@ -31,10 +31,10 @@ rule identify:
         log_of("identify"),
     priority: LAST
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
-        **needs(gigabytes=16, minutes=480, gpu=True),
+        **training_needs("identify", gigabytes=16, minutes=480),
     params:
         job=job_of("identify"),
         config=CONFIG,
@@ -72,7 +72,7 @@ rule gradcam:
         log_of("gradcam"),
     priority: LAST
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=30, gpu=True),
@@ -93,7 +93,7 @@ rule timing:
         log_of("timing"),
     priority: LAST
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=30, gpu=True),

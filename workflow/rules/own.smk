@@ -129,7 +129,7 @@ rule classify:
     log:
         log_of("classify"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: 1
     resources:
         **needs(gigabytes=16, minutes=60),

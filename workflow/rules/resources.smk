@@ -1,10 +1,15 @@
 # What each rule asks for, of this machine or of a cluster.
 
 import os
+from functools import cache
 
 from auricle.config import trial
 from auricle.config.cluster import Cluster, load_cluster
-from auricle.hardware import TORCH_ENVIRONMENT, has_gpu_driver, usable_cores
+from auricle.config.scoring_groups import scoring_groups
+from auricle.config.workload import Request, training_request
+from auricle.gpu import ON_CLUSTER, has_gpu_driver
+from auricle.hardware import TORCH_ENVIRONMENT, usable_cores
+from auricle.preemption import resubmit_preempted_jobs
 
 # Only an executor for a cluster has a number of jobs apart from its cores.
 IS_LOCAL = workflow.resource_settings.nodes is None and not workflow.remote_exec
@@ -25,18 +30,97 @@ if IS_LOCAL and USES_GPU and not CONFIG.threads:
     shares = int(limits.get("gpu") or 1) + 1
     THREADS = min(THREADS, max(1, (limits["_cores"] or THREADS) // shares))
 
-if not IS_LOCAL and USES_GPU:
-    # Environments are built on the login node, where conda would see no GPU and leave CUDA out.
-    os.environ.setdefault("CONDA_OVERRIDE_CUDA", CLUSTER.cuda)
-
 os.environ.update(TORCH_ENVIRONMENT | dict(os.environ))
+
+if workflow.remote_exec:
+    os.environ[ON_CLUSTER] = "1"
+elif not IS_LOCAL:
+    resubmit_preempted_jobs()
+
+if not IS_LOCAL and workflow.global_resources.get("gpu").value == 1:
+
+    # That is one machine's limit. Here it would leave the whole cluster one GPU job at a time.
+    resource_scopes:
+        gpu="local",
+
+    if workflow.is_main_process and workflow.resource_scopes.is_local("gpu"):
+        logger.warning(
+            "On a cluster, gpu=1 gives each job one GPU and doesn't limit their number. To run "
+            "one GPU job at a time, add --set-resource-scopes gpu=global."
+        )
+
+
+# Members of a group must agree on their partition, which a user's settings for one rule would undo.
+is_set_by_user = {"embed", "fuse", "verify"} & set(workflow.resource_settings.overwrite_resources)
+GROUPS = {} if IS_LOCAL or is_set_by_user else scoring_groups(PLAN.jobs.values())
+if GROUPS:
+    # Each member takes the one `scoring` slot, so a group asks for one GPU and not for their sum.
+    workflow.register_resource("scoring", 1)
+
+    resource_scopes:
+        scoring="local",
+
+    workflow.parent_groupids.update((group.name, "score") for group in GROUPS.values())
 
 
 def needs(gigabytes, minutes, gpu=False):
     """For the first attempt. The second asks for twice as much, and so on."""
-    minutes = min(minutes, trial.MINUTES) if CONFIG.trial else minutes
-    return {
-        "mem_mb": lambda wildcards, attempt: CLUSTER.memory_mb(gigabytes, attempt),
-        "runtime": lambda wildcards, attempt: CLUSTER.minutes(minutes, attempt),
-        **CLUSTER.placement(int(gpu and USES_GPU)),
-    }
+    return requests(lambda wildcards: Request(gigabytes, minutes)) | placement(gpu)
+
+
+def training_needs(stage, gigabytes, minutes):
+    """What follows from the training's work, or these if that is unknown."""
+    rate = CLUSTER.gpu_teraflops if USES_GPU else None
+
+    @cache
+    def request_of(job):
+        found = training_request(job, CONFIG, threads=THREADS, gpu_teraflops=rate)
+        return found or Request(gigabytes, minutes)
+
+    return requests(lambda wildcards: request_of(job_of(stage)(wildcards))) | placement(gpu=True)
+
+
+def scoring_needs(stage, gigabytes, minutes):
+    """On a cluster, all jobs of a group run where its embedding does."""
+    if not GROUPS:
+        return needs(gigabytes, minutes, gpu=stage == "embed")
+
+    def group(wildcards):
+        return GROUPS[job_of(stage)(wildcards).path]
+
+    def resource(name):
+        return lambda wildcards: placement(group(wildcards).embeds).get(name)
+
+    asked = requests(lambda wildcards: Request(gigabytes, minutes), lambda w: group(w).size)
+    return (
+        asked
+        | {name: resource(name) for name in placement(True) | placement(False)}
+        | {"scoring": 1}
+    )
+
+
+def group_of(stage):
+    def group(wildcards):
+        # A group's test sets don't depend on each other, and would each be submitted alone.
+        # Snakemake makes these settings only after it has read the rules.
+        settings = workflow.group_settings
+        settings.group_components = {"score": len(GROUPS), **settings.group_components}
+        return GROUPS[job_of(stage)(wildcards).path].name
+
+    return group if GROUPS else None
+
+
+def requests(request_of, sharing=lambda wildcards: 1):
+    def memory(wildcards, attempt):
+        return CLUSTER.memory_mb(request_of(wildcards).gigabytes, attempt)
+
+    def runtime(wildcards, attempt):
+        minutes = request_of(wildcards).minutes
+        minutes = min(minutes, trial.MINUTES) if CONFIG.trial else minutes
+        return CLUSTER.minutes(minutes, attempt, sharing(wildcards))
+
+    return {"mem_mb": memory, "runtime": runtime}
+
+
+def placement(gpu):
+    return CLUSTER.placement(int(gpu and USES_GPU))

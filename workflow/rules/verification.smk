@@ -51,10 +51,10 @@ rule learn:
     log:
         log_of("learn"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
-        **needs(gigabytes=16, minutes=2880, gpu=True),
+        **training_needs("learn", gigabytes=16, minutes=2880),
     params:
         job=job_of("learn"),
         config=CONFIG,
@@ -71,7 +71,7 @@ rule refine:
     log:
         log_of("refine"),
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=60, gpu=True),
@@ -90,11 +90,13 @@ rule embed:
         stored("embed"),
     log:
         log_of("embed"),
+    group:
+        group_of("embed")
     conda:
-        "../../envs/torch.yaml"
+        network_environment("torch")
     threads: THREADS
     resources:
-        **needs(gigabytes=8, minutes=120, gpu=True),
+        **scoring_needs("embed", gigabytes=8, minutes=15 if USES_GPU else 120),
     params:
         job=job_of("embed"),
         config=CONFIG,
@@ -110,11 +112,13 @@ rule fuse:
         stored("fuse"),
     log:
         log_of("fuse"),
+    group:
+        group_of("fuse")
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        **needs(gigabytes=4, minutes=10),
+        **scoring_needs("fuse", gigabytes=4, minutes=10),
     params:
         job=job_of("fuse"),
     script:
@@ -129,11 +133,13 @@ rule verify:
         stored("verify"),
     log:
         log_of("verify"),
+    group:
+        group_of("verify")
     conda:
         "../../envs/data.yaml"
     threads: 2
     resources:
-        **needs(gigabytes=4, minutes=60),
+        **scoring_needs("verify", gigabytes=4, minutes=15),
     params:
         job=job_of("verify"),
     script:

@@ -27,6 +27,8 @@ def _shorten(entry: dict[str, Any], selected_seeds: list[int] | None) -> None:
     entry |= {key: min(entry[key], most) for key, most in _MOST.items() if key in entry}
     if "split" in entry:  # a subject's first few pictures may all be of one sitting or role
         entry["split"] |= {"by": "stratified", "column": None}
+    if entry.get("timing"):
+        entry["timing"]["batches"] = 1
     if "seeds" in entry:
         seeds = [seed for seed in entry["seeds"] if seed in (selected_seeds or [seed])]
         entry["seeds"] = (seeds or entry["seeds"])[:1]
