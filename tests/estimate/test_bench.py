@@ -36,6 +36,7 @@ def test_a_killed_measurement_does_not_fit_and_the_next_gets_a_new_process(rig, 
         (AuricleError("unknown model"), "mistake"),
         (RuntimeError("CUDA out of memory. Tried to allocate 2 GiB"), "memory"),
         (MemoryError(), "memory"),
+        (RuntimeError("unable to mmap 9 bytes: Cannot allocate memory (12)"), "memory"),
         (KeyError("shape"), "failed"),
     ],
 )

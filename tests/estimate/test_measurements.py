@@ -18,7 +18,7 @@ SHORT = Course(4, compiles=False, is_long=False)
 
 @pytest.fixture(autouse=True)
 def few_repeats(monkeypatch):
-    monkeypatch.setattr("auricle.estimate.rig._IMAGE_SECONDS", 0)
+    monkeypatch.setattr("auricle.estimate.rig._ENOUGH_SECONDS", 0)
 
 
 @pytest.fixture

@@ -55,8 +55,9 @@ class Cost:
 class Costs:
     """The costs of a plan's jobs."""
 
-    def __init__(self, bench: Bench, sizes: Sizes) -> None:
+    def __init__(self, bench: Bench, sizes: Sizes, *, is_trial: bool) -> None:
         self._measure, self._rig, self._sizes = bench.measure, bench.rig, sizes
+        self._is_trial = is_trial
         self._inference = cache(self._find_inference)  # thousands of jobs ask for a few
         self._with_network: dict[str, Callable[[Job], Cost]] = {
             "learn": self._learn,
@@ -121,7 +122,7 @@ class Costs:
         recipe: Recipe = job.settings["recipe"]
         course = Course(2, False, False)
         if recipe.strategy != "frozen":
-            course = course_of(self._rig, recipe, images)
+            course = course_of(self._rig, recipe, images, is_trial=self._is_trial)
         model, alike = job.settings["model"], networks.alike(recipe)
         return self._measure(networks.measure_training, job.stage, model, alike, course), course
 

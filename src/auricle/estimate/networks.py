@@ -121,8 +121,8 @@ def measure_probe(rig: Rig, model: str, recipe: Recipe) -> Probing:
     preprocessing = stretched_for(network)
     with TemporaryDirectory(dir=rig.scratch) as scratch:
         images = stand_ins.image_set(Path(scratch), _PROBED_IMAGES)
-        pictures = [images[each].copy() for each in images.ids]
-    canvases, labels = preprocessing.place(pictures), torch.arange(_PROBED_IMAGES) % 2
+        pixels = [images[each].copy() for each in images.ids]
+    canvases, labels = preprocessing.place(pixels), torch.arange(_PROBED_IMAGES) % 2
     maps = network.feature_maps(as_input(canvases[:1], preprocessing, rig.device))
     tried: list[pd.DataFrame] = []
 
@@ -130,7 +130,7 @@ def measure_probe(rig: Rig, model: str, recipe: Recipe) -> Probing:
         tried.append(fit_probe(network, canvases, labels, recipe, preprocessing)[1])
 
     per_tested = rig.per_image(
-        lambda count: predict(network, pictures[:1] * count, preprocessing, rig.device)
+        lambda count: predict(network, pixels[:1] * count, preprocessing, rig.device)
     )
     seconds = min(rig.seconds(fit) for _ in range(2))
     candidates = tried[0][["stage", "grid"]].drop_duplicates().itertuples(index=False)

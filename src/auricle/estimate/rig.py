@@ -7,6 +7,7 @@ import resource
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,7 +15,7 @@ import torch
 from auricle.hardware import describe_device, take_device
 
 _MEMORY_INFO, _CONTAINER_LIMIT = Path("/proc/meminfo"), Path("/sys/fs/cgroup/memory.max")
-_IMAGE_SECONDS = 0.5  # spent on finding a rate
+_ENOUGH_SECONDS = 0.7  # to find a rate by
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Rig:
     free_bytes: float  # of the device's memory
     plain_start: float  # seconds until a job without a network begins its work
     network_start: float
+    is_busy: bool = False  # with other programs, which slow the measurements
 
     @property
     def is_gpu(self) -> bool:
@@ -49,9 +51,10 @@ class Rig:
             work(32)  # a GPU warms up for each batch size anew
             return self.seconds(lambda: work(32)) / 32
         work(1)
-        single = self.seconds(lambda: work(1))
-        count = min(32, int(_IMAGE_SECONDS / single))
-        return self.seconds(lambda: work(count)) / count if count > 1 else single
+        for count in (1, 4, 12, 32):  # the larger the batch, the nearer to a job's pace
+            if (seconds := self.seconds(partial(work, count))) > _ENOUGH_SECONDS:
+                break
+        return seconds / count
 
     def peak_gpu_bytes(self) -> int | None:
         """The most that PyTorch has held since the last measurement."""
@@ -88,6 +91,7 @@ def set_up(
         plain_start=plain_start,
         flops=_flops(),
         free_bytes=free,
+        is_busy=_share_of_a_core() < 0.8,
     )
 
 
@@ -98,6 +102,13 @@ def _flops(side: int = 1024) -> float:
         matrix @ matrix
         seconds.append(time.perf_counter() - began)
     return 2 * side**3 / min(seconds)
+
+
+def _share_of_a_core(seconds: float = 0.2) -> float:
+    began, used = time.perf_counter(), time.thread_time()
+    while (passed := time.perf_counter() - began) < seconds:
+        pass
+    return (time.thread_time() - used) / passed
 
 
 def _free_memory() -> float:

@@ -27,7 +27,7 @@ Source = Literal["store", "files", "synthetic", "published", "unknown"]
 
 _SAMPLED = 48  # files that stand for a dataset's image sizes
 _ASPECT = 0.7  # an ear's width over its height
-_MEAN_PIXELS = {"earvn": 12_000}  # far below what `max_side` allows
+_MEAN_PIXELS = {"earvn": 16_000}  # far below what `max_side` allows
 
 
 class NotCounted(Exception):

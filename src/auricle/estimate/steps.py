@@ -64,10 +64,10 @@ def neutral(settings: S) -> S:
     return settings.model_copy(update=_NEUTRAL)
 
 
-def course_of(rig: Rig, settings: Optimization, images: int) -> Course:
-    """How a training on this many images would go."""
+def course_of(rig: Rig, settings: Optimization, images: int, *, is_trial: bool = False) -> Course:
+    """How a training on this many images would go. A trial compiles however short it is."""
     steps = settings.epochs * len(epoch_batches(images, settings, 0, 0))
-    compiles = compiling.pays_to_compile(rig.device, steps)
+    compiles = compiling.pays_to_compile(rig.device, steps) or (is_trial and rig.is_gpu)
     return Course(min(settings.step_size, images), compiles, steps > 50)
 
 

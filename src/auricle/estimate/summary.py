@@ -18,6 +18,7 @@ from auricle.hardware import has_gpu_driver
 # On a CPU, the distinct trainings share this many seconds for one step of each, within limits.
 _STEP_SECONDS, _SHORTEST_STEP, _LONGEST_STEP = 120.0, 3.0, 40.0
 _TRAININGS = ("learn", "identify", "fit", "fit_detector", "fit_masker", "fit_inpainter")
+_BUSY = "Other programs were using the cores, so an idle machine would need fewer hours."
 _ALWAYS = (
     "Hours are those of the jobs one after another. Jobs that run side by side finish sooner.",
     "Downloads, environments, checkpoints, the tables and the report are never counted.",
@@ -86,7 +87,7 @@ def estimate_config(config: Config, threads: int) -> Estimate:
     ):
         costs = _costs(plan, bench, sizes)
     done, jobs = _done(plan), plan.jobs
-    notes = [cost.note for cost in costs.values() if cost.note]
+    notes = [cost.note for cost in costs.values() if cost.note] + [_BUSY] * bench.rig.is_busy
 
     def remarks(why: Callable[[Cost], str | None]) -> list[Remark]:
         grouped = defaultdict(list)
@@ -113,7 +114,7 @@ def estimate_config(config: Config, threads: int) -> Estimate:
 
 
 def _costs(plan: Plan, bench: Bench, sizes: Sizes) -> dict[Path, Cost]:
-    costs, found = Costs(bench, sizes), {}
+    costs, found = Costs(bench, sizes, is_trial=plan.config.trial), {}
     for path, job in plan.jobs.items():
         bench.label = f"{job.stage} {job.name}"
         try:

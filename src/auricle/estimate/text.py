@@ -11,7 +11,16 @@ _SOURCES = {
     "synthetic": "to be drawn",
     "published": "absent, so at its published size",
 }
-_HEADINGS = ("Experiment", "Jobs", "Done", "Hours", "Hours left", "Peak GPU GB", "Disk GB")
+_HEADINGS = (
+    "Experiment",
+    "Jobs",
+    "Done",
+    "Not counted",
+    "Hours",
+    "Hours left",
+    "Peak GPU GB",
+    "Disk GB",
+)
 
 
 def as_text(estimate: Estimate) -> str:
@@ -29,6 +38,7 @@ def _row(name: str, total: Total) -> tuple[str, ...]:
         name if total.fits else f"{name} (does not fit)",
         f"{total.jobs:,}",
         f"{total.jobs_done:,}",
+        f"{total.jobs_not_counted:,}",
         _number(total.hours),
         _number(total.hours_left),
         "-" if total.peak_gpu_gb is None else _number(total.peak_gpu_gb),
@@ -37,7 +47,8 @@ def _row(name: str, total: Total) -> tuple[str, ...]:
 
 
 def _number(value: float) -> str:
-    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
+    decimals = sum(value < limit for limit in (100, 10, 0.1))
+    return f"{value:,.{decimals}f}"
 
 
 def _remarks(estimate: Estimate) -> Iterator[str]:

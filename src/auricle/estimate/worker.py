@@ -1,5 +1,6 @@
 """The process that measurements run in. It takes pickled calls on its input and answers them."""
 
+import errno
 import gc
 import os
 import pickle
@@ -53,7 +54,8 @@ def outcome_of(function: Any, *arguments: Any) -> tuple[str, Any]:
     except AuricleError as error:
         return "mistake", str(error)
     except Exception as error:  # one network's fault is no reason to say nothing of the others
-        advice = advice_on(error) or ""
+        is_refused = os.strerror(errno.ENOMEM) in str(error)  # as a file's mapping may be
+        advice = advice_on(MemoryError() if is_refused else error) or ""
         if "out of memory" in advice:
             return "memory", advice
         return "failed", f"{type(error).__name__}: {str(error)[:200]}"
