@@ -82,6 +82,8 @@ def test_a_gpu_gets_its_share_of_the_cores(eight_cores, monkeypatch):
         (["--configfile", "absent.yaml"], "absent.yaml can't be opened"),
         (["--config", "trial"], "name=value"),
         (["--config", "trail=true"], "Did you mean 'trial'"),
+        (["--cores", "0"], "at least 1"),
+        (["--profile", "absent"], "absent"),
         (["config/paper.yaml"], "Put --configfile before"),
     ],
 )

@@ -58,6 +58,8 @@ def understand(arguments: list[str]) -> tuple["Config", int]:
         update_config(given, cli.parse_config(options.config))
     except (ValueError, WorkflowError, cli.CliException) as error:
         raise AuricleError(f"{error} See `auricle estimate --help`.") from None
+    except SystemExit as stop:  # Snakemake has said why, but gives some mistakes the status 1
+        raise typer.Exit(2 if stop.code else 0) from None
     if strays := [each for each in options.targets or [] if Path(each).suffix in (".yaml", ".yml")]:
         raise AuricleError(f"Put --configfile before {strays[0]}, as for `auricle run`.")
     if options.directory:
@@ -72,7 +74,8 @@ def _threads(config: "Config", options: Namespace) -> int:
     from auricle.hardware import has_gpu_driver, usable_cores
 
     is_local = options.executor in (None, "local", "dryrun", "touch")
-    asked = options.cores or (is_local and options.jobs) or usable_cores()
+    limits = [options.cores, options.jobs if is_local else None, usable_cores()]
+    asked = next(limit for limit in limits if limit is not None)
     if asked < 1:
         raise AuricleError(f"--cores is {asked}. Give at least 1, or `all`.")
     cores = min(asked, usable_cores())
