@@ -53,7 +53,7 @@ def test_the_bounds_admit_what_is_pinned(file):
     assert [(each, pin) for each, pin in shared if pin not in each.specifier] == []
 
 
-@pytest.mark.parametrize(("name", "version"), [("transformers", "5.22.2"), ("torch", "2.7.1")])
+@pytest.mark.parametrize(("name", "version"), [("transformers", "5.22.2"), ("torch", "2.12.0")])
 def test_the_bounds_rule_out_versions_known_to_fail(name, version):
     (requirement,) = (each for each in DECLARED if each.name == name)
     assert version not in requirement.specifier
