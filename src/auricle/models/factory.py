@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from auricle.config.model_names import HUB_PREFIX, TIMM_PREFIX, family_of, hub_weights
-from auricle.data.weights import fetch_weights
 from auricle.errors import AuricleError
 from auricle.models.network import Network
 
@@ -29,6 +28,9 @@ def create_model(name: str, num_classes: int = 0, pretrained: bool = False) -> N
     """
     model = build_model(name, num_classes)
     if pretrained:
+        # Imported here, so that training needs no library for downloads.
+        from auricle.data.weights import fetch_weights
+
         with TemporaryDirectory() as folder:
             fetch_weights(_default_weights(name), Path(folder))
             model.load_backbone(Path(folder))
