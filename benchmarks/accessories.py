@@ -1,4 +1,4 @@
-"""Measure the accessory tools on model-labelled EarVN1.0 pictures, after config/earvn.yaml has run.
+"""Measure the accessory tools on model-labelled EarVN1.0 images, after config/earvn.yaml has run.
 
 python benchmarks/accessories.py validation   # the thresholds that each tool should have
 python benchmarks/accessories.py test         # what the config's thresholds reach, and how fast
@@ -16,16 +16,16 @@ from scipy.stats import binomtest
 
 from auricle.config import load_config
 from auricle.config.accessory_tools import BoxFilter, DetectAndSegment
-from auricle.config.image_jobs import ImageJobs
+from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet
-from auricle.data.pictures import Pixels
-from auricle.deocclusion.fast_masker import TEMPERATURE
-from auricle.deocclusion.findings import candidates
-from auricle.deocclusion.segmentation import segment
-from auricle.deocclusion.tools import load_tool
-from auricle.geometry.annotation import Annotation
 from auricle.hardware import describe_device, take_device, usable_cores
 from auricle.models.sam2 import load_sam2
+from auricle.plan.images import ImageJobs
+from auricle.tools.accessories.annotations import candidates
+from auricle.tools.accessories.detect_and_segment import segment
+from auricle.tools.accessories.fast_masker import TEMPERATURE
+from auricle.tools.interface import Annotation
+from auricle.tools.registry import load_tool
 
 LABELS = Path(__file__).parent / "labels/earvn_accessories.csv"
 MOST_BARE_MARKED = 0.08
@@ -37,20 +37,20 @@ class Bench:
         self.device = take_device("auto", threads)
         aligned = ImageSet(self.jobs.images("earvn", "aligned").path)
         self.labels = pd.read_csv(LABELS).query("part == @part")
-        self.adorned = (self.labels["accessory"] != "none").to_numpy()
-        self.pictures: list[Pixels] = [aligned[image_id] for image_id in self.labels["id"]]
+        self.occluded = (self.labels["accessory"] != "none").to_numpy()
+        self.images: list[Pixels] = [aligned[image_id] for image_id in self.labels["id"]]
         self.seconds: dict[str, float] = {}
 
     def run(self, name: str) -> list[Annotation]:
         tool, model = self.jobs.config.tool(name), self.jobs.tool_model(name)
         annotate = load_tool(tool, model.path, self.device)
-        annotate([{}] * 2, self.pictures[:2])  # warms up
-        return self.timed(name, lambda: annotate([{}] * len(self.pictures), self.pictures))
+        annotate([{}] * 2, self.images[:2])  # warms up
+        return self.timed(name, lambda: annotate([{}] * len(self.images), self.images))
 
     def timed(self, name: str, work: Callable[[], list[Annotation]]) -> list[Annotation]:
         began = time.perf_counter()
         found = work()
-        self.seconds[name] = (time.perf_counter() - began) / len(self.pictures)
+        self.seconds[name] = (time.perf_counter() - began) / len(self.images)
         return found
 
     def report(self, name: str, marked: np.ndarray) -> None:
@@ -59,26 +59,29 @@ class Bench:
             counts = f"{marked[among].sum()} of {among.sum()}"
             return f"{counts} ({marked[among].mean():.1%}, {low:.0%} to {high:.0%})"
 
-        print(f"{name}: finds {rate(self.adorned)}; marks {rate(~self.adorned)} bare", flush=True)
+        print(
+            f"{name}: finds {rate(self.occluded)}; marks {rate(~self.occluded)} unoccluded",
+            flush=True,
+        )
 
 
 def best_scores(bench: Bench, name: str) -> np.ndarray:
-    """For each picture, the highest threshold at which the tool marks it."""
+    """For each image, the highest threshold at which the tool marks it."""
     tool, found = bench.jobs.config.tool(name), bench.run(name)
     if isinstance(tool, BoxFilter):
-        sureness = np.array([candidates(a.facts, tool)[:, 4].max(initial=0) for a in found])
+        sureness = np.array([candidates(a.attributes, tool)[:, 4].max(initial=0) for a in found])
         return tool.threshold * sureness / (1 - sureness)
-    sureness = np.array([answer.facts["confidence"] for answer in found])
+    sureness = np.array([answer.attributes["confidence"] for answer in found])
     return expit(logit(sureness) * TEMPERATURE + logit(tool.threshold))
 
 
 def choose(bench: Bench, names: list[str]) -> None:
     """Each tool's threshold alone, then the detectors' pair that finds most together."""
     scores = {name: best_scores(bench, name) for name in names}
-    allowed = int(MOST_BARE_MARKED * (~bench.adorned).sum())
+    allowed = int(MOST_BARE_MARKED * (~bench.occluded).sum())
 
     def threshold(name: str, false_alarms: int) -> float:
-        return np.sort(scores[name][~bench.adorned])[::-1][false_alarms : false_alarms + 2].mean()
+        return np.sort(scores[name][~bench.occluded])[::-1][false_alarms : false_alarms + 2].mean()
 
     for name in names:
         bar = threshold(name, allowed - 1)
@@ -89,19 +92,19 @@ def choose(bench: Bench, names: list[str]) -> None:
         for a, b in np.ndindex(allowed, allowed):
             bars = threshold(first, a), threshold(second, b)
             marked = (scores[first] >= bars[0]) | (scores[second] >= bars[1])
-            if (wrong := marked[~bench.adorned].sum()) <= allowed:
-                options.append((marked[bench.adorned].sum(), -wrong, bars, marked))
+            if (wrong := marked[~bench.occluded].sum()) <= allowed:
+                options.append((marked[bench.occluded].sum(), -wrong, bars, marked))
         *_, bars, marked = max(options, key=lambda option: option[:2])
         bench.report(f"{first} at {bars[0]:.4g} with {second} at {bars[1]:.4g}", marked)
 
 
 def measure(bench: Bench) -> None:
-    """A picture is marked if its mask isn't empty."""
+    """An image is marked if its mask isn't empty."""
     config = bench.jobs.config
     chain = config.tool("chain")
     assert isinstance(chain, DetectAndSegment)
     boxes = {
-        name: [candidates(answer.facts, config.tool(name)) for answer in bench.run(name)]
+        name: [candidates(answer.attributes, config.tool(name)) for answer in bench.run(name)]
         for name in chain.detectors
     }
     encode = load_sam2(bench.jobs.tool_model("chain").path, chain.architecture, bench.device)
@@ -113,8 +116,8 @@ def measure(bench: Bench) -> None:
                 decoders[id(pixels)] = encode(pixels)
             return decoders[id(pixels)]
 
-        by_picture = zip(bench.pictures, *(boxes[name] for name in names), strict=True)
-        return [segment(encode_once, chain, pixels, found) for pixels, *found in by_picture]
+        by_image = zip(bench.images, *(boxes[name] for name in names), strict=True)
+        return [segment(encode_once, chain, pixels, found) for pixels, *found in by_image]
 
     results = {"both detectors": bench.timed("SAM 2", lambda: masks(chain.detectors))}
     results |= {name: masks([name]) for name in chain.detectors}

@@ -17,12 +17,12 @@ from runs import Run
 
 from auricle.config.conditions import Align
 from auricle.config.tools import Student
-from auricle.data.pictures import Pixels
+from auricle.data.decoding import Pixels
 from auricle.data.splits import spread_over_subjects
-from auricle.geometry.masks import iou
-from auricle.geometry.sides import mirror
-from auricle.geometry.steps import apply_step
 from auricle.hardware import describe_device
+from auricle.steps.interface import apply_step
+from auricle.tools.ears.sides import mirror
+from auricle.tools.masks import iou
 
 SIDE_LABELS = Path(__file__).parent / "labels/earvn_sides.csv"
 HELD_OUT = {"ami": "unseen", "earvn": "test"}
@@ -38,13 +38,13 @@ def sides(run: Run) -> None:
     classify = run.tool("sides")
     known, studio = held_out(run, "ami", 700)
     labels = pd.read_csv(SIDE_LABELS)
-    for name, truth, pictures, target in (
+    for name, truth, images, target in (
         ("AMI", known["side"], studio, 99),
         ("EarVN1.0 (model-labelled)", labels["side"], [earvn[i] for i in labels["id"]], 97),
     ):
         plain, mirrored = (
-            np.array([answer.facts["side"] for answer in classify([{}] * len(views), views)])
-            for views in (pictures, list(map(mirror, pictures)))
+            np.array([answer.attributes["side"] for answer in classify([{}] * len(views), views)])
+            for views in (images, list(map(mirror, images)))
         )
         right = plain == truth.to_numpy()
         print(
@@ -56,38 +56,38 @@ def sides(run: Run) -> None:
 def masks(run: Run, dataset: str, count: int, target: float) -> None:
     settings = run.finished.config.tool("ears")
     assert isinstance(settings, Student)
-    _, pictures = held_out(run, dataset, count)
+    _, images = held_out(run, dataset, count)
     answers, seconds = [], []
     for annotate in (run.tool("ears"), run.tool(settings.teacher)):
-        annotate([{}], pictures[:1])  # warms up
+        annotate([{}], images[:1])  # warms up
         began = time.perf_counter()
-        answers.append(annotate([{}] * len(pictures), pictures))
-        seconds.append((time.perf_counter() - began) / len(pictures))
+        answers.append(annotate([{}] * len(images), images))
+        seconds.append((time.perf_counter() - began) / len(images))
     ious = np.array([iou(a.mask > 0, b.mask > 0) for a, b in zip(*answers, strict=True)])
     sure = np.array(
-        [taught.facts["confidence"] >= settings.min_confidence for taught in answers[1]]
+        [taught.attributes["confidence"] >= settings.min_confidence for taught in answers[1]]
     )
     print(
-        f"Masks, {dataset}: mean IoU with the teacher {ious.mean():.3f} on {len(ious)} pictures "
+        f"Masks, {dataset}: mean IoU with the teacher {ious.mean():.3f} on {len(ious)} images "
         f"(target {target}), {ious[sure].mean():.3f} on the {sure.sum()} that it is sure of; "
-        f"{seconds[0] * 1000:.0f} ms a picture against {seconds[1]:.2f} s, "
+        f"{seconds[0] * 1000:.0f} ms an image against {seconds[1]:.2f} s, "
         f"{seconds[1] / seconds[0]:.0f} times as fast (target 100)"
     )
 
 
 def alignment(run: Run) -> None:
-    _, pictures = held_out(run, "ami", 700)
-    turns = np.random.default_rng(0).uniform(-30, 30, len(pictures))
+    _, images = held_out(run, "ami", 700)
+    turns = np.random.default_rng(0).uniform(-30, 30, len(images))
     annotate, step = run.tool("ears"), Align(step="align", mask="ears")
 
     def corrections(views: list[Pixels]) -> np.ndarray:
         found = zip(views, annotate([{}] * len(views), views), strict=True)
         return np.array([apply_step(step, *pair)[0]["angle"] for pair in found])
 
-    turned = [_turn(pixels, turn) for pixels, turn in zip(pictures, turns, strict=True)]
-    errors = np.abs((corrections(pictures) - corrections(turned) - turns + 90) % 180 - 90)
+    turned = [_turn(pixels, turn) for pixels, turn in zip(images, turns, strict=True)]
+    errors = np.abs((corrections(images) - corrections(turned) - turns + 90) % 180 - 90)
     print(
-        f"Alignment, AMI: median error {np.median(errors):.2f}° on {len(errors)} pictures "
+        f"Alignment, AMI: median error {np.median(errors):.2f}° on {len(errors)} images "
         f"(target 3°); 90% within {np.quantile(errors, 0.9):.2f}°"
     )
 

@@ -19,7 +19,7 @@ from auricle.metrics.verification import score
 
 WIDTH = 64
 SIGNAL = 1.5
-PICTURES = (8, 24)
+IMAGES = (8, 24)
 MODEL_NOISE = 0.5  # what a model sees of a subject and other models don't
 SEED_NOISE = 0.02  # how much better or worse than usual a seed turns out
 HIT_LOG_ODDS = 1.5
@@ -29,7 +29,7 @@ Run = dict[str, Estimate]
 
 def runs_on_new_subjects(subjects: int, rng: np.random.Generator) -> Iterator[Run]:
     """Endless runs of equally good models, on one fresh sample of subjects."""
-    sizes = rng.integers(*PICTURES, subjects)
+    sizes = rng.integers(*IMAGES, subjects)
     shared, labels = simulate_embeddings(sizes, WIDTH, rng, signal=SIGNAL)
     ease = rng.normal(HIT_LOG_ODDS, 1, subjects)
     while True:
@@ -44,7 +44,7 @@ def truth(rng: np.random.Generator, samples: int = 12, subjects: int = 500) -> d
     """The metrics of the population, from far more subjects than a trial has."""
     found = []
     for _ in range(samples):
-        sizes = rng.integers(*PICTURES, subjects)
+        sizes = rng.integers(*IMAGES, subjects)
         shared, labels = simulate_embeddings(sizes, WIDTH, rng, signal=SIGNAL)
         own, _ = simulate_embeddings(sizes, WIDTH, rng, signal=SIGNAL)
         found.append(score(shared + MODEL_NOISE * own, labels))

@@ -13,19 +13,19 @@ from statistics import median
 
 from runs import Run
 
+from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
-from auricle.data.pictures import Pixels
 from auricle.hardware import describe_device
 from auricle.recognizer.preparer import Preparer
 from auricle.training.inputs import INFERENCE_BATCH
 
-Work = Callable[[list[Row], list[Pixels]], object]
+ExperimentJobs = Callable[[list[Row], list[Pixels]], object]
 
 
-def seconds_each(work: Work, pictures: list[Pixels]) -> float:
+def seconds_each(work: ExperimentJobs, images: list[Pixels]) -> float:
     began = time.perf_counter()
-    work([{}] * len(pictures), pictures)
-    return (time.perf_counter() - began) / len(pictures)
+    work([{}] * len(images), images)
+    return (time.perf_counter() - began) / len(images)
 
 
 def main() -> None:
@@ -39,13 +39,13 @@ def main() -> None:
     if chain.side_tool is None:
         parser.error(f"{args.results} has no side tool; name a run that has.")
     ours, sam = Preparer(chain, folders, run.device), run.tool("sam2")
-    _, pictures = run.sample(dataset, INFERENCE_BATCH * (args.rounds + 1))
-    batches = [pictures[n :: args.rounds + 1] for n in range(args.rounds + 1)]
+    _, images = run.sample(dataset, INFERENCE_BATCH * (args.rounds + 1))
+    batches = [images[n :: args.rounds + 1] for n in range(args.rounds + 1)]
     # In turns, so that a busy moment slows both. The first round warms up.
     rounds = [(seconds_each(ours, batch), seconds_each(sam, batch[:1])) for batch in batches][1:]
     quick, slow = map(median, zip(*rounds, strict=True))
     print(f"Preparing {dataset} on {describe_device(run.device)}")
-    print(f"  side, ear mask and alignment  {quick * 1000:6.0f} ms a picture")
+    print(f"  side, ear mask and alignment  {quick * 1000:6.0f} ms an image")
     print(f"  SAM 2 alone                   {slow * 1000:6.0f} ms")
     print(f"  times as fast                 {slow / quick:6.0f}    (target 100)")
 

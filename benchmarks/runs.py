@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet
-from auricle.data.pictures import Pixels
 from auricle.data.splits import select_subjects, spread_over_subjects
-from auricle.deocclusion.tools import load_tool
 from auricle.files import read_json
-from auricle.geometry.annotation import Annotator
 from auricle.hardware import take_device, usable_cores
 from auricle.recognizer.finished_run import FinishedRun
+from auricle.tools.interface import Annotator
+from auricle.tools.registry import load_tool
 
 
 class Run:

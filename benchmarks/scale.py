@@ -22,7 +22,7 @@ from auricle.data.ingest import clean, decode_shard, index_dataset
 from auricle.data.synthetic.render import render_ear
 
 SIZE = (56, 88)
-PICTURES_A_SUBJECT = 190
+IMAGES_A_SUBJECT = 190
 
 
 def draw(folder: Path, count: int) -> None:
@@ -30,7 +30,7 @@ def draw(folder: Path, count: int) -> None:
     ears = [render_ear(n, 0, "left", size=SIZE).pixels[..., ::-1] for n in range(20)]
     rng = np.random.default_rng(0)
     for number in range(count):
-        subject = folder / f"{number // PICTURES_A_SUBJECT:04d}"
+        subject = folder / f"{number // IMAGES_A_SUBJECT:04d}"
         subject.mkdir(parents=True, exist_ok=True)
         noise = rng.integers(0, 16, ears[0].shape, np.uint8)
         cv2.imwrite(str(subject / f"{number}.jpg"), cv2.add(ears[number % len(ears)], noise))
@@ -51,15 +51,15 @@ def loading(work: Path) -> None:
 
     from auricle.config.recipes import Recipe
     from auricle.models import build_model
-    from auricle.training.canvases import Canvases
+    from auricle.training.image_cache import ImageCache
     from auricle.training.inputs import as_input, fit_preprocessing
     from auricle.training.loop import epoch_batches
 
     images, recipe, cpu = ImageSet(work / "raw"), Recipe(batch_size=128), torch.device("cpu")
-    pictures = [images[image_id] for image_id in images.ids]
-    preprocessing = fit_preprocessing(recipe, build_model("vit_t_p56_s56"), pictures)
-    canvases = Canvases(pictures, preprocessing, cpu, work)
-    for batch in epoch_batches(len(pictures), recipe, 0, 0):
+    arrays = [images[image_id] for image_id in images.ids]
+    preprocessing = fit_preprocessing(recipe, build_model("vit_t_p56_s56"), arrays)
+    canvases = ImageCache(arrays, preprocessing, cpu, work)
+    for batch in epoch_batches(len(arrays), recipe, 0, 0):
         as_input(canvases[batch], preprocessing, cpu)
 
 
@@ -103,7 +103,7 @@ def main() -> None:
         with TemporaryDirectory(dir=args.folder) as work:
             draw(Path(work, "ears"), count)
             found.append([measure(phase, Path(work)) for phase in phases])
-    print(f"{args.pictures // 10:,} and {args.pictures:,} pictures (target: 10 times, under 4 GB)")
+    print(f"{args.pictures // 10:,} and {args.pictures:,} images (target: 10 times, under 4 GB)")
     for phase, small, large in zip(phases, *found, strict=True):
         print(
             f"  {phase.__name__:9} {small.seconds:6.1f} s and {large.seconds:6.1f} s: "

@@ -19,7 +19,7 @@ from auricle.metrics.simulation import simulate_embeddings
 from auricle.metrics.verification import score
 
 WIDTH = 512
-PICTURES_PER_SUBJECT = 28_412 / 164  # as in EarVN1.0, where they run from 107 to 300
+IMAGES_PER_SUBJECT = 28_412 / 164  # as in EarVN1.0, where they run from 107 to 300
 
 
 class Seconds(NamedTuple):
@@ -45,13 +45,13 @@ def best_times(*calls: Callable[[], object], repeats: int) -> list[Seconds]:
     return list(map(min, zip(*rounds, strict=True)))
 
 
-def like_earvn(pictures: int) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+def like_earvn(images: int) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
     rng = np.random.default_rng(0)
-    extra = rng.beta(1.3, 2.5, round(pictures / PICTURES_PER_SUBJECT))
-    spare = pictures - 107 * len(extra)
+    extra = rng.beta(1.3, 2.5, round(images / IMAGES_PER_SUBJECT))
+    spare = images - 107 * len(extra)
     sizes = 107 + np.diff(np.rint(extra.cumsum() / extra.sum() * spare), prepend=0).astype(int)
     embeddings, subjects = simulate_embeddings(sizes, WIDTH, rng)
-    order = rng.permutation(pictures)
+    order = rng.permutation(images)
     return embeddings[order], subjects[order]
 
 
@@ -70,8 +70,8 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
 
-def against_products(pictures: int, threads: int, repeats: int) -> None:
-    embeddings, subjects = like_earvn(pictures)
+def against_products(images: int, threads: int, repeats: int) -> None:
+    embeddings, subjects = like_earvn(images)
     metrics = {}
     bare, ours = best_times(
         lambda: bare_products(embeddings),
@@ -79,7 +79,7 @@ def against_products(pictures: int, threads: int, repeats: int) -> None:
         repeats=repeats,
     )
     pairs = metrics["genuine_pairs"] + metrics["impostor_pairs"]
-    print(f"{pictures:,} × {WIDTH}, {subjects.max() + 1} subjects, {pairs:,} pairs")
+    print(f"{images:,} × {WIDTH}, {subjects.max() + 1} subjects, {pairs:,} pairs")
     print(f"  AUC            {metrics['auc']:.4f}")
     print(f"  bare products  {bare}")
     print(f"  score          {ours}")
@@ -87,19 +87,19 @@ def against_products(pictures: int, threads: int, repeats: int) -> None:
     print(f"  peak memory    {peak_megabytes():6.0f} MB, whole process; the target is under 1000")
 
 
-def against_scikit_learn(pictures: int, threads: int, repeats: int) -> None:
+def against_scikit_learn(images: int, threads: int, repeats: int) -> None:
     from sklearn.metrics import roc_auc_score  # late, to stay out of the peak memory above
 
-    embeddings, subjects = like_earvn(pictures)
+    embeddings, subjects = like_earvn(images)
     metrics = {}
-    vectors, upper = unit_vectors(embeddings), ~np.tri(pictures, dtype=bool)
+    vectors, upper = unit_vectors(embeddings), ~np.tri(images, dtype=bool)
     scores, genuine = (vectors @ vectors.T)[upper], (subjects[:, None] == subjects)[upper]
     theirs, ours = best_times(
         lambda: metrics.update(reference=roc_auc_score(genuine, scores)),
         lambda: metrics.update(score(embeddings, subjects, threads=threads)),
         repeats=repeats,
     )
-    print(f"{pictures:,} × {WIDTH}, {subjects.max() + 1} subjects, {len(scores):,} pairs")
+    print(f"{images:,} × {WIDTH}, {subjects.max() + 1} subjects, {len(scores):,} pairs")
     print(f"  AUCs differ by {abs(metrics['auc'] - metrics['reference']):.1e}")
     print(f"  roc_auc_score  {theirs}, given the scores")
     print(f"  score          {ours}, given the embeddings")
@@ -108,8 +108,8 @@ def against_scikit_learn(pictures: int, threads: int, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", type=int, default=28_412, help="pictures against the products")
-    parser.add_argument("--small", type=int, default=8_000, help="pictures against scikit-learn")
+    parser.add_argument("--large", type=int, default=28_412, help="images against the products")
+    parser.add_argument("--small", type=int, default=8_000, help="images against scikit-learn")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3, help="the best time counts")
     args = parser.parse_args()

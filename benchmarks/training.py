@@ -24,15 +24,15 @@ from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
 from auricle.config.recipes import Recipe
+from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet
-from auricle.data.pictures import Pixels
 from auricle.hardware import TORCH_ENVIRONMENT, describe_device
 from auricle.models import build_model
 from auricle.models.linear import linear
-from auricle.report.published import OVERLAP_RECIPE
+from auricle.report.papers.published import OVERLAP_RECIPE
 from auricle.studies.embedding import fit_embedder
 from auricle.training import compiling
-from auricle.training.canvases import Canvases
+from auricle.training.image_cache import ImageCache
 from auricle.training.inputs import as_input, fit_preprocessing
 from auricle.training.loop import train
 from auricle.training.precision import number_format
@@ -129,7 +129,7 @@ def loading_share(name: str, recipe: Recipe, images: list[Pixels], device: torch
     batch, labels = torch.arange(recipe.batch_size), torch.zeros(recipe.batch_size, device=device)
     with TemporaryDirectory() as scratch:
         began = time.perf_counter()
-        canvases = Canvases(images[: len(batch)], preprocessing, device, Path(scratch))
+        canvases = ImageCache(images[: len(batch)], preprocessing, device, Path(scratch))
         placing = (time.perf_counter() - began) / recipe.epochs
 
     def load() -> torch.Tensor:

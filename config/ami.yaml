@@ -18,7 +18,7 @@ conditions:
   aligned: {from: raw, step: align, mask: ears}
 
 recipes:
-  # Each split's training pictures choose the stage, grid, penalty and temperature.
+  # Each split's training images choose the stage, grid, penalty and temperature.
   probe:
     strategy: probe
     canvas: [98, 140]

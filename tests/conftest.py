@@ -96,7 +96,7 @@ def small_weights(tmp_path_factory):
 @pytest.fixture(scope="session")
 def hub(tmp_path_factory):
     """Real pretrained weights by their repository's name."""
-    from auricle.data.weights import fetch_weights, why_unavailable
+    from auricle.data.download.weights import fetch_weights, why_unavailable
 
     def fetch(repository):
         if obstacle := why_unavailable(f"hub:{repository}"):

@@ -10,9 +10,9 @@ from auricle.user_code import UserCodeError, set_up_step
 CODE = """
 import numpy as np
 from torch import nn
-def brighter(picture, masks, by): return picture + np.uint8(by)
-def floats(picture, masks): return picture / 255
-def grey(picture, masks): return picture[..., 0]
+def brighter(image, masks, by): return image + np.uint8(by)
+def floats(image, masks): return image / 255
+def grey(image, masks): return image[..., 0]
 def maps(): return nn.Conv2d(3, 4, 3)
 def fixed(): return nn.Sequential(nn.Flatten(), nn.Linear(5, 2))
 """
@@ -49,7 +49,7 @@ def test_a_steps_mistakes_are_named(noise, reference, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("mine:maps", "pictures × features"), ("mine:fixed", "`canvas`")]
+    ("name", "message"), [("mine:maps", "images × features"), ("mine:fixed", "`canvas`")]
 )
 def test_a_networks_mistakes_are_named(name, message):
     with pytest.raises(AuricleError, match=message):

@@ -9,9 +9,11 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from auricle import preflight, versions
-from auricle.config import make_plan, parse_config
+from auricle import versions
+from auricle.config import parse_config
 from auricle.errors import AuricleError
+from auricle.plan import make_plan
+from auricle.runtime import preflight
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

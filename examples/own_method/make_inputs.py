@@ -14,10 +14,10 @@ paths = pd.read_csv("ears/manifest.csv")["path"]
 
 thumbnails = []
 for path in paths:
-    with Image.open(Path("ears", path)) as picture:
+    with Image.open(Path("ears", path)) as image:
         Path("equalised", path).parent.mkdir(parents=True, exist_ok=True)
-        ImageOps.equalize(picture).save(Path("equalised", path).with_suffix(".bmp"))
-        thumbnails.append(np.ravel(picture.resize((6, 8))))
+        ImageOps.equalize(image).save(Path("equalised", path).with_suffix(".bmp"))
+        thumbnails.append(np.ravel(image.resize((6, 8))))
 
 Path("thumbnails").mkdir(exist_ok=True)
 np.save("thumbnails/embeddings.npy", thumbnails - np.mean(thumbnails, axis=0))

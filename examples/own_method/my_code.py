@@ -4,7 +4,7 @@ import numpy as np
 
 
 def small_network():
-    """Any module that turns pictures × 3 × height × width into pictures × features."""
+    """Any module that turns images × 3 × height × width into images × features."""
     from torch import nn  # here, so that the step's environment needs no torch
 
     network = nn.Sequential(
@@ -19,13 +19,13 @@ def small_network():
 
 
 class HideBackground:
-    """Made once for many pictures, so this is the place to load a model."""
+    """Made once for many images, so this is the place to load a model."""
 
     def __init__(self, colour_file):
         self.colour = np.loadtxt(colour_file, np.uint8)
 
-    def __call__(self, picture, masks):
+    def __call__(self, image, masks):
         if not masks["outlines"].any():
-            return None  # leaves the picture as it is
-        picture[~masks["outlines"]] = self.colour
-        return picture
+            return None  # leaves the image as it is
+        image[~masks["outlines"]] = self.colour
+        return image

@@ -39,7 +39,7 @@ def link_or_copy(source: Path, target: Path) -> None:
 
 
 def sha256_of(path: Path) -> str:
-    """`hashlib.file_digest` takes twice as long on small pictures."""
+    """`hashlib.file_digest` takes twice as long on small images."""
     digest = hashlib.sha256()
     with path.open("rb", buffering=0) as file:
         while chunk := file.read(2**16):

@@ -50,12 +50,12 @@ def find(reference: str) -> Any:
 
 
 def set_up_step(reference: str, options: dict[str, Any]) -> Callable[..., Any]:
-    """Gives a function of a picture and its masks, which returns a picture or None."""
+    """Gives a function of an image and its masks, which returns an image or None."""
     found = find(reference)
     step: Any = found(**options) if inspect.isclass(found) else partial(found, **options)
 
-    def checked(picture: Any, masks: dict[str, Any]) -> Any:
-        answer = step(np.array(picture), {name: mask > 0 for name, mask in masks.items()})
+    def checked(image: Any, masks: dict[str, Any]) -> Any:
+        answer = step(np.array(image), {name: mask > 0 for name, mask in masks.items()})
         if answer is None:
             return None
         pixels = np.asarray(answer)
@@ -63,7 +63,7 @@ def set_up_step(reference: str, options: dict[str, Any]) -> Callable[..., Any]:
         if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
             raise UserCodeError(
                 f"{reference} returned {pixels.dtype} of shape {pixels.shape}. Return height × "
-                "width × 3 bytes (numpy.uint8) in RGB, or None to leave the picture as it is."
+                "width × 3 bytes (numpy.uint8) in RGB, or None to leave the image as it is."
             )
         return pixels
 
@@ -81,7 +81,7 @@ def apply_to_shard(handover: Path, out: Path) -> None:
             try:
                 pixels = step(_read(*each["place"]), masks)
             except Exception:
-                print(f"{task['step']} failed on the picture {each['id']}:", file=sys.stderr)
+                print(f"{task['step']} failed on the image {each['id']}:", file=sys.stderr)
                 raise
             shapes.append(None if pixels is None else pixels.shape)
             file.write(b"" if pixels is None else pixels.tobytes())

@@ -30,8 +30,8 @@ def command(work, monkeypatch, capsys):
 
 
 @pytest.fixture
-def pictures(tmp_path, noise):
-    """Write different pictures under these names, and give their folder."""
+def images(tmp_path, noise):
+    """Write different images under these names, and give their folder."""
 
     def write(*names, size=(12, 8)):
         folder = tmp_path / "ears #1: {Zoë's}"

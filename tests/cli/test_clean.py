@@ -5,9 +5,10 @@ import yaml
 from typer.testing import CliRunner
 
 from auricle.cli.main import app
-from auricle.config import load_config, make_plan, parse_config
+from auricle.config import load_config, parse_config
 from auricle.errors import AuricleError
-from auricle.store import note_start
+from auricle.plan import make_plan
+from auricle.runtime.store import note_start
 
 
 def clean(*arguments):

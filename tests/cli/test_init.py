@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from auricle.config import make_plan
+from auricle.cli import init_config
 from auricle.config.schema import load_config
-from auricle.data import starter
-from auricle.data.layouts import read_layout
+from auricle.data.layouts.readers import read_layout
 from auricle.data.splits import select_subjects
+from auricle.plan import make_plan
 
 CONFIG = Path("auricle.yaml")
 SUBJECTS = ["007", "7", "NO", "null", 'a "b" #c', "耳: {x}", "1e3", "~"]
@@ -18,8 +18,8 @@ def names_of(subjects, count=4, side=""):
     return [f"{subject}/{side}{n}.png" for subject in subjects for n in range(count)]
 
 
-def test_the_config_plans_both_studies_on_any_ids(command, pictures, ingest):
-    folder = pictures(*names_of(SUBJECTS))
+def test_the_config_plans_both_studies_on_any_ids(command, images, ingest):
+    folder = images(*names_of(SUBJECTS))
     assert command("init", folder).returncode == 0
     config = load_config(CONFIG)
     assert config.location("mine") == folder
@@ -33,21 +33,21 @@ def test_the_config_plans_both_studies_on_any_ids(command, pictures, ingest):
     assert (len(test), len(train), test | train) == (4, 4, set(SUBJECTS))
 
 
-def test_known_sides_add_the_ear_protocol(command, pictures):
-    command("init", pictures(*names_of("abc", side="left/")))
+def test_known_sides_add_the_ear_protocol(command, images):
+    command("init", images(*names_of("abc", side="left/")))
     assert load_config(CONFIG).experiments["verification"].protocols == ["subject", "ear"]
 
 
-def test_a_guessed_pattern_survives_the_file(command, pictures):
-    folder = pictures(*(name.replace("/", "_") for name in names_of("abc")))
+def test_a_guessed_pattern_survives_the_file(command, images):
+    folder = images(*(name.replace("/", "_") for name in names_of("abc")))
     assert json.loads(command("init", folder, "--json").stdout)["config"] == "auricle.yaml"
     dataset = load_config(CONFIG).datasets["mine"]
-    found = read_layout(dataset.layout, dataset.path, dataset.pattern).pictures
+    found = read_layout(dataset.layout, dataset.path, dataset.pattern).images
     assert {row["subject"] for row in found} == set("abc")
 
 
-def test_locate_does_what_the_comment_tells_to_do(command, pictures):
-    command("init", folder := pictures(*names_of("abc")))
+def test_locate_does_what_the_comment_tells_to_do(command, images):
+    command("init", folder := images(*names_of("abc")))
     text = re.sub(r"(?m)^# (?=tools:|conditions:|  )", "", CONFIG.read_text())
     CONFIG.write_text(text.replace("[raw]", "[located]").replace("max_side: 512", "max_side: 2048"))
     edited = load_config(CONFIG)
@@ -64,14 +64,14 @@ def test_locate_does_what_the_comment_tells_to_do(command, pictures):
         (["a/1.png", "a/2.png", "b/1.png", "c/1.png"], "verification", "Identification is left"),
     ],
 )
-def test_a_study_that_the_data_cannot_bear_is_left_out(command, pictures, names, kept, warning):
-    assert warning in command("init", pictures(*names)).stdout
+def test_a_study_that_the_data_cannot_bear_is_left_out(command, images, names, kept, warning):
+    assert warning in command("init", images(*names)).stdout
     assert {cell.study for cell in make_plan(load_config(CONFIG)).cells} == {kept}
 
 
-def test_a_large_dataset_is_probed_on_some_subjects(command, pictures, monkeypatch):
-    monkeypatch.setattr(starter, "_MAX_PROBED", 13)
-    command("init", pictures(*names_of("abcdefgh")))
+def test_a_large_dataset_is_probed_on_some_subjects(command, images, monkeypatch):
+    monkeypatch.setattr(init_config, "_MAX_PROBED", 13)
+    command("init", images(*names_of("abcdefgh")))
     config = load_config(CONFIG)
     assert config.experiments["identification"].datasets == ["mine:probed"]
     assert config.datasets["mine"].parts["probed"].subjects == ["a", "c", "e"]
@@ -81,19 +81,19 @@ def test_a_large_dataset_is_probed_on_some_subjects(command, pictures, monkeypat
     ("names", "message"),
     [
         (names_of("a"), "only one subject"),
-        (names_of("abc", count=1), "only one picture"),
+        (names_of("abc", count=1), "only one image"),
         (names_of("ab", count=2), "too small for a study"),
     ],
 )
-def test_too_little_data_is_explained(command, pictures, names, message):
-    done = command("init", pictures(*names))
+def test_too_little_data_is_explained(command, images, names, message):
+    done = command("init", images(*names))
     assert (done.returncode, CONFIG.exists()) == (2, False)
     assert message in done.stderr
 
 
-def test_nothing_is_overwritten(command, pictures):
+def test_nothing_is_overwritten(command, images):
     CONFIG.write_text("mine")
-    done = command("init", pictures(*names_of("abc")))
+    done = command("init", images(*names_of("abc")))
     assert (done.returncode, CONFIG.read_text()) == (2, "mine")
     assert "auricle.yaml exists" in done.stderr
 
@@ -102,17 +102,15 @@ def test_nothing_is_overwritten(command, pictures):
     ("inside", "data", "status"),
     [(".", ".", 2), ("img/a", "../..", 2), ("img", "../list.csv", 2), (".", "list.csv", 0)],
 )
-def test_nothing_is_written_among_the_pictures(
-    command, pictures, monkeypatch, inside, data, status
-):
-    folder = pictures(*(names := [f"img/{name}" for name in names_of("abc")]))
+def test_nothing_is_written_among_the_images(command, images, monkeypatch, inside, data, status):
+    folder = images(*(names := [f"img/{name}" for name in names_of("abc")]))
     (folder / "list.csv").write_text("path,subject\n" + "".join(f"{n},{n[4]}\n" for n in names))
     monkeypatch.chdir(folder / inside)
     assert (command("init", data).returncode, CONFIG.exists()) == (status, status == 0)
 
 
-def test_enough_subjects_get_a_part_to_calibrate_on(command, pictures):
-    command("init", pictures(*names_of("abcdefghijklmnop", count=2)))
+def test_enough_subjects_get_a_part_to_calibrate_on(command, images):
+    command("init", images(*names_of("abcdefghijklmnop", count=2)))
     config = load_config(CONFIG)
     assert config.datasets["mine"].parts["validation"].subjects == list("dhlp")
     assert config.experiments["verification"].validation == "mine:validation"

@@ -80,8 +80,8 @@ def test_a_broken_config_exits_with_2(command, monkeypatch, text, message):
     assert message in done.stderr
 
 
-def test_a_dry_run_follows_init(command, pictures):
-    command("init", pictures(*(f"{subject}/{n}.png" for subject in "abc" for n in range(4))))
+def test_a_dry_run_follows_init(command, images):
+    command("init", images(*(f"{subject}/{n}.png" for subject in "abc" for n in range(4))))
     call = [sys.executable, "-m", "auricle", "run", "-n", "-q", "rules"]
     done = subprocess.run(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == 0, done.stdout[-3000:]

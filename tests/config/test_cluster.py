@@ -5,12 +5,13 @@ import yaml
 from snakemake_executor_plugin_slurm.utils import set_gres_string
 from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 
-from auricle.conda_envs import with_cuda
-from auricle.config import make_plan, parse_config
+from auricle.config import parse_config
 from auricle.config.cluster import Cluster
 from auricle.config.schema import parse_settings
-from auricle.config.scoring_groups import scoring_groups
 from auricle.errors import AuricleError
+from auricle.plan import make_plan
+from auricle.plan.scoring_groups import scoring_groups
+from auricle.runtime.conda_envs import with_cuda
 
 
 @pytest.mark.parametrize("kind", ["a100", "a100-80gb", "nvidia_a100_3g.40gb", "A100-SXM4-80GB"])

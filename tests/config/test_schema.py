@@ -1,8 +1,9 @@
 import pytest
 
-from auricle.config import load_config, make_plan, parse_config
+from auricle.config import load_config, parse_config
 from auricle.config.recipes import CosFace, Recipe
 from auricle.errors import AuricleError
+from auricle.plan import make_plan
 
 
 def changed(settings, place, value):
@@ -25,7 +26,7 @@ def changed(settings, place, value):
         ("version", 2, "version: Input should be 1"),
         ("name", "../up", "can't be a name"),
         ("name", "store", "choose another name"),
-        ("run", ["comittee"], "Did you mean 'committee'"),
+        ("run", ["comittee"], "Did you mean 'ensemble'"),
         ("skip_datasets", ["synthetic", "synthetic_wide"], "leaves nothing to run"),
         ("datasets/synthetic/parts/test", {"subjects": [7]}, "put it in quotes"),
         ("datasets/synthetic/parts/test", {}, "exactly one of"),

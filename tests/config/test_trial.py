@@ -1,4 +1,5 @@
-from auricle.config import make_plan, parse_config
+from auricle.config import parse_config
+from auricle.plan import make_plan
 
 
 def test_a_trial_has_every_kind_of_job_and_shares_no_result_with_the_real_run(settings_of):

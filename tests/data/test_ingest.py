@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from auricle.data import pictures
+from auricle.data import decoding
 from auricle.data.ingest import index_dataset
-from auricle.data.listing import sources_changed
+from auricle.data.layouts.listing import sources_changed
 from auricle.errors import AuricleError
 from auricle.files import read_json
 
@@ -36,7 +36,7 @@ def test_cleaning_lists_what_it_drops(folder, ingest):
     Image.open(folder / "a/0.bmp").save(folder / "a/copy.png")
     shutil.copy(folder / "a/1.bmp", folder / "b/stray.bmp")
     (folder / "a/empty.jpg").touch()
-    (folder / "a/text.jpg").write_text("not a picture")
+    (folder / "a/text.jpg").write_text("not an image")
     (folder / "b/cut.bmp").write_bytes((folder / "b/0.bmp").read_bytes()[:-100])
     images = ingest(folder, "folders", shards=3)
     dropped = pd.read_csv(images.folder / "dropped.csv", index_col="path")
@@ -50,34 +50,34 @@ def test_cleaning_lists_what_it_drops(folder, ingest):
     }
     assert list(dropped.index[dropped["two_subjects"]]) == ["b/stray.bmp"]
     assert "under two subjects" in read_json(images.folder / "summary.json")["warnings"][0]
-    with pytest.raises(AuricleError, match="3 of 11 pictures can't be read"):
+    with pytest.raises(AuricleError, match="3 of 11 images can't be read"):
         ingest(folder, "folders", max_unreadable=0.2)
 
 
 def test_copies_of_a_folder_are_duplicates_though_they_repeat_ids(tmp_path, ingest, noise):
-    picture = Image.fromarray(noise())
+    image = Image.fromarray(noise())
     for copy in "abc":
         (tmp_path / copy).mkdir()
-        picture.save(tmp_path / copy / "000_up_ear.png")
+        image.save(tmp_path / copy / "000_up_ear.png")
     assert ingest(tmp_path, "ami").ids == ["000_up_ear.png"]
 
 
 def test_a_difference_from_the_published_counts_is_reported(folder, ingest):
     summary = read_json(ingest(folder, "folders", release="opib").folder / "summary.json")
     assert (
-        "6 pictures of 2 subjects, but OPIB was published with 907 of 152" in summary["warnings"][0]
+        "6 images of 2 subjects, but OPIB was published with 907 of 152" in summary["warnings"][0]
     )
 
 
-def test_a_subject_with_one_picture_is_reported(folder, ingest):
+def test_a_subject_with_one_image_is_reported(folder, ingest):
     for name in ("b/1.bmp", "b/2.bmp"):
         (folder / name).unlink()
     (warning,) = read_json(ingest(folder, "folders").folder / "summary.json")["warnings"]
-    assert warning.startswith("Subjects with only one picture: 'b'.")
+    assert warning.startswith("Subjects with only one image: 'b'.")
 
 
 def test_a_missing_decoder_stops_the_run_and_drops_nothing(folder, ingest, monkeypatch):
-    monkeypatch.setattr(pictures, "readable_formats", lambda: ("BMP",))
+    monkeypatch.setattr(decoding, "readable_formats", lambda: ("BMP",))
     (folder / "a/phone.heic").write_bytes(b"\0\0\0\x18ftypheic" + bytes(12))
     with pytest.raises(AuricleError, match=r"phone\.heic can't be read.*`heic` extra"):
         ingest(folder, "folders")

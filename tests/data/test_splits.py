@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from auricle.config.datasets import Part, Selection
 from auricle.config.experiments import Split
-from auricle.data.splits import select_subjects, split_pictures, spread_over_subjects
+from auricle.data.splits import select_subjects, split_images, spread_over_subjects
 from auricle.errors import AuricleError
 
 
@@ -22,31 +22,29 @@ def ids_in(split, role):
     ("counts", "train", "test"), [([7] * 100, 420, 280), ([4] * 410 + [5] * 64, 1176, 784)]
 )
 def test_the_papers_sizes(counts, train, test):
-    split = split_pictures(manifest(counts), Split(), 0)
+    split = split_images(manifest(counts), Split(), 0)
     assert split["role"].value_counts().to_dict() == {"train": train, "test": test}
 
 
 @given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.floats(0.2, 0.9), st.integers(0, 99))
 def test_every_subject_gives_its_share_and_keeps_one(counts, fraction, seed):
-    split = split_pictures(manifest([*counts, 6]), Split(test_fraction=fraction), seed)
+    split = split_images(manifest([*counts, 6]), Split(test_fraction=fraction), seed)
     for _, roles in split.groupby("subject")["role"]:
         assert abs((roles == "test").sum() - fraction * len(roles)) < 1 + 1e-9
         assert (roles == "train").any()
 
 
 def test_the_seed_alone_decides():
-    pictures = manifest([7] * 10)
-    first = ids_in(split_pictures(pictures, Split(), 0), "test")
-    assert first == ids_in(
-        split_pictures(pictures.sample(frac=1, random_state=1), Split(), 0), "test"
-    )
-    assert first != ids_in(split_pictures(pictures, Split(), 1), "test")
+    images = manifest([7] * 10)
+    first = ids_in(split_images(images, Split(), 0), "test")
+    assert first == ids_in(split_images(images.sample(frac=1, random_state=1), Split(), 0), "test")
+    assert first != ids_in(split_images(images, Split(), 1), "test")
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_sitting_never_lands_on_both_sides(seed):
-    pictures = manifest([10, 10, 7, 2])
-    split = split_pictures(pictures, Split(by="group", column="Sitting"), seed).merge(pictures)
+    images = manifest([10, 10, 7, 2])
+    split = split_images(images, Split(by="group", column="Sitting"), seed).merge(images)
     assert split.groupby(["subject", "sitting"])["role"].nunique().max() == 1
     assert (split["role"] == "test").groupby(split["subject"]).sum()[["000", "003"]].tolist() == [
         4,
@@ -55,17 +53,17 @@ def test_a_sitting_never_lands_on_both_sides(seed):
 
 
 def test_a_column_decides():
-    pictures = manifest([2, 2]).assign(fold=["Train", "test", "train", "TEST"])
-    assert ids_in(split_pictures(pictures, Split(by="column", column="fold"), 0), "test") == {
+    images = manifest([2, 2]).assign(fold=["Train", "test", "train", "TEST"])
+    assert ids_in(split_images(images, Split(by="column", column="fold"), 0), "test") == {
         "0/1",
         "1/1",
     }
 
 
-def test_validation_stays_within_the_training_pictures():
-    pictures = manifest([7] * 10)
-    inner = split_pictures(pictures, Split(validate_only=True), 3)
-    assert set(inner["id"]) == ids_in(split_pictures(pictures, Split(), 3), "train")
+def test_validation_stays_within_the_training_images():
+    images = manifest([7] * 10)
+    inner = split_images(images, Split(validate_only=True), 3)
+    assert set(inner["id"]) == ids_in(split_images(images, Split(), 3), "train")
     assert ids_in(inner, "test")
 
 
@@ -73,19 +71,19 @@ def test_validation_stays_within_the_training_pictures():
     ("pictures", "column", "message"),
     [
         (manifest([5]), None, "at least two subjects"),
-        (manifest([1, 1]), None, "no picture to test on"),
+        (manifest([1, 1]), None, "no image to test on"),
         (manifest([2, 2]), "siting", "Did you mean 'sitting'"),
         (manifest([2, 2]), "sitting", "Write `train`, `val` or `test`"),
         (
             manifest([1, 1]).assign(fold=["train", "test"]),
             "fold",
-            "001 have test pictures but none",
+            "001 have test images but none",
         ),
     ],
 )
-def test_an_impossible_split_is_explained(pictures, column, message):
+def test_an_impossible_split_is_explained(images, column, message):
     with pytest.raises(AuricleError, match=message):
-        split_pictures(pictures, Split(by="column", column=column) if column else Split(), 0)
+        split_images(images, Split(by="column", column=column) if column else Split(), 0)
 
 
 def test_a_mistyped_subject_is_not_passed_over():

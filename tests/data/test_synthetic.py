@@ -59,13 +59,13 @@ def photo():
     return np.random.default_rng(0).integers(0, 256, (120, 90, 3), dtype=np.uint8)
 
 
-def test_the_same_arguments_give_the_same_picture():
+def test_the_same_arguments_give_the_same_image():
     first, _, again = (render_ear(subject, 2, "left", accessory_rate=1) for subject in (1, 5, 1))
     np.testing.assert_equal(vars(first), vars(again))
 
 
 @pytest.mark.parametrize("change", [{"subject": 1}, {"shot": 1}, {"side": "right"}, {"seed": 1}])
-def test_every_argument_changes_the_picture(change):
+def test_every_argument_changes_the_image(change):
     arguments = {"subject": 0, "shot": 0, "side": "left", "seed": 0}
     assert (render_ear(**arguments).ear_mask != render_ear(**arguments | change).ear_mask).any()
 
@@ -119,10 +119,12 @@ def test_the_ear_is_whole_at_any_size(size):
 def test_accessories_are_worn_in_their_place_and_change_nothing_else():
     seen = set()
     for shot in range(12):
-        bare, worn = (render_ear(4, shot, SIDES[shot % 2], accessory_rate=rate) for rate in (0, 1))
+        unoccluded, worn = (
+            render_ear(4, shot, SIDES[shot % 2], accessory_rate=rate) for rate in (0, 1)
+        )
         seen.add(worn.accessory)
-        assert bare.accessory == "none" and not bare.accessory_mask.any()
-        assert not (bare.pixels != worn.pixels)[~worn.accessory_mask].any()
+        assert unoccluded.accessory == "none" and not unoccluded.accessory_mask.any()
+        assert not (unoccluded.pixels != worn.pixels)[~worn.accessory_mask].any()
 
         rows = np.flatnonzero(worn.ear_mask.any(axis=1))
         top = np.flatnonzero((worn.accessory_mask & worn.ear_mask).any(axis=1))[0]

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from auricle.config.jobs import Watched
 from auricle.data.watching import checksum, files_changed, record_files
 from auricle.errors import AuricleError
+from auricle.plan.jobs import Watched
 
 FILES = {
     "mine/net.py": "import torch\nfrom . import layers\ndef f():\n    from helpers import x",

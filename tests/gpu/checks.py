@@ -17,13 +17,13 @@ from torch import nn
 from auricle.config.recipes import Augmentation
 from auricle.data.image_set import write_image_set
 from auricle.data.synthetic.render import render_ear
+from auricle.losses.cosface import CosFaceLoss
 from auricle.models import build_model
-from auricle.models.cosface import CosFaceLoss
 from auricle.models.preprocessing import stretched_for
-from auricle.report.published import OVERLAP_RECIPE
+from auricle.report.papers.published import OVERLAP_RECIPE
 from auricle.training.augmentation import draw_warps, warp
-from auricle.training.canvases import Canvases
 from auricle.training.checkpoint import Checkpoint
+from auricle.training.image_cache import ImageCache
 from auricle.training.inputs import as_input
 from auricle.training.loop import train
 
@@ -78,7 +78,7 @@ class Training:
             return self._loss(self.network(inputs), labels[batch])
 
         with TemporaryDirectory() as scratch:
-            canvases = Canvases(ears(size), preprocessing, self._device, Path(scratch))
+            canvases = ImageCache(ears(size), preprocessing, self._device, Path(scratch))
             given = {"seed": 0, "checkpoint": checkpoint, "loss": self._loss}
             return train(self.network, objective, size, self._recipe, **given)["loss"].tolist()
 

@@ -3,8 +3,8 @@ import pytest
 
 from auricle.data.image_set import write_image_set
 from auricle.data.synthetic.render import render_ear
-from auricle.deocclusion.findings import known_annotation
-from auricle.geometry.annotation import mask_annotation
+from auricle.tools.accessories.annotations import known_annotation
+from auricle.tools.interface import mask_annotation
 
 
 @pytest.fixture

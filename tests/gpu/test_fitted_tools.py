@@ -9,18 +9,18 @@ from auricle.config.accessory_tools import EarDiffusion, FastMasker, GivenAccess
 from auricle.config.conditions import Diffusion
 from auricle.config.tools import MirrorProbe, SideNetwork, Student
 from auricle.data.image_set import copy_images
-from auricle.deocclusion.ear_diffusion import fit_ear_diffusion
-from auricle.deocclusion.fast_masker import fit_fast_masker
-from auricle.deocclusion.findings import boxes_of
-from auricle.deocclusion.inpainting import inpaint
-from auricle.deocclusion.lessons import Material
-from auricle.deocclusion.steps import load_inpainter
-from auricle.deocclusion.tools import load_tool
-from auricle.deocclusion.yolo import fit_yolo
-from auricle.geometry.tools import fit_tool
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
+from auricle.steps.registry import load_inpainter
+from auricle.tools.accessories.annotations import boxes_of
+from auricle.tools.accessories.ear_diffusion import fit_ear_diffusion
+from auricle.tools.accessories.fast_masker import fit_fast_masker
+from auricle.tools.accessories.inpainting import inpaint
+from auricle.tools.accessories.samples import TeacherData
+from auricle.tools.accessories.yolo import fit_yolo
+from auricle.tools.ears.loading import fit_tool
+from auricle.tools.registry import load_tool
 
 MODEL = "timm:test_resnet"
 SMALL = {"fit_on": ["any"], "model": MODEL, "canvas": (32, 48)}
@@ -39,9 +39,9 @@ def training(kind):
 
 
 @pytest.fixture
-def material(unoccluded):
+def teacher_data(unoccluded):
     teacher = GivenAccessoryMasks(kind="given_accessory_masks")
-    return Material([teacher], *([each] for each in unoccluded))
+    return TeacherData([teacher], *([each] for each in unoccluded))
 
 
 @pytest.fixture
@@ -62,14 +62,14 @@ def test_mirror_probe(gpu, ears, unoccluded, annotate, small_weights, tmp_path):
     with gpu.computing():
         samples = [unoccluded[0], unknown]
         fit_tool(tool, samples, [], tmp_path, device=gpu.device, weights=small_weights)
-    assert [each.facts["side"] for each in annotate(tool)] == ["right", "left"]
+    assert [each.attributes["side"] for each in annotate(tool)] == ["right", "left"]
 
 
 def test_side_network(gpu, kind, training, unoccluded, annotate, tmp_path):
     tool = SideNetwork(kind="side_network", training=training, **SMALL)
     with gpu.computing(kind):
         fit_tool(tool, unoccluded[:1], [], tmp_path, device=gpu.device)
-    assert {each.facts["side"] for each in annotate(tool)} == {"right", "left"}
+    assert {each.attributes["side"] for each in annotate(tool)} == {"right", "left"}
 
 
 def test_student(gpu, kind, training, unoccluded, annotate, tmp_path):
@@ -79,19 +79,19 @@ def test_student(gpu, kind, training, unoccluded, annotate, tmp_path):
     assert annotate(tool)[0].mask.shape == (88, 64)
 
 
-def test_fast_masker(gpu, kind, training, material, annotate, tmp_path):
+def test_fast_masker(gpu, kind, training, teacher_data, annotate, tmp_path):
     tool = FastMasker(kind="fast_masker", pretrained=False, training=training, **SMALL, **LEARNER)
     with gpu.computing(kind):
-        fit_fast_masker(tool, material, tmp_path, device=gpu.device)
+        fit_fast_masker(tool, teacher_data, tmp_path, device=gpu.device)
     assert annotate(tool)[0].mask.shape == (88, 64)
 
 
-def test_yolo(gpu, kind, training, material, annotate, tmp_path):
+def test_yolo(gpu, kind, training, teacher_data, annotate, tmp_path):
     training |= {"learning_rate": 1e-4}
     tool = Yolo(kind="yolo", fit_on=["any"], canvas=(64, 64), training=training, **LEARNER)
     with gpu.computing(kind):
-        fit_yolo(tool, material, tmp_path, device=gpu.device)
-    boxes = boxes_of(annotate(tool)[0].facts)
+        fit_yolo(tool, teacher_data, tmp_path, device=gpu.device)
+    boxes = boxes_of(annotate(tool)[0].attributes)
     assert len(boxes)
     assert ((boxes >= 0) & (boxes <= 1)).all()
 
@@ -102,10 +102,12 @@ def test_yolo(gpu, kind, training, material, annotate, tmp_path):
 def test_ear_diffusion(gpu, kind, training, identity, unoccluded, tmp_path):
     small = {"fit_on": ["any"], "bare_by": "any", "canvas": (16, 24), "width": 8}
     tool = EarDiffusion(kind="ear_diffusion", training=training, identity=identity, **small)
-    network, judge = build_model(MODEL, 0, (32, 32)), identity and tmp_path / "identity"
+    network, identity_network = build_model(MODEL, 0, (32, 32)), identity and tmp_path / "identity"
     save_model(tmp_path / "identity", network, MODEL, [], stretched_for(network))
     with gpu.computing(kind):
-        fit_ear_diffusion(tool, unoccluded[:1], tmp_path, device=gpu.device, judge=judge)
+        fit_ear_diffusion(
+            tool, unoccluded[:1], tmp_path, device=gpu.device, identity_network=identity_network
+        )
     assert ("identity" in pd.read_csv(tmp_path / "curve.csv")) == bool(identity)
 
     ear, mask = unoccluded[0]["0"], np.pad(np.ones((28, 24), bool), [(30, 30), (20, 20)])

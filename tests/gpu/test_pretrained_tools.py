@@ -8,11 +8,11 @@ from torch import nn
 from auricle.config.accessory_tools import DetectAndSegment, ZeroShot
 from auricle.config.conditions import Diffusion, Lama
 from auricle.config.tools import Detector, Sam2
-from auricle.deocclusion.findings import boxes_annotation, boxes_of
-from auricle.deocclusion.inpainting import inpaint
-from auricle.deocclusion.steps import load_inpainter
-from auricle.deocclusion.tools import load_tool
-from auricle.geometry.annotation import singly
+from auricle.steps.registry import load_inpainter
+from auricle.tools.accessories.annotations import boxes_annotation, boxes_of
+from auricle.tools.accessories.inpainting import inpaint
+from auricle.tools.interface import singly
+from auricle.tools.registry import load_tool
 
 TRANSFORMER = {
     "hidden_size": 32,
@@ -155,9 +155,9 @@ def test_a_zero_shot_detector_finds_the_cpus_boxes(detector, gpu, cpu, noise):
     tool = ZeroShot(kind="zero_shot", square=128, prompts=["a"], rivals=[])
     given = [{}], [noise(60, 60)]
     with gpu.computing():
-        found = boxes_of(load_tool(tool, detector, gpu.device)(*given)[0].facts)
+        found = boxes_of(load_tool(tool, detector, gpu.device)(*given)[0].attributes)
     assert len(found)
-    expected = boxes_of(load_tool(tool, detector, cpu)(*given)[0].facts)
+    expected = boxes_of(load_tool(tool, detector, cpu)(*given)[0].attributes)
     assert found == pytest.approx(expected, abs=1e-3)
 
 
@@ -166,8 +166,10 @@ def test_the_ear_detector(hf, folder, gpu, cpu, noise):
     tool, given = Detector(kind="ear_detector", threshold=0, scales=[1]), ([{}], [noise(240, 240)])
     with gpu.computing():
         (found,) = load_tool(tool, folder, gpu.device)(*given)
-    assert found.facts["status"] == "ok"
-    assert found.facts == pytest.approx(load_tool(tool, folder, cpu)(*given)[0].facts, abs=1e-3)
+    assert found.attributes["status"] == "ok"
+    assert found.attributes == pytest.approx(
+        load_tool(tool, folder, cpu)(*given)[0].attributes, abs=1e-3
+    )
 
 
 def test_an_inpainting_pipeline(pipeline, gpu, noise):

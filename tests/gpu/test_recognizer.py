@@ -14,7 +14,7 @@ from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
 from auricle.models.segmenter import Segmenter
 from auricle.recognizer.card import CARD, CARD_FORMAT, ModelCard, network_place, read_card
-from auricle.recognizer.preparing import prepare_pictures
+from auricle.recognizer.preparing import prepare_images
 
 MODEL = "timm:test_resnet"
 CHAIN = {
@@ -72,7 +72,7 @@ def test_prepare_writes_what_the_cpu_writes(exported, gpu, ears, tmp_path, monke
     Image.fromarray(ears[ears.ids[0]]).save(tmp_path / "in/ear.png")
 
     def prepared(device):
-        prepare_pictures(tmp_path, tmp_path / "in", tmp_path / device, "restored", device)
+        prepare_images(tmp_path, tmp_path / "in", tmp_path / device, "restored", device)
         return np.asarray(Image.open(tmp_path / device / "ear.png"))
 
     with gpu.computing():

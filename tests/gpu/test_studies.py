@@ -7,9 +7,9 @@ import torch
 
 from auricle.config.experiments import Split, Timing
 from auricle.config.recipes import Recipe
-from auricle.data.splits import split_pictures
+from auricle.data.splits import split_images
 from auricle.models import build_model
-from auricle.report.published import OVERLAP_RECIPE
+from auricle.report.papers.published import OVERLAP_RECIPE
 from auricle.studies.embedding import embed, fit_embedder
 from auricle.studies.gradcam import write_gradcam
 from auricle.studies.identification import fit_identifier
@@ -23,7 +23,7 @@ BRIEF = {"canvas": (32, 44), "epochs": 1, "batch_size": 16}
 @pytest.fixture
 def identify(ears, small_weights, tmp_path):
     def run(device, **settings):
-        recipe, split = Recipe(**BRIEF | settings), split_pictures(ears.manifest, Split(), 0)
+        recipe, split = Recipe(**BRIEF | settings), split_images(ears.manifest, Split(), 0)
         given = {"model": MODEL, "weights": small_weights if recipe.pretrained else None}
         return fit_identifier(ears, split, tmp_path, recipe=recipe, seed=0, device=device, **given)
 

@@ -44,7 +44,7 @@ def test_a_set_too_large_for_the_gpu_trains_alike(gpu, fit, tmp_path, monkeypatc
     expected = fit(gpu.device)
     gpu.free_bytes = 0
     assert_same(fit(gpu.device), expected)
-    monkeypatch.setattr("auricle.training.canvases.MOST_IN_MEMORY", 0)
+    monkeypatch.setattr("auricle.training.image_cache.MOST_IN_MEMORY", 0)
     assert_same(fit(gpu.device), expected)
     assert_same(fit(gpu.device, cache=tmp_path / "cache"), expected)
     assert len(list(tmp_path.glob("cache/*.bin"))) == 1

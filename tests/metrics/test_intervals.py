@@ -17,7 +17,7 @@ def test_shifts_of_a_mean_leave_out_each_subject():
     assert found.shifts == pytest.approx(without)
 
 
-def test_one_seed_and_one_picture_each_give_students_tests():
+def test_one_seed_and_one_image_each_give_students_tests():
     a, b = np.random.default_rng(0).normal(size=(2, 12))
     run_a, run_b = mean_estimate(a, range(12)), mean_estimate(b[::-1], range(11, -1, -1))
     alone, paired = interval([run_a]), compare([run_a], [run_b])
@@ -41,7 +41,7 @@ def test_a_perfect_score_is_not_certain_and_equal_runs_do_not_differ():
     assert compare([perfect], [perfect]) == Comparison(0, 0, 0, 1)
 
 
-def test_a_rate_of_independent_pictures_gets_wilsons_interval():
+def test_a_rate_of_independent_images_gets_wilsons_interval():
     hits = np.arange(2000) >= 3
     found = interval([mean_estimate(hits, range(2000))])
     expected = stats.binomtest(1997, 2000).proportion_ci(method="wilson")

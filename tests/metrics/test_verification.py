@@ -46,8 +46,8 @@ def by_scikit_learn(embeddings, subjects):
     }
 
 
-def simulated(subjects=20, pictures=12, width=32):
-    return simulate_embeddings(np.full(subjects, pictures), width, np.random.default_rng(0))
+def simulated(subjects=20, images=12, width=32):
+    return simulate_embeddings(np.full(subjects, images), width, np.random.default_rng(0))
 
 
 @settings(max_examples=50, deadline=None, derandomize=True, database=None, phases=["generate"])
@@ -85,8 +85,8 @@ def test_agrees_with_scikit_learn_on_ties_in_tiny_blocks(
 
 @pytest.mark.parametrize("always_exact", [0, 4096])
 @pytest.mark.parametrize(("subjects", "pictures"), [(30, 20), (2, 150), (300, 2)])
-def test_agrees_with_scikit_learn_in_either_precision(subjects, pictures, always_exact):
-    data = simulated(subjects, pictures)
+def test_agrees_with_scikit_learn_in_either_precision(subjects, images, always_exact):
+    data = simulated(subjects, images)
     with limits(ALWAYS_EXACT=always_exact, TILE_WIDTH=200, TURNS_PER_SWEEP=5000):
         assert score(*data) == pytest.approx(by_scikit_learn(*data), abs=1e-6)
 
@@ -130,8 +130,8 @@ def test_takes_any_hashable_labels():
 
 
 @pytest.mark.parametrize(("subjects", "pictures"), [(2, 750), (750, 2)])
-def test_memory_stays_far_below_the_pairs(subjects, pictures):
-    embeddings, labels = simulated(subjects, pictures, width=16)
+def test_memory_stays_far_below_the_pairs(subjects, images):
+    embeddings, labels = simulated(subjects, images, width=16)
     with limits(TILE_HEIGHT=100, TILE_WIDTH=200, SCORES_HELD=50_000):
         tracemalloc.start()
         score(np.where(embeddings > 0, 1, -1), labels, threads=1)

@@ -61,12 +61,12 @@ def test_vggs_maps_have_the_sizes_of_table_1():
 def test_every_family_offers_the_same_methods(name, canvas):
     torch.manual_seed(0)
     model = build_model(name, 3, canvas).eval()
-    pictures = torch.randn(2, *model.input_size)
-    assert model(pictures).shape == (2, 3)
-    assert model.embed(pictures).shape == (2, model.num_features)
-    assert all(m.ndim == 4 and m.shape[2] >= m.shape[3] for m in model.feature_maps(pictures))
+    images = torch.randn(2, *model.input_size)
+    assert model(images).shape == (2, 3)
+    assert model.embed(images).shape == (2, model.num_features)
+    assert all(m.ndim == 4 and m.shape[2] >= m.shape[3] for m in model.feature_maps(images))
     model.freeze_backbone()
-    heat = heat_maps(model, pictures.repeat(2, 1, 1, 1), np.array([0, 1, 2, 0]))
+    heat = heat_maps(model, images.repeat(2, 1, 1, 1), np.array([0, 1, 2, 0]))
     assert heat.shape == (4, *model.input_size[1:])
     assert heat.max() > 0.5
 
@@ -78,18 +78,18 @@ def test_without_classes_a_model_gives_embeddings():
 
 @pytest.mark.parametrize("name", ["vit_t_p28_s14", "vit_t_p28_s28"])
 def test_a_vits_tokens_are_those_of_the_papers_convolution(name):
-    tokens, pictures = build_model(name, canvas=(56, 84)).backbone[0], torch.randn(2, 3, 84, 56)
-    convolved = tokens.projection(pictures).flatten(2).mT + tokens.positions
-    assert torch.allclose(tokens(pictures), convolved, atol=1e-4)
+    tokens, images = build_model(name, canvas=(56, 84)).backbone[0], torch.randn(2, 3, 84, 56)
+    convolved = tokens.projection(images).flatten(2).mT + tokens.positions
+    assert torch.allclose(tokens(images), convolved, atol=1e-4)
 
 
 def test_torchvisions_weights_give_torchvisions_features(tmp_path):
     reference = torchvision.models.vgg.make_layers(torchvision.models.vgg.cfgs["A"], True).eval()
     tensors = {f"features.{key}": value for key, value in reference.state_dict().items()}
     torch.save(tensors | {"classifier.0.bias": torch.zeros(4096)}, tmp_path / "vgg11_bn.pth")
-    pictures = torch.randn(1, 3, 32, 32)
-    ours = build_model("vgg11", weights=tmp_path).eval().backbone(pictures)
-    assert torch.allclose(ours, reference[:-1](pictures))
+    images = torch.randn(1, 3, 32, 32)
+    ours = build_model("vgg11", weights=tmp_path).eval().backbone(images)
+    assert torch.allclose(ours, reference[:-1](images))
     with pytest.raises(AuricleError, match="don't fit the model"):
         build_model("vgg13", weights=tmp_path)
 
@@ -108,20 +108,20 @@ def test_pretrained_resnet_equals_timms(hub):
     import timm
 
     hub("timm/resnet18.a1_in1k")
-    pictures = torch.randn(1, 3, 64, 64)
+    images = torch.randn(1, 3, 64, 64)
     theirs = timm.create_model("resnet18", pretrained=True, num_classes=0).eval()
     ours = auricle.create_model("timm:resnet18", pretrained=True).eval()
-    assert torch.allclose(ours(pictures), theirs(pictures))
+    assert torch.allclose(ours(images), theirs(images))
 
 
 def test_pretrained_dinov2_equals_transformers(hub):
     from transformers import AutoModel
 
-    folder, pictures = hub("facebook/dinov2-small"), torch.randn(1, 3, 42, 28)
-    theirs = AutoModel.from_pretrained(folder)(pictures).last_hidden_state[0]
+    folder, images = hub("facebook/dinov2-small"), torch.randn(1, 3, 42, 28)
+    theirs = AutoModel.from_pretrained(folder)(images).last_hidden_state[0]
     ours = build_model("dinov2_small", canvas=(28, 42), weights=folder).eval()
-    assert torch.allclose(ours(pictures)[0, :384], theirs[0], atol=1e-4)
-    assert torch.allclose(ours.feature_maps(pictures)[-1][0, :, 2, 0], theirs[5], atol=1e-4)
+    assert torch.allclose(ours(images)[0, :384], theirs[0], atol=1e-4)
+    assert torch.allclose(ours.feature_maps(images)[-1][0, :, 2, 0], theirs[5], atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -73,10 +73,10 @@ def test_it_takes_what_a_linear_layer_takes(convolutions):
 
 def test_a_network_keeps_its_embeddings_and_its_weights_names(convolutions, cpu):
     plain = build_model("vit_t_p56_s28").eval()
-    fast, pictures = deepcopy(plain).on(cpu), torch.randn(16, 3, 112, 112)
+    fast, images = deepcopy(plain).on(cpu), torch.randn(16, 3, 112, 112)
     assert isinstance(fast.backbone[1].mlp.fc1, Linear)
     assert list(fast.state_dict()) == list(plain.state_dict())
-    torch.testing.assert_close(fast(pictures), plain(pictures), rtol=1e-3, atol=1e-4)
+    torch.testing.assert_close(fast(images), plain(images), rtol=1e-3, atol=1e-4)
 
 
 def test_a_users_own_kind_of_linear_layer_is_left_alone(convolutions):

@@ -14,8 +14,8 @@ def test_padding_keeps_the_aspect_ratio_and_stretching_fills():
 
 
 def test_statistics_match_numpy(noise):
-    pictures = [noise(), noise() // 2]
-    pixels = np.concatenate(pictures).reshape(-1, 3) / 255
-    mean, std = pixel_statistics(pictures)
+    images = [noise(), noise() // 2]
+    pixels = np.concatenate(images).reshape(-1, 3) / 255
+    mean, std = pixel_statistics(images)
     assert mean == pytest.approx(pixels.mean(0))
     assert std == pytest.approx(pixels.std(0))

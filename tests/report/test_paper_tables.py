@@ -5,21 +5,22 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from auricle.config import make_plan, parse_config
-from auricle.report import (
+from auricle.config import parse_config
+from auricle.plan import make_plan
+from auricle.report.papers import (
     deocclusion,
     deocclusion_tables,
-    ensembles_tables,
+    ensembles,
     overlap,
     overlap_tables,
 )
-from auricle.report.published import published
-from auricle.report.series import series_of
+from auricle.report.papers.published import published
+from auricle.report.seed_groups import seed_groups_of
 from auricle.studies.scores import write_scores
 
 
 @pytest.fixture
-def series_with(tmp_path, monkeypatch):
+def groups_with(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def make(settings, metrics):
@@ -27,7 +28,7 @@ def series_with(tmp_path, monkeypatch):
         for cell in plan.cells:
             cell.job.path.mkdir(parents=True, exist_ok=True)
             write_scores(cell.job.path, metrics(cell), {})
-        return series_of(plan)
+        return seed_groups_of(plan)
 
     return make
 
@@ -36,13 +37,13 @@ def by_seed(cell):
     return dict.fromkeys(["rank1", "rank5", "cmc_auc", "auc"], 0.5 + cell.seed / 10)
 
 
-def test_table_2_puts_each_published_figure_beside_its_own_cell(settings_of, series_with):
+def test_table_2_puts_each_published_figure_beside_its_own_cell(settings_of, groups_with):
     settings = settings_of("paper") | {
         "run": ["ensembles", "ensembles_wput"],
         "skip_datasets": "wput_3348",
     }
     settings["experiments"]["ensembles"]["seeds"] = [0, 1, 2]
-    table = ensembles_tables.table2(series_with(settings, by_seed))
+    table = ensembles.table2(groups_with(settings, by_seed))
     cells = {
         (r["Dataset"], r["Method"], r["Model"]): (r["R1"], r["R1 published"]) for r in table.rows
     }
@@ -55,9 +56,9 @@ def test_table_2_puts_each_published_figure_beside_its_own_cell(settings_of, ser
 
 
 def test_a_shortened_recipe_is_noted_and_another_model_has_no_published_figure(
-    settings_of, series_with
+    settings_of, groups_with
 ):
-    table = ensembles_tables.table2(series_with(settings_of("ami") | {"run": None}, by_seed))
+    table = ensembles.table2(groups_with(settings_of("ami") | {"run": None}, by_seed))
     assert any("epochs 20 (the paper: 500)" in note for note in table.notes)
     assert {row["R1 published"] for row in table.rows if row["Method"] == "probe"} == {""}
 
@@ -74,15 +75,15 @@ def test_the_overlap_papers_claims_recompute_from_its_table():
     assert control.value_counts().to_dict() == {(28, 14, 16, 16): 16}
 
 
-def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, series_with):
+def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, groups_with):
     printed = published("overlap_table2").set_index(["size", "patch", "stride", "dataset"])["auc"]
 
     def as_published(cell):
         _, size, patch, stride = cell.model.split("_")
         return {"auc": printed[size.upper(), int(patch[1:]), int(stride[1:]), cell.dataset]}
 
-    series = series_with(settings_of("paper") | {"run": "overlap"}, as_published)
-    table = overlap_tables.table2(series)
+    seed_groups = groups_with(settings_of("paper") | {"run": "overlap"}, as_published)
+    table = overlap_tables.table2(seed_groups)
     assert Counter((row["Protocol"], row["Images"]) for row in table.rows) == {
         ("subject", "not aligned"): 24,
         ("ear", "not aligned"): 24,
@@ -92,15 +93,17 @@ def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, 
         assert all(
             row[name][:6] == row[f"{name} published"][:6] for name in overlap.DATASETS.values()
         )
-    ours = overlap_tables.overlap_table(series).rows[0]
+    ours = overlap_tables.overlap_table(seed_groups).rows[0]
     assert (ours["Overlap wins"], ours["PV max"]) == ("44 of 48", "+10.05%")
 
 
-def test_table_ii_keeps_the_protocols_apart_and_says_what_was_aligned(settings_of, series_with):
+def test_table_ii_keeps_the_protocols_apart_and_says_what_was_aligned(settings_of, groups_with):
     settings = settings_of("paper") | {"run": "overlap", "only": {"model": "vit_t_p56_s56"}}
     settings["experiments"]["overlap"]["test_conditions"] = ["raw", "aligned"]
-    series = series_with(settings, lambda cell: {"auc": 0.9 if cell.protocol == "ear" else 0.6})
-    ours = [row for row in overlap_tables.table2(series).rows if row["Run"]]
+    seed_groups = groups_with(
+        settings, lambda cell: {"auc": 0.9 if cell.protocol == "ear" else 0.6}
+    )
+    ours = [row for row in overlap_tables.table2(seed_groups).rows if row["Run"]]
     assert [(row["Protocol"], row["Images"], row["AWE"][:3]) for row in ours] == [
         ("subject", "not aligned", "0.6"),
         ("ear", "not aligned", "0.9"),
@@ -109,21 +112,21 @@ def test_table_ii_keeps_the_protocols_apart_and_says_what_was_aligned(settings_o
     ]
 
 
-def test_the_training_classes_are_counted_from_the_side_tools_answers(settings_of, series_with):
-    series = series_with(settings_of("paper") | {"run": "overlap"}, by_seed)
-    job, ids = series[0].first.networks[0].job, list("abcde")
+def test_the_training_classes_are_counted_from_the_side_tools_answers(settings_of, groups_with):
+    seed_groups = groups_with(settings_of("paper") | {"run": "overlap"}, by_seed)
+    job, ids = seed_groups[0].first.networks[0].job, list("abcde")
     for role, column in (
         ("members", {"subject": list("11122")}),
         ("sides", {"side": list("lrrll")}),
     ):
         job.input(role).mkdir(parents=True)
         pd.DataFrame({"id": ids} | column).to_parquet(job.input(role) / "manifest.parquet")
-    (row,) = overlap_tables.classes_table(series).rows
+    (row,) = overlap_tables.classes_table(seed_groups).rows
     assert (row["Classes"], row["Classes published"]) == ("3", "2,404")
 
 
-def test_table_ii_says_where_the_open_split_differs(settings_of, series_with):
-    note = overlap_tables.table2(series_with(settings_of("earvn"), by_seed)).notes[1]
+def test_table_ii_says_where_the_open_split_differs(settings_of, groups_with):
+    note = overlap_tables.table2(groups_with(settings_of("earvn"), by_seed)).notes[1]
     assert "trained on EarVN1.0 train, not UERC2023" in note
     assert "tested on EarVN1.0 test, not the whole dataset" in note
 
@@ -136,14 +139,14 @@ def test_the_published_inpainting_wins_15_of_48_and_gains_0_0175_on_earvn():
     assert round(found.set_index("dataset").loc["earvn", "mean_gain"], 4) == 0.0175
 
 
-def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_of, series_with):
+def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_of, groups_with):
     printed = deocclusion.published_cells().set_index(["model", "input", "dataset"])["auc"]
     inputs = {"aligned": "baseline", "inpainted": "inpainted"}
-    series = series_with(
+    seed_groups = groups_with(
         settings_of("paper") | {"run": "deocclusion"},
         lambda cell: {"auc": printed[cell.model, inputs[cell.condition], cell.dataset]},
     )
-    table = deocclusion_tables.table1(series[0].config, series)
+    table = deocclusion_tables.table1(seed_groups[0].config, seed_groups)
     assert len(table.rows) == 24
     assert not any("differs" in note for note in table.notes)
     assert table.rows[1]["Input"].endswith("inpainted by LaMa")
@@ -153,7 +156,7 @@ def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_
         *("0.7790 ± 0.0000 (green)", "0.7790 ± 0.0014 (green)"),
     ]
     assert list(table.colours.values()).count("green") == 2 * 15
-    effect = deocclusion_tables.gains_table(series[0].config, series).rows
+    effect = deocclusion_tables.gains_table(seed_groups[0].config, seed_groups).rows
     assert [row["Wins"] for row in effect if row["Dataset"] == "all"] == ["15 of 48"] * 2
     assert [row["Mean gain in AUC"] for row in effect if row["Dataset"] == "EarVN1.0"] == [
         "+0.0175"

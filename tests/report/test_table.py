@@ -4,7 +4,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from auricle.report.table import Table, latex_document
+from auricle.report.tables.table import Table, latex_document
 
 AWKWARD = r"[a_b] & 5% $x$ #1 {~^} \input <i> | ± × − d′"
 

@@ -12,9 +12,9 @@ import yaml
 ON_DEMAND = {
     "data": "huggingface_hub libarchive",
     "report": "",
-    "torch": "timm auricle.deocclusion.ear_diffusion auricle.models.zero_shot",
-    "yolo": "ultralytics auricle.deocclusion.yolo auricle.deocclusion.tools",
-    "lama": "simple_lama_inpainting auricle.deocclusion.pretrained_inpainters",
+    "torch": "timm auricle.tools.accessories.ear_diffusion auricle.models.zero_shot",
+    "yolo": "ultralytics auricle.tools.accessories.yolo auricle.tools.registry",
+    "lama": "simple_lama_inpainting auricle.steps.diffusion",
 }
 # Has a job for LaMa's environment, which the demo lacks. It is never run.
 LAMA = {
@@ -54,7 +54,10 @@ def test_each_environment_is_complete_by_itself(root, run, conda_run, tmp_path):
     }
     assert {file.stem for file in (root / "envs").glob("*.yaml")} == set(ON_DEMAND)
     for name, modules in ON_DEMAND.items():
-        lines = [f"import sys; sys.path.insert(0, {str(root / 'src')!r})", "import auricle.runner"]
+        lines = [
+            f"import sys; sys.path.insert(0, {str(root / 'src')!r})",
+            "import auricle.runtime.runner",
+        ]
         lines += [*imports_of(root, name), *(f"import {module}" for module in modules.split())]
         python = built[(root / f"envs/{name}.yaml").read_text()] / "bin/python"
         run(python, "-I", "-c", "\n".join(lines))

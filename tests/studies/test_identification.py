@@ -7,14 +7,14 @@ from scipy.stats import binomtest
 from auricle.config.experiments import Split
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import rows_of, write_image_set
-from auricle.data.splits import split_pictures
+from auricle.data.splits import split_images
 from auricle.errors import AuricleError
 from auricle.metrics.intervals import interval
 from auricle.models import build_model
 from auricle.models.saving import load_model
 from auricle.studies.gradcam import write_gradcam
 from auricle.studies.identification import fit_identifier
-from auricle.studies.posteriors import Posteriors, committee, write_ranks
+from auricle.studies.posteriors import Posteriors, ensemble, write_ranks
 from auricle.studies.scores import read_estimates
 from auricle.training.inputs import predict
 
@@ -23,7 +23,7 @@ MODEL = "timm:test_resnet"
 
 @pytest.fixture
 def split(ears):
-    return split_pictures(ears.manifest, Split(), 0)
+    return split_images(ears.manifest, Split(), 0)
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_only_feature_extraction_freezes_weights_and_statistics(
 
 
 @pytest.mark.parametrize("strategy", ["scratch", "probe"])
-def test_the_test_pictures_leave_no_trace_in_the_model(fit, ears, split, tmp_path, strategy):
+def test_the_test_images_leave_no_trace_in_the_model(fit, ears, split, tmp_path, strategy):
     tested = set(split["id"][split["role"] == "test"])
     rows = [(row, ears[row["id"]] * (row["id"] not in tested)) for row in rows_of(ears.manifest)]
     saved = []
@@ -88,16 +88,16 @@ def test_a_probe_learns_and_its_saved_model_gives_its_posteriors(fit, ears, cpu,
     assert ((shown["subject"] != shown["answer"]) == (shown["kind"] == "wrong")).all()
 
 
-def test_a_committee_averages_probabilities_not_logits():
+def test_a_ensemble_averages_probabilities_not_logits():
     def member(probability, name="x"):
         row = [[probability, 1 - probability]]
         return Posteriors(np.array([name]), np.array(["a", "b"]), np.array([0]), np.array(row))
 
     # The mean logit would choose b.
-    fused = committee([member(0.8), member(0.8), member(0.002)])
+    fused = ensemble([member(0.8), member(0.8), member(0.002)])
     assert fused.probabilities[0] == pytest.approx([0.534, 0.466])
     with pytest.raises(AuricleError, match="differ in their split"):
-        committee([member(0.5), member(0.5, "y")])
+        ensemble([member(0.5), member(0.5, "y")])
 
 
 def test_subjects_that_only_train_do_not_narrow_an_interval(tmp_path):

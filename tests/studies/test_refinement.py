@@ -11,7 +11,7 @@ from auricle.training.inputs import load_predictor
 
 
 def people(seed, count=40):
-    """The first two of their six features vary mostly from picture to picture."""
+    """The first two of their six features vary mostly from image to image."""
     rng, subjects = np.random.default_rng(seed), np.arange(count).repeat(10)
     noise = rng.normal(size=(len(subjects), 6)) * [6, 6, 0.5, 0.5, 0.5, 0.5]
     return rng.normal(size=(count, 6))[subjects] + noise, subjects
@@ -33,7 +33,7 @@ def test_whitening_helps_on_other_people_and_few_people_lose_no_direction():
 
 
 @pytest.mark.parametrize("subjects", [[0, 0, 0], [0, 1, 2]])
-def test_too_few_pictures_are_explained(subjects):
+def test_too_few_images_are_explained(subjects):
     with pytest.raises(AuricleError, match=r"refine\.whitening: 0"):
         whitening_matrix(np.eye(3), subjects, 0.25)
 
@@ -44,8 +44,8 @@ def test_without_whitening_it_averages_and_centres(ears, small_weights, cpu, tmp
     common = {"model": "timm:test_resnet", "seed": 0, "device": cpu, "weights": small_weights}
     fit_embedder(ears, ears.manifest, tmp_path / "plain", recipe=recipe, **common)
     refine(tmp_path / "plain", ears, tmp_path / "refined", mirror=mirror, whitening=0, device=cpu)
-    pictures, plain = [ears[each] for each in ears.ids], load_predictor(tmp_path / "plain", cpu)
-    views = [pictures, [np.fliplr(picture).copy() for picture in pictures]][: 1 + mirror]
+    images, plain = [ears[each] for each in ears.ids], load_predictor(tmp_path / "plain", cpu)
+    views = [images, [np.fliplr(image).copy() for image in images]][: 1 + mirror]
     expected = np.mean([plain(view).numpy() for view in views], axis=0)
-    found = load_predictor(tmp_path / "refined", cpu)(pictures).numpy()
+    found = load_predictor(tmp_path / "refined", cpu)(images).numpy()
     assert found == pytest.approx(expected - expected.mean(0), abs=1e-5)

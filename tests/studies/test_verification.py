@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
 from auricle.metrics.evaluation import Evaluation
-from auricle.studies.audit import Pictures, require_unseen
+from auricle.studies.audit import AuditedSet, require_unseen
 from auricle.studies.embedding import embed, fit_embedder
 from auricle.studies.scores import read_metrics
 from auricle.studies.verification import write_verification
@@ -70,7 +70,7 @@ def test_unknown_sides_are_not_guessed(members, embeddings, tmp_path):
         write_verification(embeddings, members.drop(columns="side"), tmp_path, protocol="ear")
 
 
-def test_training_draws_a_persons_pictures_together(ears, small_weights, cpu, tmp_path):
+def test_training_draws_a_persons_images_together(ears, small_weights, cpu, tmp_path):
     def auc(**settings):
         recipe = Recipe(canvas=(32, 44), augmentation=None, optimizer="adamw", **settings)
         common = {"model": "timm:test_resnet", "seed": 0, "device": cpu, "weights": small_weights}
@@ -88,7 +88,7 @@ def test_training_draws_a_persons_pictures_together(ears, small_weights, cpu, tm
 def part(name, subjects, digests=None):
     manifest = pd.DataFrame({"id": subjects, "subject": subjects})
     manifest["digest"] = digests or [name + subject for subject in subjects]
-    return Pictures(name, name.partition(":")[0], manifest)
+    return AuditedSet(name, name.partition(":")[0], manifest)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def part(name, subjects, digests=None):
         (
             part("a", ["1"], ["same"]),
             part("b", ["9"], ["same"]),
-            "shares 1 pictures with it: 1 is its 9",
+            "shares 1 images with it: 1 is its 9",
         ),
         (part("awe", ["100"]), part("uerc", ["0100", "0101"]), r"0100\. UERC2023's first 100"),
     ],

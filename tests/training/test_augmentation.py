@@ -13,7 +13,7 @@ FILL = (0.2, 0.4, 0.6)
 
 
 @pytest.fixture
-def pictures():
+def images():
     torch.manual_seed(0)
     return torch.rand(4, 3, 19, 13)
 
@@ -31,24 +31,24 @@ def only(step):
         ("shift_hue", reference.adjust_hue, [-0.05, 0, 0.02, 0.5]),
     ],
 )
-def test_colour_steps_match_torchvision(pictures, ours, theirs, amounts):
-    expected = torch.stack(list(map(theirs, pictures, amounts)))
-    changed = getattr(augmentation, ours)(pictures, torch.tensor(amounts))
+def test_colour_steps_match_torchvision(images, ours, theirs, amounts):
+    expected = torch.stack(list(map(theirs, images, amounts)))
+    changed = getattr(augmentation, ours)(images, torch.tensor(amounts))
     assert torch.allclose(changed, expected, atol=1e-3)
 
 
-def test_blur_matches_torchvision_away_from_the_edge(pictures):
-    difference = augmentation.blur(pictures, 3) - reference.gaussian_blur(pictures, 7, 1.5)
+def test_blur_matches_torchvision_away_from_the_edge(images):
+    difference = augmentation.blur(images, 3) - reference.gaussian_blur(images, 7, 1.5)
     assert difference[..., 3:-3, 3:-3].abs().max() < 1e-5
 
 
-def test_a_turn_matches_torchvision_on_an_oblong_canvas(pictures):
-    warps = draw_warps(pictures, only("rotation"))
+def test_a_turn_matches_torchvision_on_an_oblong_canvas(images):
+    warps = draw_warps(images, only("rotation"))
     angles = torch.atan2(warps[:, 1, 0], warps[:, 0, 0]).rad2deg().tolist()
-    for picture, turned, angle in zip(
-        pictures, augmentation.warp(pictures, warps, (0, 0, 0)), angles, strict=True
+    for image, turned, angle in zip(
+        images, augmentation.warp(images, warps, (0, 0, 0)), angles, strict=True
     ):
-        expected = reference.rotate(picture, angle, reference.InterpolationMode.BILINEAR)
+        expected = reference.rotate(image, angle, reference.InterpolationMode.BILINEAR)
         assert torch.allclose(turned, expected, atol=1e-4)
 
 
@@ -63,18 +63,18 @@ def test_fitting_the_canvas_keeps_every_corner_and_shrinks_no_further(fit_canvas
     assert torch.allclose(reach, torch.ones(200), atol=1e-5) if fit_canvas else reach.mean() > 1.2
 
 
-def test_with_every_step_off_nothing_changes(pictures):
-    assert torch.allclose(augment(pictures, Augmentation(**OFF), FILL), pictures, atol=1e-5)
+def test_with_every_step_off_nothing_changes(images):
+    assert torch.allclose(augment(images, Augmentation(**OFF), FILL), images, atol=1e-5)
 
 
-def test_a_certain_flip_mirrors(pictures):
-    flipped = augment(pictures, Augmentation(**OFF | {"flip_chance": 1}), FILL)
-    assert torch.allclose(flipped, pictures.flip(3), atol=1e-5)
+def test_a_certain_flip_mirrors(images):
+    flipped = augment(images, Augmentation(**OFF | {"flip_chance": 1}), FILL)
+    assert torch.allclose(flipped, images.flip(3), atol=1e-5)
 
 
 @pytest.mark.parametrize("step", STEPS)
-def test_each_step_draws_for_each_picture(pictures, step):
-    copies = augment(pictures[:1].expand(16, -1, -1, -1), only(step), FILL)
+def test_each_step_draws_for_each_image(images, step):
+    copies = augment(images[:1].expand(16, -1, -1, -1), only(step), FILL)
     kinds = len(copies.flatten(1).round(decimals=4).unique(dim=0))
     assert kinds == (2 if step.endswith("_chance") else 16)
 
@@ -95,9 +95,9 @@ def test_draws_span_the_papers_ranges():
 def test_a_box_moves_with_the_disc_in_it():
     torch.manual_seed(0)
     down, across = torch.meshgrid(torch.arange(120) + 0.5, torch.arange(80) + 0.5, indexing="ij")
-    pictures = ((across - 30).hypot(down - 70) < 10).float().expand(20, 3, -1, -1)
-    warps = augmentation.draw_warps(pictures, Augmentation(crop=0.3))
+    images = ((across - 30).hypot(down - 70) < 10).float().expand(20, 3, -1, -1)
+    warps = augmentation.draw_warps(images, Augmentation(crop=0.3))
     boxes = torch.tensor([[20 / 80, 60 / 120, 40 / 80, 80 / 120]]).expand(20, -1)
     moved = augmentation.warp_boxes(boxes, warps, (80, 120)) * torch.tensor([80, 120, 80, 120])
-    seen = masks_to_boxes(augmentation.warp(pictures, warps, None)[:, 0] > 0.5)
+    seen = masks_to_boxes(augmentation.warp(images, warps, None)[:, 0] > 0.5)
     assert torch.allclose(moved, seen + torch.tensor([0, 0, 1, 1]), atol=1)

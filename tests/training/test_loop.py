@@ -11,8 +11,8 @@ from torch import nn
 from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
-from auricle.training.descent import learning_rate
 from auricle.training.loop import epoch_batches, train
+from auricle.training.step import learning_rate
 
 SETTINGS = Optimization(epochs=4, batch_size=8, learning_rate=0.05, schedule="cosine")
 

@@ -5,8 +5,8 @@ from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 from auricle.config.recipes import Augmentation, CosFace, Optimization
+from auricle.losses.cosface import CosFaceLoss
 from auricle.models import build_model
-from auricle.models.cosface import CosFaceLoss
 from auricle.training.augmentation import augment, draw_warps, warp_boxes
 from auricle.training.loop import train
 from auricle.training.precision import computing_in, number_format
@@ -24,7 +24,7 @@ def test_a_vit_learns_in_bfloat16_as_in_single_precision(bfloat16, cpu):
     def losses(mixed_precision):
         torch.manual_seed(0)
         network, loss = build_model("vit_t_p28_s28", 0, (56, 56)), CosFaceLoss(4, 512, CosFace())
-        pictures, labels, formats = torch.randn(16, 3, 56, 56), torch.arange(16) % 4, set()
+        images, labels, formats = torch.randn(16, 3, 56, 56), torch.arange(16) % 4, set()
         network.backbone[1].mlp.register_forward_hook(lambda *call: formats.add(call[2].dtype))
         settings = Optimization(
             epochs=4,
@@ -35,7 +35,7 @@ def test_a_vit_learns_in_bfloat16_as_in_single_precision(bfloat16, cpu):
         )
 
         def objective(batch):
-            return loss(network(pictures[batch]), labels[batch])
+            return loss(network(images[batch]), labels[batch])
 
         curve = train(network.on(cpu), objective, 16, settings, seed=0, loss=loss)
         assert {weights.dtype for weights in network.parameters()} == {torch.float32}
@@ -73,10 +73,10 @@ def test_a_network_may_compute_its_attention_again_and_losses_add_up(bfloat16):
 def test_augmentation_is_as_exact_as_without(cpu):
     def augmented(kind):
         torch.manual_seed(0)
-        pictures, boxes = torch.rand(4, 3, 190, 133), torch.tensor([[0.2, 0.3, 0.6, 0.7]] * 4)
+        images, boxes = torch.rand(4, 3, 190, 133), torch.tensor([[0.2, 0.3, 0.6, 0.7]] * 4)
         with computing_in(kind, cpu):
-            moved = warp_boxes(boxes, draw_warps(pictures, Augmentation()), (133, 190))
-            return augment(pictures, Augmentation(), (0, 0, 0)), moved
+            moved = warp_boxes(boxes, draw_warps(images, Augmentation()), (133, 190))
+            return augment(images, Augmentation(), (0, 0, 0)), moved
 
     torch.testing.assert_close(augmented(torch.bfloat16), augmented(torch.float32), rtol=0, atol=0)
 

@@ -13,9 +13,9 @@ class Slow(nn.Sequential):
         super().__init__(nn.Conv2d(3, 4, 5, 4), nn.BatchNorm2d(4), nn.Dropout(), nn.Flatten())
         self.steps = 0
 
-    def forward(self, pictures):
+    def forward(self, images):
         self.steps += self.training
         while self.steps == 5 and Path("stall").exists():
             Path("stalled").touch()
             time.sleep(0.2)
-        return super().forward(pictures)
+        return super().forward(images)

@@ -72,7 +72,7 @@ def test_the_folder_holds_only_plain_weights_and_no_path(folder, tiny_run):
 
 
 def beside_the_workflows(results, name, embedded):
-    """The test pictures' embeddings from `auricle embed`, and from the store."""
+    """The test images' embeddings from `auricle embed`, and from the store."""
     provenance, store = read_json(results / "run.json")["provenance"], results.parent / "store"
     parents = provenance["jobs"][provenance["models"][name]["scored"]]["parents"]
     (theirs,) = store.glob(f"*/{parents['embeddings'][0]}/embeddings.npy")
@@ -93,7 +93,7 @@ def test_embed_gives_what_the_workflow_gave_and_score_reads_it(folder, results, 
     )
 
 
-def test_a_committee_across_conditions_scores_as_in_the_workflow(results, drawn, tmp_path):
+def test_a_ensemble_across_conditions_scores_as_in_the_workflow(results, drawn, tmp_path):
     card = export_model(results, "pair", tmp_path / "pair")
     command("embed", tmp_path / "pair", drawn / "manifest.csv", "-o", tmp_path)
     ours, theirs = beside_the_workflows(results, card.name, tmp_path)
@@ -104,25 +104,25 @@ def test_a_committee_across_conditions_scores_as_in_the_workflow(results, drawn,
 
 
 def test_verify_states_its_rate_and_warns_of_opposite_sides(folder, model, drawn, tmp_path):
-    picture = drawn / "pictures/003_00.png"
-    same = model.verify(picture, np.asarray(Image.open(picture)))
+    image = drawn / "pictures/003_00.png"
+    same = model.verify(image, np.asarray(Image.open(image)))
     assert (same["score"], same["match"], same["warnings"]) == (pytest.approx(1), True, [])
     assert 0 <= same["false_accept_rate"] < 1
-    Image.open(picture).transpose(Image.FLIP_LEFT_RIGHT).save(tmp_path / "mirrored.png")
-    other = command("verify", folder, picture, tmp_path / "mirrored.png")
-    a, b = model.embed([picture, tmp_path / "mirrored.png"])
+    Image.open(image).transpose(Image.FLIP_LEFT_RIGHT).save(tmp_path / "mirrored.png")
+    other = command("verify", folder, image, tmp_path / "mirrored.png")
+    a, b = model.embed([image, tmp_path / "mirrored.png"])
     assert other["score"] == pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-4)
     assert other["match"] == (other["score"] >= other["threshold"])
     assert any("opposite sides" in warning for warning in other["warnings"])
     with pytest.raises(AuricleError, match="No threshold was calibrated"):
-        model.verify(picture, picture, far=1e-9)
+        model.verify(image, image, far=1e-9)
 
 
 def test_identify_names_the_subject_or_nobody(folder, model, drawn):
     known, stranger = drawn / "pictures/003_00.png", drawn / "pictures/009_01.png"
     (answer,) = command("identify", folder, drawn / "manifest.csv", known, "--top", "3")["probes"]
     assert (answer["subject"], len(answer["candidates"])) == ("003", 3)
-    assert "Against 54 gallery pictures" in answer["warnings"][-1]
+    assert "Against 54 gallery images" in answer["warnings"][-1]
     gallery = {"ann": [known], "bo": drawn / "pictures/006_00.png"}
     answers = model.identify(gallery, [known, stranger], threshold=0.9999)
     assert [each["subject"] for each in answers] == ["ann", None]
@@ -166,8 +166,8 @@ def test_a_model_that_a_later_run_replaced_is_not_passed_off_as_this_runs(result
         export_model(tmp_path / "earlier", "naming", tmp_path / "out")
 
 
-def test_embed_writes_nothing_among_the_pictures(folder, drawn):
-    with pytest.raises(AuricleError, match="among the input pictures"):
+def test_embed_writes_nothing_among_the_images(folder, drawn):
+    with pytest.raises(AuricleError, match="among the input images"):
         embed(folder, drawn, drawn / "pictures")
 
 
@@ -181,12 +181,12 @@ def test_mistakes_are_explained_and_lose_nothing(results, model, tmp_path):
         with pytest.raises(AuricleError, match=message):
             export_model(results, name, tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
-    for picture, message in [
+    for image, message in [
         (tmp_path / "mine.txt", "can't be read"),
-        (np.ones((9, 9)), "is no picture"),
+        (np.ones((9, 9)), "is no image"),
         ([], "empty"),
     ]:
         with pytest.raises(AuricleError, match=message):
-            model.embed(picture)
+            model.embed(image)
     with pytest.raises(AuricleError, match="auricle export"):
         auricle.load(tmp_path)

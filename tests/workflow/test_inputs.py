@@ -91,7 +91,7 @@ def test_a_download_is_unpacked_and_a_later_edit_is_noticed(run, address, tmp_pa
     assert "Nothing to be done" in run(settings, "tables").stdout
     shutil.copytree(tmp_path / "served", tmp_path / "zipped/ears")
     wrong = run(settings | {"data_dir": "zipped"}, "-n")
-    assert (wrong.returncode, "holds no pictures" in wrong.stdout) == (2, True)
+    assert (wrong.returncode, "holds no images" in wrong.stdout) == (2, True)
 
 
 def test_results_inside_the_dataset_are_refused(run):

@@ -6,7 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-from auricle.config import load_config, make_plan
+from auricle.config import load_config
+from auricle.plan import make_plan
 
 SLOW = Path(__file__).with_name("slow.yaml")
 

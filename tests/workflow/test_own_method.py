@@ -79,7 +79,7 @@ def test_given_embeddings_score_as_they_are(folder):
     assert ours.set_index("metric")["value"]["rank1"] > 3 / 8
 
 
-def test_a_committee_scores_by_its_members_weighted_cosines(folder):
+def test_a_ensemble_scores_by_its_members_weighted_cosines(folder):
     def cosines(table):
         units = table / np.linalg.norm(table, axis=1, keepdims=True)
         return (units @ units.T)[np.triu_indices(len(units), 1)]
@@ -97,13 +97,13 @@ def test_a_committee_scores_by_its_members_weighted_cosines(folder):
     assert ours == pytest.approx(roc_auc_score(genuine, scores), abs=1e-4)
 
 
-def test_the_page_explains_the_committee_and_folds_the_papers_tables_away(folder):
+def test_the_page_explains_the_ensemble_and_folds_the_papers_tables_away(folder):
     page = (folder / "results/own/report.html").read_text()
     assert "thumbnails (given, weight 3)" in page
     assert "<summary>Verification by ViTs" in page
 
 
-def test_the_step_and_the_given_pictures_arrive_unchanged(folder, tmp_path):
+def test_the_step_and_the_given_images_arrive_unchanged(folder, tmp_path):
     hidden, equalised = condition(folder, "my_code_HideBackground"), condition(folder, "given")
     auricle(
         folder,
@@ -116,12 +116,12 @@ def test_the_step_and_the_given_pictures_arrive_unchanged(folder, tmp_path):
         "plain_background",
     )
     for row in hidden.manifest.itertuples():
-        picture = Image.open(folder / "ears" / row.path)
+        image = Image.open(folder / "ears" / row.path)
         on_ear = np.asarray(Image.open(folder / "ears" / row.ear_mask)) > 0
-        expected = np.where(on_ear[..., None], picture, 128)
+        expected = np.where(on_ear[..., None], image, 128)
         assert np.array_equal(hidden[row.id], expected)
         assert np.array_equal(Image.open(tmp_path / row.path), expected)
-        assert np.array_equal(equalised[row.id], ImageOps.equalize(picture))
+        assert np.array_equal(equalised[row.id], ImageOps.equalize(image))
 
 
 def test_export_refuses_code_and_points_to_prepare(folder, tmp_path):

@@ -10,7 +10,7 @@ from PIL import Image
 
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
-from auricle.recognizer.preparing import prepare_pictures
+from auricle.recognizer.preparing import prepare_images
 
 
 @pytest.fixture
@@ -19,21 +19,21 @@ def results(tiny_run):
 
 
 @pytest.fixture
-def pictures(tiny_run, tmp_path):
+def images(tiny_run, tmp_path):
     drawn = next(tiny_run.glob("results/store/synthesize/*/pictures"))
     return shutil.copytree(drawn, tmp_path / "in")
 
 
-def test_it_gives_what_the_workflow_gave(results, pictures, tiny_run, tmp_path):
-    (pictures / "broken.jpg").write_text("no picture")
-    Image.open(pictures / "001_00.png").save(pictures / "001_00.bmp")
+def test_it_gives_what_the_workflow_gave(results, images, tiny_run, tmp_path):
+    (images / "broken.jpg").write_text("no image")
+    Image.open(images / "001_00.png").save(images / "001_00.bmp")
     command = [
         sys.executable,
         "-m",
         "auricle",
         "prepare",
         results,
-        pictures,
+        images,
         "-o",
         tmp_path / "out",
     ]
@@ -54,26 +54,26 @@ def test_it_gives_what_the_workflow_gave(results, pictures, tiny_run, tmp_path):
     assert (ours["side"].to_numpy() == aligned.manifest["side"]).mean() > 0.7
 
 
-def test_mistakes_are_explained_and_lose_nothing(results, pictures, tmp_path):
-    before = {file: file.read_bytes() for file in pictures.iterdir()}
+def test_mistakes_are_explained_and_lose_nothing(results, images, tmp_path):
+    before = {file: file.read_bytes() for file in images.iterdir()}
     (tmp_path / "taken").mkdir()
     (tmp_path / "taken/001_00.png").write_text("mine")
     for arguments, message in [
-        ((results, pictures, pictures, "aligned"), "among the input pictures"),
-        ((results, pictures, tmp_path / "taken", "aligned"), "would be overwritten"),
-        ((results, pictures, tmp_path / "out", "alined"), "Did you mean 'aligned'"),
-        ((tmp_path, pictures, tmp_path / "out", "aligned"), "run.json is missing"),
+        ((results, images, images, "aligned"), "among the input images"),
+        ((results, images, tmp_path / "taken", "aligned"), "would be overwritten"),
+        ((results, images, tmp_path / "out", "alined"), "Did you mean 'aligned'"),
+        ((tmp_path, images, tmp_path / "out", "aligned"), "run.json is missing"),
         ((results, tmp_path / "none", tmp_path / "out", "aligned"), "does not exist"),
     ]:
         with pytest.raises(AuricleError, match=message):
-            prepare_pictures(*arguments)
-    assert {file: file.read_bytes() for file in pictures.iterdir()} == before
+            prepare_images(*arguments)
+    assert {file: file.read_bytes() for file in images.iterdir()} == before
     assert not (tmp_path / "out").exists()
 
 
-def test_the_accessory_fraction_is_the_share_of_pixels_masked(results, pictures, tmp_path):
-    table = prepare_pictures(results, pictures, tmp_path / "gated", "gated")
-    prepare_pictures(results, pictures, tmp_path / "aligned", "aligned")
+def test_the_accessory_fraction_is_the_share_of_pixels_masked(results, images, tmp_path):
+    table = prepare_images(results, images, tmp_path / "gated", "gated")
+    prepare_images(results, images, tmp_path / "aligned", "aligned")
     changed = [
         np.not_equal(*(Image.open(tmp_path / c / name) for c in ("aligned", "gated"))).any(2).mean()
         for name in table["output"]

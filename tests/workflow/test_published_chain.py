@@ -10,7 +10,7 @@ from PIL import Image
 
 from auricle.data.image_set import ImageSet
 from auricle.data.synthetic.render import render_ear
-from auricle.geometry.masks import iou
+from auricle.tools.masks import iou
 
 
 class Green(torch.nn.Module):
@@ -21,14 +21,14 @@ class Green(torch.nn.Module):
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_the_chain_paints_a_boxed_earbud_over(snakemake, hub, address, tmp_path):
     ears = (render_ear(n, 0, "left", accessory_rate=1) for n in range(40))
-    worn, bare = (
+    worn, unoccluded = (
         next(e for e in ears if e.accessory == "earbud"),
         render_ear(0, 0, "left", accessory_rate=0),
     )
     for folder in ("images", "labels"):
         (tmp_path / "boxed" / folder).mkdir(parents=True)
     Image.fromarray(worn.pixels).save(tmp_path / "boxed/images/worn.png")
-    Image.fromarray(bare.pixels).save(tmp_path / "boxed/images/bare.png")
+    Image.fromarray(unoccluded.pixels).save(tmp_path / "boxed/images/bare.png")
     places = np.argwhere(worn.accessory_mask)[:, ::-1]
     start, end = places.min(0) / (128, 176), (places.max(0) + 1) / (128, 176)
     label = tmp_path / "boxed/labels/worn.txt"
@@ -66,7 +66,7 @@ def test_the_chain_paints_a_boxed_earbud_over(snakemake, hub, address, tmp_path)
     painted = (results["worn.png"] == [0, 255, 0]).all(2)
     assert iou(painted, worn.accessory_mask) > 0.7
     assert np.array_equal(results["worn.png"][~painted], worn.pixels[~painted])
-    assert np.array_equal(results["bare.png"], bare.pixels)
+    assert np.array_equal(results["bare.png"], unoccluded.pixels)
     assert sorted((tmp_path / "boxed").rglob("*")) == before
     label.write_text("")
     assert "fit_detector" in re.findall(

@@ -50,7 +50,7 @@ def test_metrics_csv_keeps_its_contract(metrics):
     assert set(metrics["dataset"]) == {"ears", "ears:test"}
 
 
-def test_the_committees_figure_follows_from_its_members_posteriors(tiny_run, metrics):
+def test_the_ensembles_figure_follows_from_its_members_posteriors(tiny_run, metrics):
     members = [np.load(file) for file in tiny_run.glob("results/store/identify/*/posteriors.npz")]
     answers = sum(member["probabilities"] for member in members).argmax(1)
     (ours,) = metrics.query("model == 'both' and metric == 'rank1'")["value"]
@@ -145,7 +145,7 @@ def test_snakemakes_own_report_holds_ours(snakemake, tiny_run, tmp_path):
     assert any(name.endswith("metrics.csv") for name in ZipFile(tmp_path / "report.zip").namelist())
 
 
-def test_the_benchmark_and_the_breakdown_agree_with_the_pictures(tiny_run, results):
+def test_the_benchmark_and_the_breakdown_agree_with_the_images(tiny_run, results):
     benchmark = pd.read_csv(results / "occlusion.csv").fillna({"masks": ""})
     errors = benchmark.set_index(["condition", "masks"])["error"]
     assert errors["gated", "true"] < errors["occluded", ""]

@@ -1,4 +1,4 @@
-# Every rule once or twice, on a few small pictures and without a network.
+# Every rule once or twice, on a few small images and without a network.
 version: 1
 name: tiny
 device: cpu

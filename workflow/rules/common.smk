@@ -15,17 +15,18 @@ STARTED = time.time()
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
 
-from auricle.config import make_plan, parse_config
-from auricle.config.jobs import STAGE_VERSIONS, STORE, digest, lineage
+from auricle.plan import make_plan
+from auricle.config import parse_config
+from auricle.plan.jobs import STAGE_VERSIONS, STORE, digest, lineage
 from auricle.config.yaml_files import read_yaml
-from auricle.data.download import is_in_place
-from auricle.data.listing import root_of, sources_changed
+from auricle.data.download.fetching import is_in_place
+from auricle.data.layouts.listing import root_of, sources_changed
 from auricle.data.watching import files_changed
 from auricle.errors import AuricleError
-from auricle.failures import failures_in
+from auricle.runtime.failures import failures_in
 from auricle.files import sha256_of
-from auricle.preflight import check_inputs, require_results_apart
-from auricle.store import note_start
+from auricle.runtime.preflight import check_inputs, require_results_apart
+from auricle.runtime.store import note_start
 
 
 @contextmanager

@@ -39,7 +39,7 @@ rule index:
 
 
 rule decode:
-    """Decode one shard's pictures, once and for all."""
+    """Decode one shard's images, once and for all."""
     input:
         parents_of("decode"),
     output:

@@ -102,7 +102,7 @@ rule mask:
 
 
 rule fit_inpainter:
-    """Train the diffusion model on bare ears."""
+    """Train the diffusion model on unoccluded ears."""
     input:
         parents_of("fit_inpainter"),
     output:

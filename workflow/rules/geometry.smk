@@ -2,7 +2,7 @@
 
 
 rule sample:
-    """Draw the pictures that a tool is fitted on."""
+    """Draw the images that a tool is fitted on."""
     input:
         parents_of("sample"),
     output:

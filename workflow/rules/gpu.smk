@@ -1,6 +1,6 @@
 # Environments that can use a GPU, and saying so when one machine runs on its CPU instead.
 
-from auricle.conda_envs import with_cuda
+from auricle.runtime.conda_envs import with_cuda
 from auricle.gpu import has_nvidia_driver, why_no_gpu_for
 from auricle.hardware import no_cuda
 

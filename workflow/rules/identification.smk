@@ -2,7 +2,7 @@
 
 
 rule split:
-    """Divide the pictures into training and test."""
+    """Divide the images into training and test."""
     input:
         parents_of("split"),
     output:
@@ -43,7 +43,7 @@ rule identify:
 
 
 rule rank:
-    """Score one model, or a committee by its mean posterior."""
+    """Score one model, or an ensemble by its mean posterior."""
     input:
         parents_of("rank"),
     output:

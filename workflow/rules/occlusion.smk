@@ -2,7 +2,7 @@
 
 
 rule bare:
-    """Keep the pictures in which a tool finds no accessory."""
+    """Keep the images in which a tool finds no accessory."""
     input:
         parents_of("bare"),
     output:
@@ -40,7 +40,7 @@ rule carry:
 
 
 rule grade:
-    """Score masks or fillings against the truth."""
+    """Score masks or inpaintings against the truth."""
     input:
         parents_of("grade"),
     output:

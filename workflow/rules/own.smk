@@ -8,7 +8,7 @@ os.environ.update(
 
 
 rule hand_over:
-    """Say where one shard's pictures and masks lie."""
+    """Say where one shard's images and masks lie."""
     input:
         parents_of("hand_over"),
     output:
@@ -64,7 +64,7 @@ rule take_back:
 
 
 rule adopt_pictures:
-    """Decode one shard of pictures that were processed elsewhere."""
+    """Decode one shard of images that were processed elsewhere."""
     input:
         parents_of("adopt_pictures"),
     output:

@@ -5,11 +5,11 @@ from functools import cache
 
 from auricle.config import trial
 from auricle.config.cluster import Cluster, load_cluster
-from auricle.config.scoring_groups import scoring_groups
-from auricle.config.workload import Request, training_request
+from auricle.plan.scoring_groups import scoring_groups
+from auricle.plan.workload import Request, training_request
 from auricle.gpu import ON_CLUSTER, has_gpu_driver
 from auricle.hardware import TORCH_ENVIRONMENT, usable_cores
-from auricle.preemption import resubmit_preempted_jobs
+from auricle.runtime.preemption import resubmit_preempted_jobs
 
 # Only an executor for a cluster has a number of jobs apart from its cores.
 IS_LOCAL = workflow.resource_settings.nodes is None and not workflow.remote_exec

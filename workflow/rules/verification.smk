@@ -2,7 +2,7 @@
 
 
 rule members:
-    """List the pictures of a dataset's part."""
+    """List the images of a dataset's part."""
     input:
         parents_of("members"),
     output:
@@ -22,7 +22,7 @@ rule members:
 
 
 rule audit:
-    """Stop if a test subject or picture was fitted on."""
+    """Stop if a test subject or image was fitted on."""
     input:
         parents_of("audit"),
     output:
@@ -63,7 +63,7 @@ rule learn:
 
 
 rule refine:
-    """Fit one network's centring and whitening, on training pictures."""
+    """Fit one network's centring and whitening, on training images."""
     input:
         parents_of("refine"),
     output:
@@ -105,7 +105,7 @@ rule embed:
 
 
 rule fuse:
-    """Join a committee's embeddings of one test set."""
+    """Join an ensemble's embeddings of one test set."""
     input:
         parents_of("fuse"),
     output:

@@ -1,7 +1,7 @@
 import numpy as np
 
-from auricle.data.elsewhere import EMBEDDINGS, adopt_embeddings
-from auricle.runner import running
+from auricle.data.external import EMBEDDINGS, adopt_embeddings
+from auricle.runtime.runner import running
 from auricle.studies.identities import read_members
 
 with running(snakemake) as (job, run):

@@ -1,7 +1,7 @@
-from auricle.data.elsewhere import adopt_pictures
+from auricle.data.external import adopt_images
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     folder, shard = job.context["folder"], job.context["shard"]
-    adopt_pictures(ImageSet(job.input("images")), folder, run.out, shard=shard, **job.settings)
+    adopt_images(ImageSet(job.input("images")), folder, run.out, shard=shard, **job.settings)

@@ -1,7 +1,7 @@
 from auricle.data.image_set import ImageSet
-from auricle.deocclusion.tools import load_tool
-from auricle.geometry.annotation import annotate_shard, recalled
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.tools.interface import annotate_shard, recalled
+from auricle.tools.registry import load_tool
 
 with running(snakemake) as (job, run):
     boxes = [recalled(ImageSet(found)) for found in job.inputs("boxes")]

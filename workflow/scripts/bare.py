@@ -1,7 +1,7 @@
 from auricle.data.image_set import ImageSet
-from auricle.deocclusion.grading import keep_bare
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.studies.occlusion import keep_unoccluded
 
 with running(snakemake) as (job, run):
-    images, findings = ImageSet(job.input("images")), ImageSet(job.input("findings"))
-    keep_bare(images, findings, job.context["finder"], run.out)
+    images, annotations = ImageSet(job.input("images")), ImageSet(job.input("findings"))
+    keep_unoccluded(images, annotations, job.context["finder"], run.out)

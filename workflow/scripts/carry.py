@@ -1,6 +1,6 @@
 from auricle.data.image_set import ImageSet
-from auricle.deocclusion.steps import carry_masks
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.steps.registry import carry_masks
 
 with running(snakemake) as (job, run):
     images, annotations = ImageSet(job.input("images")), ImageSet(job.input("annotations"))

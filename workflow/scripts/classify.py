@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from auricle.data.elsewhere import EMBEDDINGS
-from auricle.runner import running
+from auricle.data.external import EMBEDDINGS
+from auricle.runtime.runner import running
 from auricle.studies.identification import classify_embeddings
 from auricle.studies.identities import read_members
 

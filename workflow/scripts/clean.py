@@ -1,6 +1,6 @@
 from auricle.data.image_set import ImageSet
 from auricle.data.ingest import clean
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     shards = [ImageSet(folder) for folder in job.inputs("shards")]

@@ -1,5 +1,5 @@
 from auricle.data.ingest import decode_shard
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     location, shard = job.context["location"], job.context["shard"]

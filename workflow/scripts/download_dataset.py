@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from auricle.data.download import fetch_dataset
+from auricle.data.download.fetching import fetch_dataset
 from auricle.files import write_json
-from auricle.runner import logged
+from auricle.runtime.runner import logged
 
 config, dataset = snakemake.params.config, snakemake.wildcards.dataset
 with logged(snakemake, f"download {dataset}"):

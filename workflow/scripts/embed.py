@@ -1,8 +1,8 @@
 import numpy as np
 
-from auricle.data.elsewhere import EMBEDDINGS
+from auricle.data.external import EMBEDDINGS
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.runtime.runner import running
 from auricle.studies.embedding import embed
 from auricle.studies.identities import read_members
 

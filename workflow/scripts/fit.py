@@ -1,6 +1,6 @@
 from auricle.data.image_set import ImageSet
-from auricle.geometry.tools import fit_tool
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.tools.ears.loading import fit_tool
 
 with running(snakemake) as (job, run):
     fit_tool(

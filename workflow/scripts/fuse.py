@@ -1,8 +1,8 @@
 import numpy as np
 
-from auricle.data.elsewhere import EMBEDDINGS
+from auricle.data.external import EMBEDDINGS
 from auricle.metrics.fusion import fuse
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     parts = [np.load(folder / EMBEDDINGS) for folder in job.inputs("embeddings")]

@@ -1,5 +1,5 @@
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.runtime.runner import running
 from auricle.studies.gradcam import write_gradcam
 
 with running(snakemake) as (job, run):

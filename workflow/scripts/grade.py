@@ -1,9 +1,9 @@
 from auricle.data.image_set import ImageSet
-from auricle.deocclusion.grading import grade_fillings, grade_masks
 from auricle.files import write_json
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.studies.occlusion import grade_inpaintings, grade_masks
 
 with running(snakemake) as (job, run):
-    grade = grade_masks if "masks" in job.parents else grade_fillings
+    grade = grade_masks if "masks" in job.parents else grade_inpaintings
     sets = {role: ImageSet(job.input(role)) for role in job.parents}
     write_json(run.out / "metrics.json", grade(**sets))

@@ -1,6 +1,6 @@
-from auricle.data.handover import hand_over
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.steps.own import hand_over
 
 with running(snakemake) as (job, run):
     step = job.context["step"]

@@ -1,8 +1,8 @@
 import pandas as pd
 
-from auricle.config.jobs import TRAINING_SETS
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.plan.jobs import TRAINING_SETS
+from auricle.runtime.runner import running
 from auricle.studies.identification import fit_identifier
 
 with running(snakemake) as (job, run):

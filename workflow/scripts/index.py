@@ -1,5 +1,5 @@
 from auricle.data.ingest import index_dataset
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     index_dataset(job.context["location"], run.out, job.settings["layout"], job.settings["pattern"])

@@ -1,6 +1,6 @@
-from auricle.config.jobs import TRAINING_SETS
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.plan.jobs import TRAINING_SETS
+from auricle.runtime.runner import running
 from auricle.studies.embedding import fit_embedder
 from auricle.studies.identities import read_members
 

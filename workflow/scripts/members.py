@@ -1,6 +1,6 @@
 from auricle.data.image_set import ImageSet
 from auricle.data.splits import select_subjects
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     members = select_subjects(ImageSet(job.input("images")).manifest, job.settings["subjects"])

@@ -1,5 +1,5 @@
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.runtime.runner import running
 from auricle.studies.refinement import refine
 
 with running(snakemake) as (job, run):

@@ -1,5 +1,5 @@
 from auricle.report.page import write_page
-from auricle.runner import logged
+from auricle.runtime.runner import logged
 
 with logged(snakemake, "report"):
     write_page(snakemake.params.plan)

@@ -1,6 +1,6 @@
 from auricle.data.image_set import ImageSet, copy_images
 from auricle.data.splits import select_subjects, spread_over_subjects
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     images = ImageSet(job.input("images"))

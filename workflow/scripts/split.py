@@ -1,8 +1,8 @@
 from auricle.data.image_set import ImageSet
-from auricle.data.splits import select_subjects, split_pictures
-from auricle.runner import running
+from auricle.data.splits import select_subjects, split_images
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     manifest = select_subjects(ImageSet(job.input("images")).manifest, job.settings["subjects"])
-    split = split_pictures(manifest, job.settings["split"], job.settings["seed"])
+    split = split_images(manifest, job.settings["split"], job.settings["seed"])
     split.to_parquet(run.out / "split.parquet", index=False)

@@ -1,6 +1,6 @@
-from auricle.data.handover import take_back
 from auricle.data.image_set import ImageSet
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.steps.own import take_back
 
 with running(snakemake) as (job, run):
     take_back(ImageSet(job.input("images")), job.input("answers"), run.out, job.context["shard"])

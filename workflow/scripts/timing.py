@@ -1,4 +1,4 @@
-from auricle.runner import running
+from auricle.runtime.runner import running
 from auricle.studies.timing import measure_models
 
 with running(snakemake) as (job, run):

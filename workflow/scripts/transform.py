@@ -1,7 +1,7 @@
 from auricle.data.image_set import ImageSet
-from auricle.deocclusion.steps import load_step
-from auricle.geometry.steps import transform_shard
-from auricle.runner import running
+from auricle.runtime.runner import running
+from auricle.steps.interface import transform_shard
+from auricle.steps.registry import load_step
 
 with running(snakemake) as (job, run):
     model = job.optional_input("model")

@@ -1,9 +1,9 @@
 import numpy as np
 
-from auricle.data.elsewhere import EMBEDDINGS
+from auricle.data.external import EMBEDDINGS
 from auricle.hardware import usable_cores
 from auricle.metrics.evaluation import Evaluation
-from auricle.runner import running
+from auricle.runtime.runner import running
 from auricle.studies.identities import read_members
 from auricle.studies.verification import write_verification
 

@@ -1,5 +1,5 @@
 from auricle.data.watching import record_files
-from auricle.runner import running
+from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
     record_files(job.context["files"], run.out)

@@ -8,7 +8,7 @@ import typer
 
 from auricle.cli.options import AsJson
 
-Data = Annotated[Path, typer.Argument(help="A folder of pictures, or a manifest.")]
+Data = Annotated[Path, typer.Argument(help="A folder of images, or a manifest.")]
 LayoutName = Annotated[
     str | None,
     typer.Option(
@@ -28,9 +28,9 @@ def check(
     data: Data, layout: LayoutName = None, pattern: Pattern = None, as_json: AsJson = False
 ) -> None:
     """Say what a folder or manifest holds, and what a run would skip. Writes nothing."""
-    from auricle.data.survey import survey
+    from auricle.cli.inspect_dataset import inspect_dataset
 
-    summary = survey(data, layout, pattern).summary()
+    summary = inspect_dataset(data, layout, pattern).summary()
     print(json.dumps(summary, indent=2) if as_json else in_words(summary))
 
 
@@ -40,7 +40,7 @@ def in_words(summary: dict[str, Any]) -> str:
     lines = [
         f"Data      {summary['path']}",
         f"Layout    {summary['layout']}",
-        f"Pictures  {summary['images']:,}",
+        f"Images  {summary['images']:,}",
         f"Subjects  {summary['subjects']:,}",
         f"Sides     {sides}",
         f"Skipped   {len(skipped):,}",

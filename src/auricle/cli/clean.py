@@ -21,7 +21,7 @@ def clean(
 
     Kept is the work of auricle.yaml, config/*.yaml, CONFIGS, and every run under results/.
     """
-    from auricle import store
+    from auricle.runtime import store
 
     if not (in_use := store.configs_in_use(configs or [])):
         raise AuricleError("There is no config or run here. Name the configs to keep.")

@@ -28,16 +28,16 @@ def init(
             f"{CONFIG_FILE} exists and is left as it is. Edit it, move it away, or work in "
             "another folder."
         )
-    from auricle.data.starter import NAME, lies_in_data, starter_config
-    from auricle.data.survey import survey
+    from auricle.cli.init_config import NAME, init_config, lies_in_data
+    from auricle.cli.inspect_dataset import inspect_dataset
 
-    found = survey(data, layout, pattern, locating=locate)
+    found = inspect_dataset(data, layout, pattern, locating=locate)
     if lies_in_data(Path.cwd(), data, found):
         raise AuricleError(
             f"This folder belongs to the data in {data.resolve()}, which auricle only reads. "
             f"Run the command in a folder outside it, for {CONFIG_FILE} and the results."
         )
-    text, omissions = starter_config(found, locate=locate)
+    text, omissions = init_config(found, locate=locate)
     with CONFIG_FILE.open("x", encoding="utf-8") as file:
         file.write(text)
     summary = found.summary() | {"warnings": found.warnings + omissions, "config": str(CONFIG_FILE)}

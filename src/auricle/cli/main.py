@@ -31,7 +31,7 @@ for command in (clean, score, prepare, export, embed, verify, identify):
 def options(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Ear-recognition research. For your own pictures: check, init, then run."""
+    """Ear-recognition research. For your own images: check, init, then run."""
     if version:
         print(f"auricle {__version__}")
         raise typer.Exit

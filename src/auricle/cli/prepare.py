@@ -16,10 +16,10 @@ def prepare(
     device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
-    """Apply a finished run's condition to new pictures. Writes PNGs and prepared.csv."""
-    from auricle.recognizer.preparing import prepare_pictures
+    """Apply a finished run's condition to new images. Writes PNGs and prepared.csv."""
+    from auricle.recognizer.preparing import prepare_images
 
-    counts = prepare_pictures(results, images, out, condition, device)["status"].value_counts()
+    counts = prepare_images(results, images, out, condition, device)["status"].value_counts()
     table = out / "prepared.csv"
     if as_json:
         summary = {"images": int(counts.sum()), "statuses": counts.to_dict(), "table": str(table)}

@@ -23,7 +23,7 @@ def embed(
     """Write embeddings.npy and labels.csv, as `auricle score` reads them."""
     import numpy as np
 
-    from auricle.data.elsewhere import EMBEDDINGS, LABELS
+    from auricle.data.external import EMBEDDINGS, LABELS
     from auricle.data.spreadsheets import write_csv
     from auricle.files import atomic
     from auricle.recognizer.inputs import files_with_any_subjects
@@ -33,9 +33,9 @@ def embed(
     if out.is_file() or ((out / LABELS).exists() and not (out / EMBEDDINGS).exists()):
         taken = out if out.is_file() else out / LABELS
         raise AuricleError(f"{taken} exists and would be overwritten. Write to an empty folder.")
-    # There, labels.csv would pass for the pictures' manifest, or replace it.
+    # There, labels.csv would pass for the images' manifest, or replace it.
     if (out / LABELS).resolve().is_relative_to(images.resolve()):
-        raise AuricleError(f"{out} lies among the input pictures. Write to a folder outside them.")
+        raise AuricleError(f"{out} lies among the input images. Write to a folder outside them.")
     embeddings, labels = load(folder, device).embed_files(files)
     with atomic(out / EMBEDDINGS) as vectors, atomic(out / LABELS) as table:
         np.save(vectors, embeddings)
@@ -50,13 +50,13 @@ def embed(
 
 def verify(
     folder: Model,
-    a: Annotated[Path, typer.Argument(help="A picture.")],
+    a: Annotated[Path, typer.Argument(help="An image.")],
     b: Annotated[Path, typer.Argument(help="Another.")],
     far: Far = None,
     device: Device = "auto",
     as_json: AsJson = False,
 ) -> None:
-    """Say whether two pictures show one person."""
+    """Say whether two images show one person."""
     from auricle.recognizer.recognizer import load
 
     answer = load(folder, device).verify(a, b, far)
@@ -71,7 +71,7 @@ def verify(
 def identify(
     folder: Model,
     gallery: Annotated[Path, typer.Argument(help="Known people, as a folder or a manifest.")],
-    probes: Annotated[list[Path], typer.Argument(help="Pictures to name.")],
+    probes: Annotated[list[Path], typer.Argument(help="Images to name.")],
     top: Annotated[int, typer.Option(help="How many candidates to list.")] = 5,
     far: Far = None,
     threshold: Annotated[float | None, typer.Option(help="Answer nobody below this score.")] = None,

@@ -11,12 +11,12 @@ from auricle.errors import AuricleError
 
 
 def score(
-    embeddings: Annotated[Path, typer.Argument(help="A .npy file with a row for each picture.")],
+    embeddings: Annotated[Path, typer.Argument(help="A .npy file with a row for each image.")],
     labels: Annotated[Path, typer.Argument(help="A CSV file with their `subject` column.")],
     as_json: AsJson = False,
 ) -> None:
     """Exact verification metrics of anyone's embeddings, over all pairs."""
-    from auricle.data.elsewhere import read_array
+    from auricle.data.external import read_array
     from auricle.data.spreadsheets import read_spreadsheet
     from auricle.metrics import verification
 

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 from auricle.config.base import Name, Seed, Settings, Several, Share, Size
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Augmentation, Optimization
-from auricle.config.tools import Finding, Fitted, SamWeights, ToolSettings, Uses
+from auricle.config.tools import AnnotationKind, Fitted, SamWeights, ToolSettings, Uses
 
 Threshold = Annotated[float, Field(gt=0, le=1)]
 By8 = Annotated[int, Field(gt=0, multiple_of=8)]
@@ -21,13 +21,13 @@ class BoxFilter(ToolSettings):
     threshold: Threshold = 0.25
     """The lowest score."""
     max_area: Share = 0.3
-    """The largest share of the picture."""
+    """The largest share of the image."""
 
 
 class ZeroShot(BoxFilter):
     """Accessory boxes from OWL-ViT or Grounding DINO."""
 
-    finds: ClassVar[Finding] = "accessory boxes"
+    finds: ClassVar[AnnotationKind] = "accessory boxes"
     kind: Literal["zero_shot"]
     threshold: Threshold = 0.008
     """The lowest score. OWL-ViT's are this low on close-ups; Grounding DINO needs about 0.3."""
@@ -42,46 +42,46 @@ class ZeroShot(BoxFilter):
     text_threshold: Share = 0.0
     """The lowest score that a box needs for some word of the prompts."""
     square: By32 = 384
-    """The side of the grey square that the picture is shown on. OWL-ViT was trained at 768."""
+    """The side of the grey square that the image is shown on. OWL-ViT was trained at 768."""
     scale: Threshold = 0.85
-    """The share of that side which the picture takes."""
+    """The share of that side which the image takes."""
 
 
 class GivenAccessoryBoxes(BoxFilter):
-    """Your own boxes in YOLO's format, for `raw` pictures: a `.txt` file beside each picture, or
-    at its place under `labels/` instead of `images/`. A picture without one is bare."""
+    """Your own boxes in YOLO's format, for `raw` images: a `.txt` file beside each image, or
+    at its place under `labels/` instead of `images/`. An image without one is unoccluded."""
 
-    finds: ClassVar[Finding] = "accessory boxes"
+    finds: ClassVar[AnnotationKind] = "accessory boxes"
     kind: Literal["given_accessory_boxes"]
     max_area: Share = 1.0
-    """The largest share of the picture; by default any box counts."""
+    """The largest share of the image; by default any box counts."""
 
 
-def label_folders(pictures: Path) -> list[Path]:
-    """Where YOLO's labels for a folder of pictures may lie, in the order that they count."""
-    before, images, after = f"{pictures.absolute().as_posix()}/".rpartition("/images/")
-    return [Path(f"{before}/labels/{after}"), pictures] if images else [pictures]
+def label_folders(arrays: Path) -> list[Path]:
+    """Where YOLO's labels for a folder of images may lie, in the order that they count."""
+    before, images, after = f"{arrays.absolute().as_posix()}/".rpartition("/images/")
+    return [Path(f"{before}/labels/{after}"), arrays] if images else [arrays]
 
 
 class Learner(Fitted):
-    """What learns from a teacher, and from accessories drawn onto the ears that it finds bare."""
+    """What learns from a teacher, and from accessories drawn onto the ears that it finds unoccluded."""
 
     teacher: Name
     """A tool that finds the same kind of thing."""
     min_confidence: Share = 0.55
-    """Its less confident findings are not learned from."""
+    """Its less confident annotations are not learned from."""
     bare_by: Name | None = None
-    """A quicker tool that finds accessories, to pick more bare pictures than the teacher sees."""
+    """A quicker tool that finds accessories, to pick more unoccluded images than the teacher sees."""
     bare_pictures: PositiveInt = 3000
     """How many it picks from, in each set of `fit_on`."""
     composites: NonNegativeInt = 2000
-    """How many pictures to make from the bare ones. A quarter stay bare."""
+    """How many images to make from the unoccluded ones. A quarter stay unoccluded."""
     ears: Name | None = None
     """A tool that makes ear masks, to place the composites."""
     augmentation: Augmentation = Augmentation(
         min_area=0.8, rotation=15, crop=0.2, blur_chance=0.2, blur_radius=1, noise=0.03, hue=0.02
     )
-    """Boxes and masks move with their pictures."""
+    """Boxes and masks move with their images."""
 
     @model_validator(mode="after")
     def _composites_need_ears(self) -> Self:
@@ -99,7 +99,7 @@ class Learner(Fitted):
 class Yolo(Learner, BoxFilter):
     """Accessory boxes from YOLOv10. It needs the extra `yolo`, which is under the AGPL."""
 
-    finds: ClassVar[Finding] = "accessory boxes"
+    finds: ClassVar[AnnotationKind] = "accessory boxes"
     kind: Literal["yolo"]
     size: Literal["n", "s", "m", "b", "l", "x"] = "n"
     """The network."""
@@ -123,15 +123,15 @@ class Yolo(Learner, BoxFilter):
 class AccessoryMasks(ToolSettings):
     """What both makers of accessory masks take."""
 
-    finds: ClassVar[Finding] = "accessory masks"
+    finds: ClassVar[AnnotationKind] = "accessory masks"
     working_size: PositiveInt = 256
-    """The longer side at which masks are tidied. At a small picture's own, a stud would vanish."""
+    """The longer side at which masks are tidied. At a small image's own, a stud would vanish."""
     dilation: NonNegativeInt = 0
     """Pixels, at that size, that the mask grows by in the end."""
 
 
 class DetectAndSegment(AccessoryMasks, SamWeights):
-    """Accessory masks as published: SAM 2 on the detectors' boxes. It takes seconds a picture on
+    """Accessory masks as published: SAM 2 on the detectors' boxes. It takes seconds an image on
     a CPU."""
 
     kind: Literal["detect_and_segment"]
@@ -148,7 +148,7 @@ class DetectAndSegment(AccessoryMasks, SamWeights):
 
 
 class FastMasker(Learner, AccessoryMasks):
-    """Accessory masks from a small network, at milliseconds a picture."""
+    """Accessory masks from a small network, at milliseconds an image."""
 
     kind: Literal["fast_masker"]
     threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
@@ -172,9 +172,9 @@ class FastMasker(Learner, AccessoryMasks):
 
 
 class GivenAccessoryMasks(ToolSettings):
-    """Your own accessory masks of `raw` pictures. They follow them through crops and turns."""
+    """Your own accessory masks of `raw` images. They follow them through crops and turns."""
 
-    finds: ClassVar[Finding] = "accessory masks"
+    finds: ClassVar[AnnotationKind] = "accessory masks"
     kind: Literal["given_accessory_masks"]
     column: str = "accessory_mask"
     """The manifest's column of mask files, which are brighter on the accessory than elsewhere."""
@@ -197,10 +197,10 @@ class Identity(Settings):
 class EarDiffusion(Fitted):
     """A small diffusion model that fills holes in ears, for `step: diffusion`."""
 
-    finds: ClassVar[Finding] = "fillings"
+    finds: ClassVar[AnnotationKind] = "fillings"
     kind: Literal["ear_diffusion"]
     bare_by: Name
-    """A tool that finds accessories. Only the pictures that it finds bare are trained on."""
+    """A tool that finds accessories. Only the images that it finds unoccluded are trained on."""
     canvas: tuple[By8, By8] = (48, 64)
     """Width and height that it works at, in multiples of 8."""
     width: By8 = 32

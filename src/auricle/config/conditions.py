@@ -16,7 +16,7 @@ from pydantic import (
 
 from auricle.config.base import Name, Seed, Settings, Several, Share
 from auricle.config.model_names import CODE_PATTERN, HUB_PREFIX
-from auricle.config.tools import Finding, Uses
+from auricle.config.tools import AnnotationKind, Uses
 
 _BIG_LAMA = (
     "https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt"
@@ -31,7 +31,7 @@ class Step(Settings):
 
     @property
     def annotators(self) -> list[str]:
-        """The tools whose findings it gets."""
+        """The tools whose annotations it gets."""
         return []
 
     @property
@@ -40,7 +40,7 @@ class Step(Settings):
 
 
 class ToolStep(Step):
-    needs: ClassVar[Finding]
+    needs: ClassVar[AnnotationKind]
     tool_key: ClassVar[str]
 
     @property
@@ -93,7 +93,7 @@ class Align(ToolStep):
     margin: Share = 0.05
     """Added on each side, as a share of the box."""
     fill: Literal["reflect", "black"] = "reflect"
-    """Beyond the picture's edge: its reflection, or black as in the paper."""
+    """Beyond the image's edge: its reflection, or black as in the paper."""
 
 
 class Occlude(ToolStep):
@@ -117,14 +117,14 @@ class Occlude(ToolStep):
 
 
 class Gate(Settings):
-    """A picture stays as it is unless its mask meets all of these."""
+    """An image stays as it is unless its mask meets all of these."""
 
     min_confidence: Share = 0.5
     """The tool's lowest confidence. At a tool's own threshold that is 0.5."""
     min_area: Share = 0.01
-    """The smallest share of the picture. Smaller accessories do less harm than a filling."""
+    """The smallest share of the image. Smaller accessories do less harm than an inpainting."""
     max_area: Share = 0.35
-    """The largest share of the picture."""
+    """The largest share of the image."""
     max_blobs: PositiveInt = 3
     """The most separate pieces."""
 
@@ -141,7 +141,7 @@ class Restore(ToolStep):
 
 
 class Blank(Restore):
-    """Fill with the mean colour of the rest of the picture."""
+    """Fill with the mean colour of the rest of the image."""
 
     step: Literal["blank"]
 
@@ -215,8 +215,8 @@ class OwnStep(Step):
         return dict.fromkeys(self.mask, "any masks")
 
 
-class GivenPictures(Step):
-    """Pictures that were processed elsewhere. One without a counterpart stays as in `from`."""
+class GivenImages(Step):
+    """Images that were processed elsewhere. One without a counterpart stays as in `from`."""
 
     step: Literal["given"]
     folders: dict[Name, Path]
@@ -226,7 +226,7 @@ class GivenPictures(Step):
 GeometryStep = Locate | Crop | Align
 RestoringStep = Blank | OpenCv | Lama | Diffusion
 BuiltInStep = GeometryStep | Occlude | RestoringStep
-AnyCondition = BuiltInStep | OwnStep | GivenPictures
+AnyCondition = BuiltInStep | OwnStep | GivenImages
 
 
 def _kind_of_step(given: Any) -> Any:
@@ -243,7 +243,7 @@ Condition = Annotated[
     | Annotated[OpenCv, Tag("opencv")]
     | Annotated[Lama, Tag("lama")]
     | Annotated[Diffusion, Tag("diffusion")]
-    | Annotated[GivenPictures, Tag("given")]
+    | Annotated[GivenImages, Tag("given")]
     | Annotated[OwnStep, Tag("<module>:<name>")],
     Discriminator(_kind_of_step),
 ]

@@ -60,19 +60,19 @@ class Synthesis(Settings):
     subjects: PositiveInt = 20
     """People."""
     pictures: PositiveInt = 10
-    """Pictures of each, alternating between the sides."""
+    """Images of each, alternating between the sides."""
     size: Size = (128, 176)
     """Width and height."""
     max_angle: Annotated[float, Field(ge=0, le=45)] = 25.0
     """The largest tilt, in degrees."""
     accessory_rate: Share = 0.3
-    """The share of pictures with an earring or earbud."""
+    """The share of images with an earring or earbud."""
     seed: NonNegativeInt = 0
     """Another seed draws other people."""
 
 
 class Dataset(Settings):
-    """A collection of pictures. It is only ever read."""
+    """A collection of images. It is only ever read."""
 
     layout: Layout
     """How the files lie; see docs/datasets.md."""
@@ -90,9 +90,9 @@ class Dataset(Settings):
     parts: dict[Name, Part | Literal["rest"]] = Field(default={})
     """Named sets of subjects, used as `<id>:<part>`."""
     max_side: PositiveInt = 512
-    """Larger pictures are shrunk to this many pixels when they are decoded."""
+    """Larger images are shrunk to this many pixels when they are decoded."""
     max_per_subject: PositiveInt | None = None
-    """Take only each subject's first pictures, in the order of their ids."""
+    """Take only each subject's first images, in the order of their ids."""
     max_unreadable: Share = 0.05
     """The run stops if a larger share of the files can't be read."""
     shards: PositiveInt = 1

@@ -10,22 +10,22 @@ from auricle.config.base import Name, Seed, Settings, Several, Size, unknown
 from auricle.config.model_names import VGG_CANVAS, VGGS, ModelName, is_given
 
 GIVEN_RECIPE = "given"  # what given embeddings are listed under
-ELSEWHERE = "elsewhere"  # and what they were trained on
+EXTERNAL = "elsewhere"  # and what they were trained on
 
 
 class Split(Settings):
-    """Which pictures train and which test. Every model with the same seed gets the same split."""
+    """Which images train and which test. Every model with the same seed gets the same split."""
 
     by: Literal["stratified", "column", "group"] = "stratified"
     """At random within each subject; as `column` says (`test`, or `train` or `val`, which both
-    train); or at random, but keeping together a subject's pictures that share a value of
+    train); or at random, but keeping together a subject's images that share a value of
     `column`."""
     column: str | None = None
     """A column of the manifest."""
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.4
-    """The share of pictures to test on, unless a column decides."""
+    """The share of images to test on, unless a column decides."""
     validate_only: bool = False
-    """Leave the test pictures out and split the training pictures again, to try settings."""
+    """Leave the test images out and split the training images again, to try settings."""
 
     @model_validator(mode="after")
     def _column_where_needed(self) -> Self:
@@ -73,7 +73,7 @@ class GivenEmbeddings(Settings):
     folders: dict[Name, Path]
     """By dataset, a folder with `embeddings.npy`, and a `labels.csv` with each row's `path`."""
     condition: Name = "raw"
-    """The condition of the pictures that they were computed from."""
+    """The condition of the images that they were computed from."""
 
 
 class Member(Settings):
@@ -85,19 +85,19 @@ class Member(Settings):
     """A name from `recipes`."""
 
 
-class Scorer(Member):
-    """One member of a verification committee."""
+class EnsembleMember(Member):
+    """One member of a verification ensemble."""
 
     recipe: Name = GIVEN_RECIPE
     """A name from `recipes`. Given embeddings need none."""
     condition: Name | None = None
-    """The condition that it trains and is tested in. By default, the committee's."""
+    """The condition that it trains and is tested in. By default, the ensemble's."""
     weight: PositiveFloat = 1.0
     """How much its cosine counts beside the others'."""
 
 
 class Timing(Settings):
-    """A measurement of size and training speed, on random weights and pictures (Table 5)."""
+    """A measurement of size and training speed, on random weights and images (Table 5)."""
 
     models: Several[ModelName] = Field(default=list(VGGS))
     """Models to measure."""
@@ -106,7 +106,7 @@ class Timing(Settings):
     canvas: Size = VGG_CANVAS
     """Width and height of the input."""
     batch_size: Annotated[int, Field(ge=2)] = 25
-    """Pictures in a step."""
+    """Images in a step."""
     batches: PositiveInt = 3
     """Steps timed, after one that is not. The median counts."""
 
@@ -118,7 +118,7 @@ class Comparison(Settings):
     """A difference to test: the first value minus the second, with all else equal. Give one key."""
 
     model: Pair | None = None
-    """Two models or committees."""
+    """Two models or ensembles."""
     recipe: Pair | None = None
     """Two recipes."""
     condition: Pair | None = None
@@ -149,7 +149,7 @@ class Study(Settings):
     compare: Several[Comparison] = Field(default=[])
     """Differences to test. Their p-values are corrected together."""
     breakdowns: Several[str] = Field(default=[])
-    """Columns of the manifest to give metrics by, or `size` for thirds by picture size.
+    """Columns of the manifest to give metrics by, or `size` for thirds by image size.
     Verification adds `accessory_found` by itself where a condition restores."""
 
     def member(self, given: str | Member) -> Member:
@@ -163,10 +163,10 @@ class Study(Settings):
             )
         return Member(model=given, recipe=self.grid.recipe[0])
 
-    def _check_committees(self, committees: Mapping[str, Sequence[str | Member]]) -> None:
-        for name, members in committees.items():
+    def _check_ensembles(self, ensembles: Mapping[str, Sequence[str | Member]]) -> None:
+        for name, members in ensembles.items():
             if name in self.grid.model:
-                raise ValueError(f"'{name}' is a model's name; give the committee its own.")
+                raise ValueError(f"'{name}' is a model's name; give the ensemble its own.")
             for member in map(self.member, members):
                 if member.recipe == GIVEN_RECIPE and not is_given(member.model):
                     raise ValueError(f"{member.model} in '{name}' needs a `recipe`; add one.")
@@ -176,10 +176,10 @@ class Study(Settings):
                         f"{member.model} in '{name}' takes no `recipe` or `condition`; remove it."
                     )
 
-    def _check_comparisons(self, committees: Iterable[str], tested_in: list[str]) -> None:
+    def _check_comparisons(self, ensembles: Iterable[str], tested_in: list[str]) -> None:
         grid = self.grid
         values = {
-            "model": [*grid.model, *committees],
+            "model": [*grid.model, *ensembles],
             "recipe": grid.recipe,
             "condition": tested_in,
         }
@@ -190,7 +190,7 @@ class Study(Settings):
 
 
 class Identification(Study):
-    """Closed-set identification: train on some pictures of each subject, and name the others."""
+    """Closed-set identification: train on some images of each subject, and name the others."""
 
     study: Literal["identification"]
     datasets: Annotated[Several[str], Field(min_length=1)]
@@ -209,14 +209,14 @@ class Identification(Study):
 
     @model_validator(mode="after")
     def _names_are_clear(self) -> Self:
-        self._check_committees(self.committees)
+        self._check_ensembles(self.committees)
         if any(is_given(self.member(given).model) for given in self.gradcam):
             raise ValueError("Grad-CAM needs a network; take given embeddings out of `gradcam`.")
         self._check_comparisons(self.committees, self.grid.condition)
         return self
 
-    def entrants(self) -> list[tuple[str, list[Member]]]:
-        """What gets a row in the results: each model of the grid alone, then the committees."""
+    def systems(self) -> list[tuple[str, list[Member]]]:
+        """What gets a row in the results: each model of the grid alone, then the ensembles."""
         alone = [(member.model, [member]) for member in self.grid.members]
         together = [
             (name, [self.member(given) for given in members])
@@ -226,7 +226,7 @@ class Identification(Study):
 
 
 class Verification(Study):
-    """Train on some subjects, and score all pairs of pictures of others."""
+    """Train on some subjects, and score all pairs of images of others."""
 
     study: Literal["verification"]
     train: str
@@ -242,9 +242,9 @@ class Verification(Study):
     )
     """A pair is genuine if it shows one person, or only if it shows one ear."""
     sides: Name | None = None
-    """A tool that finds sides, for pictures whose side isn't known."""
-    committees: dict[Name, Annotated[Several[ModelName | Scorer], Field(min_length=2)]] = Field(
-        default={}
+    """A tool that finds sides, for images whose side isn't known."""
+    committees: dict[Name, Annotated[Several[ModelName | EnsembleMember], Field(min_length=2)]] = (
+        Field(default={})
     )
     """Named lists of members, whose cosines are averaged. A bare model takes the grid's recipe,
     if there is only one."""
@@ -255,13 +255,13 @@ class Verification(Study):
             raise ValueError(
                 "`train`, `validation` and `test` must differ. Divide a dataset with `parts`."
             )
-        self._check_committees(self.committees)
+        self._check_ensembles(self.committees)
         self._check_comparisons(self.committees, self.test_conditions or self.grid.condition)
         return self
 
-    def scorers(self, committee: str) -> list[Scorer]:
-        members = map(self.member, self.committees[committee])
-        return [Scorer.model_validate(member.model_dump()) for member in members]
+    def ensemble_members(self, ensemble: str) -> list[EnsembleMember]:
+        members = map(self.member, self.committees[ensemble])
+        return [EnsembleMember.model_validate(member.model_dump()) for member in members]
 
 
 class Preparation(Settings):
@@ -279,7 +279,7 @@ class Preparation(Settings):
 
 
 class Occlusion(Settings):
-    """A benchmark with known truth: occlude bare ears, restore them, and verify."""
+    """A benchmark with known truth: occlude unoccluded ears, restore them, and verify."""
 
     study: Literal["occlusion"]
     models_of: Name
@@ -289,11 +289,11 @@ class Occlusion(Settings):
     pictures: PositiveInt = 1000
     """How many to take from each, spread evenly over its subjects."""
     bare_by: Name
-    """A tool that finds accessories. Only the pictures that it finds bare are kept."""
+    """A tool that finds accessories. Only the images that it finds unoccluded are kept."""
     occluded: Name
-    """A condition with `step: occlude`. Its `from` gives the clean pictures."""
+    """A condition with `step: occlude`. Its `from` gives the clean images."""
     restored: Annotated[Several[Name], Field(min_length=1)]
-    """Conditions whose last step is tried on the occluded pictures, with the true masks and with
+    """Conditions whose last step is tried on the occluded images, with the true masks and with
     its own tool's. A step of yours gets only its tools'."""
 
 

@@ -20,10 +20,10 @@ _OVERRIDES = ("per_dataset", "per_model")
 
 
 class Augmentation(Settings):
-    """Random changes to each training picture. Zero turns a step off; for `min_area`, 1 does."""
+    """Random changes to each training image. Zero turns a step off; for `min_area`, 1 does."""
 
     min_area: Annotated[float, Field(gt=0, le=1)] = 0.7
-    """The picture is scaled to between this share of the canvas's area and all of it."""
+    """The image is scaled to between this share of the canvas's area and all of it."""
     rotation: NonNegativeFloat = 45.0
     """The largest turn, in degrees."""
     shear: Share = 0.05
@@ -34,7 +34,7 @@ class Augmentation(Settings):
     """Shrink a turned image until it fits the canvas, so that the turn cuts no corner off. This
     is the ensembles paper's fifth step."""
     blur_chance: Share = 0.5
-    """How often the picture is blurred."""
+    """How often the image is blurred."""
     blur_radius: PositiveInt = 3
     """The Gaussian kernel's radius in pixels. Its standard deviation is half of that."""
     noise: Share = 0.1
@@ -48,7 +48,7 @@ class Augmentation(Settings):
     hue: Annotated[float, Field(ge=0, le=0.5)] = 0.05
     """The largest shift of hue, as a share of the colour circle."""
     flip_chance: Share = 0.5
-    """How often the picture is mirrored. Never, where each side is a class of its own."""
+    """How often the image is mirrored. Never, where each side is a class of its own."""
 
     def without_flip(self) -> Self:
         return self.model_copy(update={"flip_chance": 0})
@@ -58,7 +58,7 @@ class Optimization(Settings):
     """How the training loop runs."""
 
     epochs: PositiveInt = 500
-    """Passes over the training pictures. The last epoch's model is the result."""
+    """Passes over the training images. The last epoch's model is the result."""
     batch_size: Annotated[int, Field(ge=2)] = 25
     """Images that pass through the network together."""
     accumulate: PositiveInt = 1
@@ -94,17 +94,17 @@ class Optimization(Settings):
 
 
 class Probe(Settings):
-    """A ridge classifier on frozen features. Leaving out one training picture at a time picks
+    """A ridge classifier on frozen features. Leaving out one training image at a time picks
     the stage, the grid and the penalty, and sets the posteriors' temperature."""
 
     mirror: bool = True
-    """Also fit on a mirrored copy of each picture."""
+    """Also fit on a mirrored copy of each image."""
     augmented_copies: NonNegativeInt = 0
     """Also fit on this many copies drawn by the recipe's `augmentation`."""
     stages: PositiveInt = 3
     """How many of the backbone's last stages to try."""
     grids: Annotated[Several[PositiveInt], Field(min_length=1)] = Field(default=[1, 3, 6, 10])
-    """Pooling grids to try, each as the number of cells down the picture."""
+    """Pooling grids to try, each as the number of cells down the image."""
     penalties: Annotated[Several[PositiveFloat], Field(min_length=1)] = Field(
         default=[0.001, 0.01, 0.1, 1.0]
     )
@@ -126,12 +126,12 @@ class Refinement(Settings):
     """What is added to a trained embedding network. Changing it trains nothing again."""
 
     mirror: bool = True
-    """Average each picture's embedding with its mirror's. That brings a person's two ears
+    """Average each image's embedding with its mirror's. That brings a person's two ears
     together, which suits the protocol `subject` and not `ear`."""
     pictures: PositiveInt = 3000
-    """How many training pictures to take the mean and the whitening from."""
+    """How many training images to take the mean and the whitening from."""
     whitening: Annotated[float, Field(ge=0, lt=1)] = 0.25
-    """How far to damp the directions in which one person's pictures vary. Above 0, those in which
+    """How far to damp the directions in which one person's images vary. Above 0, those in which
     people differ are favoured too. With 0, embeddings are only centred on the training mean."""
 
 
@@ -147,9 +147,9 @@ class Recipe(Optimization):
     fit: Literal["pad", "stretch"] = "pad"
     """Keep the aspect ratio and fill the rest of the canvas, or stretch to it."""
     fill: Literal["mean"] | tuple[Level, Level, Level] = "mean"
-    """The canvas's colour: the training pictures' mean pixel, or red, green and blue."""
+    """The canvas's colour: the training images' mean pixel, or red, green and blue."""
     normalize: Literal["data", "model"] = "data"
-    """Take the mean and deviation from the training pictures, or use the model's own."""
+    """Take the mean and deviation from the training images, or use the model's own."""
     augmentation: Augmentation | None = Augmentation()
     """null for none."""
     freeze_statistics: bool = True

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from auricle.config.accessory_tools import DetectAndSegment, EarDiffusion, FastMasker, Identity
 from auricle.config.base import merged, unknown
-from auricle.config.conditions import GivenPictures, Occlude, OwnStep, Restore
+from auricle.config.conditions import GivenImages, Occlude, OwnStep, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import (
     GIVEN_RECIPE,
@@ -30,10 +30,10 @@ from auricle.config.model_names import (
     is_own,
     parse_vit,
 )
-from auricle.config.occlusion_jobs import CLEAN, OCCLUDED
 from auricle.config.schema import BUILT_IN_TOOLS, Config, GivenTool, explain
 from auricle.config.tools import Fitted, FittedTool, Need
 from auricle.errors import AuricleError
+from auricle.plan.occlusion import CLEAN, OCCLUDED
 
 Problems = Iterator[str]
 _RAW_ONLY = ("given_masks", "given_boxes", "given_accessory_boxes")
@@ -143,10 +143,10 @@ def _tools_and_conditions(config: Config) -> Problems:
         for used, need in tool.uses.items():
             yield from _tool(config, place, used, need, condition)
     if "raw" in config.conditions:
-        yield "conditions.raw: `raw` means the pictures as they came; choose another name."
+        yield "conditions.raw: `raw` means the images as they came; choose another name."
     for name, step in config.conditions.items():
         yield from _conditions(config, f"conditions.{name}", [step.source])
-        if isinstance(step, GivenPictures):
+        if isinstance(step, GivenImages):
             yield from _undefined(f"conditions.{name}", "dataset", step.folders, config.datasets)
         for used, need in step.uses.items():
             yield from _tool(config, f"conditions.{name}", used, need, step.source)
@@ -188,9 +188,9 @@ def _occlusion(config: Config, place: str, experiment: Occlusion) -> Problems:
         named(config.conditions, Restore | OwnStep),
     )
     yield from _undefined(place, "verification experiment", [experiment.models_of], scoring)
-    scorer = config.experiments.get(experiment.models_of)
-    if isinstance(scorer, Verification) and not scorer.grid.networks:
-        yield f"{place}: given embeddings can't score new pictures; add a network to that grid."
+    member = config.experiments.get(experiment.models_of)
+    if isinstance(member, Verification) and not member.grid.networks:
+        yield f"{place}: given embeddings can't score new images; add a network to that grid."
     yield from _datasets(config, place, experiment.test)
     yield from _undefined(place, "occluding condition", [experiment.occluded], occluding)
     yield from _undefined(place, "restoring condition", experiment.restored, restoring)
@@ -217,9 +217,11 @@ def _study(config: Config, place: str, experiment: Identification | Verification
         held_out = [*experiment.test, *filter(None, [experiment.validation])]
         yield from _datasets(config, place, [experiment.train, *held_out])
         yield from _conditions(config, place, experiment.test_conditions or [])
-        scorers = [each for name in experiment.committees for each in experiment.scorers(name)]
+        members = [
+            each for name in experiment.committees for each in experiment.ensemble_members(name)
+        ]
         yield from _conditions(
-            config, place, [each.condition for each in scorers if each.condition]
+            config, place, [each.condition for each in members if each.condition]
         )
         if experiment.sides:
             yield from _tool(config, place, experiment.sides, "sides", "raw")
@@ -228,10 +230,10 @@ def _study(config: Config, place: str, experiment: Identification | Verification
 
 def _members_of(experiment: Identification | Verification) -> list[Member]:
     if isinstance(experiment, Identification):
-        named = [member for _, group in experiment.entrants() for member in group]
+        named = [member for _, group in experiment.systems() for member in group]
         return [*experiment.grid.members, *named, *map(experiment.member, experiment.gradcam)]
-    scorers = (each for name in experiment.committees for each in experiment.scorers(name))
-    return [*experiment.grid.members, *scorers]
+    members = (each for name in experiment.committees for each in experiment.ensemble_members(name))
+    return [*experiment.grid.members, *members]
 
 
 def _all_members(config: Config) -> list[Member | Identity]:
@@ -296,7 +298,7 @@ def _tool(config: Config, place: str, name: str, needed: Need, condition: str) -
     detectors = tool.detectors if isinstance(tool, DetectAndSegment) else []
     for each in [name, *detectors] if condition != "raw" else []:
         if each in tools and tools[each].kind in _RAW_ONLY:
-            yield f"{place}: '{each}' is of `raw` pictures, not '{condition}'; start from `raw`."
+            yield f"{place}: '{each}' is of `raw` images, not '{condition}'; start from `raw`."
 
 
 def _weights(config: Config, place: str, model: str) -> Problems:

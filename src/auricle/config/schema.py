@@ -51,7 +51,7 @@ class Config(Settings):
     """The most threads for one network's job; by default 8, a GPU's share of the cores, or a
     cluster's `max_threads`. Many small jobs finish sooner side by side, with 1."""
     trial: bool = False
-    """Shorten every job, to try a setup: four pictures a subject, one epoch and one seed. Results
+    """Shorten every job, to try a setup: four images a subject, one epoch and one seed. Results
     go to `results/<name>-trial/`."""
     checkpoint_minutes: PositiveFloat = 5.0
     """How much training a killed job may lose."""

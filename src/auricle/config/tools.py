@@ -9,8 +9,10 @@ from auricle.config.base import Name, Seed, Settings, Several, Share, Size
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Augmentation, Optimization
 
-Finding = Literal["sides", "masks", "boxes", "accessory boxes", "accessory masks", "fillings"]
-Need = Finding | Literal["accessories", "any masks"]
+AnnotationKind = Literal[
+    "sides", "masks", "boxes", "accessory boxes", "accessory masks", "fillings"
+]
+Need = AnnotationKind | Literal["accessories", "any masks"]
 Uses = Mapping[str, Need]  # by a tool's name
 
 _EITHER = {
@@ -20,7 +22,7 @@ _EITHER = {
 
 
 class ToolSettings(Settings):
-    finds: ClassVar[Finding]
+    finds: ClassVar[AnnotationKind]
 
     @property
     def uses(self) -> Uses:
@@ -36,18 +38,18 @@ class Fitted(ToolSettings):
     fit_on: Annotated[Several[str], Field(min_length=1)]
     """Datasets, or parts such as `earvn:train`."""
     condition: Name = "raw"
-    """The condition that their pictures are taken in."""
+    """The condition that their images are taken in."""
     pictures: PositiveInt = 200
     """How many to take from each, spread evenly over its subjects."""
     seed: Seed = 0
-    """Draws the pictures, and seeds the fit."""
+    """Draws the images, and seeds the fit."""
 
 
 class MirrorProbe(Fitted):
-    """Sides, from how a picture's frozen features differ from its mirror's. Put your own pictures
+    """Sides, from how an image's frozen features differ from its mirror's. Put your own images
     in `fit_on` too: it adapts to those of unknown side."""
 
-    finds: ClassVar[Finding] = "sides"
+    finds: ClassVar[AnnotationKind] = "sides"
     pretrained: ClassVar[bool] = True
     kind: Literal["mirror_probe"]
     model: ModelName = "dinov2_small"
@@ -57,13 +59,13 @@ class MirrorProbe(Fitted):
     canvas: Size = (56, 84)
     """Width and height of its input."""
     augmentation: Augmentation = Augmentation(rotation=35, crop=0.3, blur_chance=0, noise=0)
-    """Draws one more copy of each picture. Its flip is ignored."""
+    """Draws one more copy of each image. Its flip is ignored."""
 
 
 class SideNetwork(Fitted):
-    """Sides, from a network trained on pictures and their mirrored copies."""
+    """Sides, from a network trained on images and their mirrored copies."""
 
-    finds: ClassVar[Finding] = "sides"
+    finds: ClassVar[AnnotationKind] = "sides"
     kind: Literal["side_network"]
     model: ModelName = "iresnet100"
     """The network."""
@@ -76,7 +78,7 @@ class SideNetwork(Fitted):
     )
     """How it trains."""
     augmentation: Augmentation = Augmentation(rotation=30, crop=0.5)
-    """Its flip is ignored, since every picture is also shown mirrored."""
+    """Its flip is ignored, since every image is also shown mirrored."""
 
 
 class SamWeights(ToolSettings):
@@ -97,16 +99,16 @@ class SamWeights(ToolSettings):
 
 
 class Sam2(SamWeights):
-    """Ear masks from SAM 2 itself, at seconds a picture on a CPU."""
+    """Ear masks from SAM 2 itself, at seconds an image on a CPU."""
 
-    finds: ClassVar[Finding] = "masks"
+    finds: ClassVar[AnnotationKind] = "masks"
     kind: Literal["sam2"]
 
 
 class Student(Fitted):
     """Ear masks from a small network that learns them from a teacher."""
 
-    finds: ClassVar[Finding] = "masks"
+    finds: ClassVar[AnnotationKind] = "masks"
     kind: Literal["student"]
     teacher: Name = "sam2"
     """A tool that makes masks. Unless you define it, `sam2` is that kind with its defaults."""
@@ -131,7 +133,7 @@ class Student(Fitted):
     augmentation: Augmentation = Augmentation(
         rotation=40, crop=0.35, blur_chance=0.2, blur_radius=2, noise=0.05, brightness=0.4
     )
-    """Masks move with their pictures."""
+    """Masks move with their images."""
 
     @property
     def uses(self) -> Uses:
@@ -139,27 +141,27 @@ class Student(Fitted):
 
 
 class GivenMasks(ToolSettings):
-    """Your own ear masks, for `raw` pictures."""
+    """Your own ear masks, for `raw` images."""
 
-    finds: ClassVar[Finding] = "masks"
+    finds: ClassVar[AnnotationKind] = "masks"
     kind: Literal["given_masks"]
     column: str = "ear_mask"
     """The manifest's column of mask files, which are brighter on the ear than elsewhere."""
 
 
 class GivenBoxes(ToolSettings):
-    """Your own ear boxes, for `raw` pictures."""
+    """Your own ear boxes, for `raw` images."""
 
-    finds: ClassVar[Finding] = "boxes"
+    finds: ClassVar[AnnotationKind] = "boxes"
     kind: Literal["given_boxes"]
     columns: tuple[str, str, str, str] = ("left", "top", "right", "bottom")
-    """The manifest's columns for these four edges, in pixels of the upright picture."""
+    """The manifest's columns for these four edges, in pixels of the upright image."""
 
 
 class Detector(ToolSettings):
     """Ear boxes from a zero-shot detector."""
 
-    finds: ClassVar[Finding] = "boxes"
+    finds: ClassVar[AnnotationKind] = "boxes"
     kind: Literal["ear_detector"]
     weights: str = "hub:google/owlvit-base-patch32"
     """An OWL-ViT model, or a Grounding DINO such as `hub:IDEA-Research/grounding-dino-base`."""
@@ -170,7 +172,7 @@ class Detector(ToolSettings):
     scales: Annotated[Several[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)] = Field(
         default=[1.0, 0.35]
     )
-    """Shares of a grey square that the picture is shown at. Close-ups need a small one."""
+    """Shares of a grey square that the image is shown at. Close-ups need a small one."""
 
 
 FittedTool = MirrorProbe | SideNetwork | Student

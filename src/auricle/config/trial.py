@@ -5,16 +5,16 @@ from typing import Any
 from auricle.config.schema import Config
 
 MINUTES = 30  # the most that a trial's job asks for at first
-_PICTURES_A_SUBJECT = 4
-# Tools keep their epochs. On so few pictures those are quick, and later steps need usable masks.
+_IMAGES_A_SUBJECT = 4
+# Tools keep their epochs. On so few images those are quick, and later steps need usable masks.
 _MOST = {"pictures": 48, "bare_pictures": 48, "composites": 400}
 
 
 def shortened(config: Config) -> Config:
     given = config.model_dump(mode="json", by_alias=True)
     for dataset in given["datasets"].values():
-        limit = dataset["max_per_subject"] or _PICTURES_A_SUBJECT
-        dataset |= {"max_per_subject": min(limit, _PICTURES_A_SUBJECT), "shards": 1}
+        limit = dataset["max_per_subject"] or _IMAGES_A_SUBJECT
+        dataset |= {"max_per_subject": min(limit, _IMAGES_A_SUBJECT), "shards": 1}
     for recipe in given["recipes"].values():
         for values in [recipe, *recipe["per_dataset"].values(), *recipe["per_model"].values()]:
             values |= {"epochs": 1, "warmup_epochs": 0, "drop_last": False}
@@ -25,7 +25,7 @@ def shortened(config: Config) -> Config:
 
 def _shorten(entry: dict[str, Any], selected_seeds: list[int] | None) -> None:
     entry |= {key: min(entry[key], most) for key, most in _MOST.items() if key in entry}
-    if "split" in entry:  # a subject's first few pictures may all be of one sitting or role
+    if "split" in entry:  # a subject's first few images may all be of one sitting or role
         entry["split"] |= {"by": "stratified", "column": None}
     if entry.get("timing"):
         entry["timing"]["batches"] = 1

@@ -1,1 +1,1 @@
-"""Pictures, manifests, dataset readers, downloads, splits and synthetic ears."""
+"""Images, manifests, dataset readers, downloads, splits and synthetic ears."""

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from auricle.data.pictures import Pixels
+from auricle.data.decoding import Pixels
 from auricle.files import link_or_copy
 
 Row = Mapping[str, Any]

@@ -9,6 +9,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from auricle.config.releases import RELEASES
+from auricle.data.decoding import MissingDecoder, Pixels, UnreadableImage, capped, read_image
 from auricle.data.image_set import (
     ImageSet,
     Row,
@@ -17,9 +18,8 @@ from auricle.data.image_set import (
     shard_of,
     write_image_set,
 )
-from auricle.data.layouts import Listing, read_layout
-from auricle.data.listing import record_sources, root_of
-from auricle.data.pictures import MissingDecoder, Pixels, UnreadablePicture, capped, read_picture
+from auricle.data.layouts.listing import record_sources, root_of
+from auricle.data.layouts.readers import Listing, read_layout
 from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
 from auricle.files import write_json
@@ -38,31 +38,31 @@ def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = 
     whole_folder = layout not in ("manifest", "synthetic")
     record = out / "sources.json"
     record_sources(root_of(location), listing.sources, record, whole_folder=whole_folder)
-    log.info("Found %d pictures of %d subjects", len(files), files["subject"].nunique())
+    log.info("Found %d images of %d subjects", len(files), files["subject"].nunique())
 
 
 def table_of_files(listing: Listing, location: Path, layout: str) -> pd.DataFrame:
-    """A row for each picture, in the order of their ids, which are unique."""
-    if not listing.pictures:
+    """A row for each image, in the order of their ids, which are unique."""
+    if not listing.images:
         stray = f" {listing.skipped[0]['path']} doesn't, for one." if listing.skipped else ""
         raise AuricleError(
-            f"No picture in {location} fits the {layout} layout.{stray} "
+            f"No image in {location} fits the {layout} layout.{stray} "
             "Check the dataset's `path` and `layout` against docs/datasets.md."
         )
-    files = pd.DataFrame(listing.pictures).sort_values("id", kind="stable")
+    files = pd.DataFrame(listing.images).sort_values("id", kind="stable")
     # A second copy of a folder repeats ids. Cleaning will find which files really are copies.
     copy = files.groupby("id").cumcount()
     files["id"] = files["id"].mask(copy > 0, files["id"] + "#" + (copy + 1).astype(str))
     return files
 
 
-def picture_facts(pixels: Pixels) -> dict[str, Any]:
+def image_attributes(pixels: Pixels) -> dict[str, Any]:
     height, width = pixels.shape[:2]
     digest = pixel_digest(pixels)
     return {"problem": "", "native_width": width, "native_height": height, "digest": digest}
 
 
-def failure_facts(error: UnreadablePicture) -> dict[str, Any]:
+def failure_attributes(error: UnreadableImage) -> dict[str, Any]:
     return {"problem": str(error), "native_width": 0, "native_height": 0, "digest": ""}
 
 
@@ -83,14 +83,14 @@ def decode_shard(
     def decoded() -> Iterator[tuple[Row, Pixels | None]]:
         for file in tqdm(files.itertuples(), "Decoding", len(files), disable=None):
             try:
-                pixels = read_picture(root / str(file.path), apply_exif=apply_exif)
+                pixels = read_image(root / str(file.path), apply_exif=apply_exif)
             except MissingDecoder as error:
                 # Dropping the file would leave it dropped after the decoder is installed.
                 raise AuricleError(f"{root / str(file.path)} can't be read. {error}") from None
-            except UnreadablePicture as error:
-                yield {"id": file.id, **failure_facts(error)}, None
+            except UnreadableImage as error:
+                yield {"id": file.id, **failure_attributes(error)}, None
             else:
-                yield {"id": file.id, **picture_facts(pixels)}, capped(pixels, max_side)
+                yield {"id": file.id, **image_attributes(pixels)}, capped(pixels, max_side)
 
     return write_image_set(out, decoded())
 
@@ -104,10 +104,10 @@ def clean(
     max_unreadable: float = 1.0,
 ) -> ImageSet:
     """Join the shards without unreadable files and duplicates. Writes dropped.csv, summary.json."""
-    facts = pd.concat([shard.manifest for shard in shards if len(shard)])
+    attributes = pd.concat([shard.manifest for shard in shards if len(shard)])
     files = pd.read_parquet(index / "files.parquet")
     skipped = pd.read_parquet(index / "skipped.parquet")
-    kept, dropped = sort_out(files, facts, skipped, max_unreadable)
+    kept, dropped = sort_out(files, attributes, skipped, max_unreadable)
     images = join_shards(shards, out, kept)
     dropped.to_csv(out / "dropped.csv", index=False)
     warnings = [*cleaning_warnings(files, dropped, release), *subject_warnings(kept)]
@@ -120,17 +120,17 @@ def clean(
         "warnings": warnings,
     }
     write_json(out / "summary.json", summary)
-    log.info("Kept %d pictures and dropped %d, as dropped.csv lists", len(kept), len(dropped))
+    log.info("Kept %d images and dropped %d, as dropped.csv lists", len(kept), len(dropped))
     for warning in warnings:
         log.warning(warning)
     return images
 
 
 def sort_out(
-    files: pd.DataFrame, facts: pd.DataFrame, skipped: pd.DataFrame, max_unreadable: float
+    files: pd.DataFrame, attributes: pd.DataFrame, skipped: pd.DataFrame, max_unreadable: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The files to keep with their facts, and all others with the reason to drop them."""
-    files = files.merge(facts, on="id", suffixes=("_given", ""))
+    files = files.merge(attributes, on="id", suffixes=("_given", ""))
     unreadable, readable = files[files["problem"] != ""], files[files["problem"] == ""]
     if readable.empty or len(unreadable) > max_unreadable * len(files):
         examples = "".join(f"\n  {f.path}: {f.problem}" for f in unreadable.head().itertuples())
@@ -140,8 +140,7 @@ def sort_out(
             else "Repair or remove them, or raise the dataset's `max_unreadable`."
         )
         raise AuricleError(
-            f"{len(unreadable)} of {len(files)} pictures can't be read, such as:{examples}\n"
-            + remedy
+            f"{len(unreadable)} of {len(files)} images can't be read, such as:{examples}\n" + remedy
         )
     duplicates = _duplicates(readable)
     explained = unreadable.assign(reason="unreadable: " + unreadable["problem"])
@@ -152,7 +151,7 @@ def sort_out(
 
 
 def _duplicates(files: pd.DataFrame) -> pd.DataFrame:
-    """Every copy but the first of each picture, with the reason to drop it."""
+    """Every copy but the first of each image, with the reason to drop it."""
     first = files.groupby("digest")[["id", "subject"]].transform("first")
     two_subjects = files["subject"] != first["subject"]
     owner = (", which is under subject " + first["subject"]).where(two_subjects, "")
@@ -165,14 +164,14 @@ def cleaning_warnings(
 ) -> Iterator[str]:
     for copy in dropped[dropped["two_subjects"]].itertuples():
         yield (
-            f"One picture lies under two subjects: {copy.id} (subject {copy.subject}) is a "
+            f"One image lies under two subjects: {copy.id} (subject {copy.subject}) is a "
             f"{copy.reason}. Only the latter is kept; check whose it is."
         )
     if release:
         published, subjects = RELEASES[release], files["subject"].nunique()
         if (len(files), subjects) != (published.images, published.subjects):
             yield (
-                f"This copy has {len(files):,} pictures of {subjects:,} subjects, but "
+                f"This copy has {len(files):,} images of {subjects:,} subjects, but "
                 f"{published.title} was published with {published.images:,} of "
                 f"{published.subjects:,}."
             )

@@ -1,4 +1,4 @@
-"""Choosing subjects, and dividing their pictures for closed-set identification."""
+"""Choosing subjects, and dividing their images for closed-set identification."""
 
 import logging
 
@@ -29,14 +29,14 @@ def select_subjects(manifest: pd.DataFrame, selection: Selection) -> pd.DataFram
 
 
 def spread_over_subjects(manifest: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
-    """`count` pictures at random: one of each subject, then a second of each, and so on."""
+    """`count` images at random: one of each subject, then a second of each, and so on."""
     shuffled = manifest.sample(frac=1, random_state=np.random.default_rng(seed))
     turn = shuffled.groupby("subject").cumcount()
     return shuffled.loc[turn.sort_values(kind="stable").index[:count]].sort_index()
 
 
-def split_pictures(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFrame:
-    """Each picture's id, subject and role, which is `train` or `test`."""
+def split_images(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFrame:
+    """Each image's id, subject and role, which is `train` or `test`."""
     if manifest["subject"].nunique() < 2:
         raise AuricleError(
             "Identification needs at least two subjects, and there is only "
@@ -54,12 +54,12 @@ def split_pictures(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFr
     tested_subjects = set(manifest.loc[tested, "subject"])
     if not tested_subjects:
         raise AuricleError(
-            "The split leaves no picture to test on. A subject needs two pictures, or two groups "
+            "The split leaves no image to test on. A subject needs two images, or two groups "
             "under `by: group`, or one marked `test` under `by: column`."
         )
     if strangers := sorted(tested_subjects - trained_subjects):
         raise AuricleError(
-            f"Subjects {', '.join(strangers[:5])} have test pictures but none to train on. "
+            f"Subjects {', '.join(strangers[:5])} have test images but none to train on. "
             f"Mark one of each as `train` in the column '{split.column}'."
         )
     if untested := trained_subjects - tested_subjects:
@@ -94,7 +94,7 @@ def _column(manifest: pd.DataFrame, name: str) -> pd.Series:
 
 def _stratified(subjects: pd.Series, fraction: float, rng: np.random.Generator) -> pd.Series:
     """Each subject gives its share, rounded so that the total is exact. Unlike scikit-learn's
-    splitter, this accepts subjects with one picture and always leaves one to train on."""
+    splitter, this accepts subjects with one image and always leaves one to train on."""
     counts = subjects.value_counts().sort_index()
     quota = (counts * fraction).astype(int)
     remainder = (counts * fraction - quota).round(9)[quota < counts - 1]

@@ -9,8 +9,8 @@ from auricle.data.spelling import folded
 _SHOWN = 5
 
 
-def why_no_study(pictures: pd.DataFrame) -> str | None:
-    counts = pictures["subject"].value_counts()
+def why_no_study(images: pd.DataFrame) -> str | None:
+    counts = images["subject"].value_counts()
     if len(counts) == 1:
         return (
             f"There is only one subject, '{counts.index[0]}', and recognition needs at least two "
@@ -18,18 +18,18 @@ def why_no_study(pictures: pd.DataFrame) -> str | None:
         )
     if counts.max() == 1:
         return (
-            "Every subject has only one picture, and recognition needs a second to compare it "
+            "Every subject has only one image, and recognition needs a second to compare it "
             "with. Add more, or check that the layout finds the subjects where they are."
         )
     return None
 
 
-def subject_warnings(pictures: pd.DataFrame) -> Iterator[str]:
+def subject_warnings(images: pd.DataFrame) -> Iterator[str]:
     """On subjects that take only a limited part in a study, or may be one person."""
-    counts = pictures["subject"].value_counts().sort_index()
+    counts = images["subject"].value_counts().sort_index()
     if 0 < len(single := counts.index[counts == 1]) < len(counts):
         yield (
-            f"Subjects with only one picture: {_some(single)}. Identification trains on them but "
+            f"Subjects with only one image: {_some(single)}. Identification trains on them but "
             "can't test them, and in verification they form only impostor pairs."
         )
     for _, alike in counts.groupby(counts.index.map(folded)):

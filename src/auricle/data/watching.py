@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from auricle.config.jobs import Watched, digest
-from auricle.data.listing import record_sources, sources_changed, walk
+from auricle.data.layouts.listing import record_sources, sources_changed, walk
 from auricle.errors import AuricleError
 from auricle.files import read_json
+from auricle.plan.jobs import Watched, digest
 
 
 def record_files(watched: Watched, out: Path) -> None:

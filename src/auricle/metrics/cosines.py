@@ -53,7 +53,7 @@ def unit_vectors(embeddings: ArrayLike) -> NDArray[np.float32]:
             fault = "is all zeros" if peaks[row] == 0 else "holds a NaN or infinite value"
             raise AuricleError(
                 f"Row {start + row} (from 0) of the embeddings {fault}, so it has no cosine. "
-                "Embed that picture again or leave it out."
+                "Embed that image again or leave it out."
             )
         vectors /= peaks[:, None]  # or the squares of huge and tiny values would leave the range
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
@@ -62,7 +62,7 @@ def unit_vectors(embeddings: ArrayLike) -> NDArray[np.float32]:
 
 
 def _as_table(embeddings: ArrayLike) -> NDArray[Any]:
-    remedy = "Give a table of real numbers, with one row a picture and all rows equally long."
+    remedy = "Give a table of real numbers, with one row an image and all rows equally long."
     try:
         table = np.asarray(embeddings)
         if table.dtype == object:

@@ -26,13 +26,13 @@ class Estimate:
 
 
 def mean_estimate(values: ArrayLike, subjects: Labels) -> Estimate:
-    """The mean of one value a picture, such as its rank-1 hit. Values within 0..1 make a rate."""
+    """The mean of one value an image, such as its rank-1 hit. Values within 0..1 make a rate."""
     numbers: Any = np.asarray(values)
     if numbers.dtype.kind not in "biuf" or numbers.ndim != 1 or not np.isfinite(numbers).all():
-        raise AuricleError("The values are not a flat list of finite numbers. Give one a picture.")
+        raise AuricleError("The values are not a flat list of finite numbers. Give one an image.")
     subject, names = encode(subjects, len(numbers), "subjects")
     if len(names) < 2:
-        raise AuricleError("An interval needs pictures of two subjects or more. Add subjects.")
+        raise AuricleError("An interval needs images of two subjects or more. Add subjects.")
     mean = float(numbers.mean(dtype=np.float64))
     excess = np.bincount(subject, numbers.astype(np.float64) - mean)
     shifts = -excess / (len(numbers) - np.bincount(subject))

@@ -1,4 +1,4 @@
-"""Rank-1 identification from embeddings, with one gallery picture an identity."""
+"""Rank-1 identification from embeddings, with one gallery image an identity."""
 
 from typing import NamedTuple
 
@@ -20,16 +20,16 @@ class Rank1(NamedTuple):
 
 
 def rank1(embeddings: ArrayLike, identities: Labels, *, seed: int | None = None) -> Rank1:
-    """The gallery holds each identity's first picture, or a random one if there is a `seed`.
+    """The gallery holds each identity's first image, or a random one if there is a `seed`.
 
-    All other pictures are probes. One that ties with another identity is a miss.
+    All other images are probes. One that ties with another identity is a miss.
     """
     vectors = unit_vectors(embeddings)
     identity, names = encode(identities, len(vectors), "identities")
     if not 1 < len(names) < len(vectors):
         raise AuricleError(
-            f"Rank-1 needs two identities or more and a second picture of one, but there are "
-            f"{len(vectors):,} pictures of {len(names):,}. Check the labels."
+            f"Rank-1 needs two identities or more and a second image of one, but there are "
+            f"{len(vectors):,} images of {len(names):,}. Check the labels."
         )
     rows = np.arange(len(vectors))
     candidates = rows if seed is None else np.random.default_rng(seed).permutation(rows)

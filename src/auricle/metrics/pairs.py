@@ -1,4 +1,4 @@
-"""All unordered pairs of pictures, genuine apart from impostor, in tiles of the score matrix."""
+"""All unordered pairs of images, genuine apart from impostor, in tiles of the score matrix."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Tile(NamedTuple):
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pairs of one kind: each picture with those from its `start` to just before its `stop`."""
+    """Pairs of one kind: each image with those from its `start` to just before its `stop`."""
 
     cosines: Cosines
     start: NDArray[np.intp]
@@ -57,7 +57,7 @@ class Pairs:
 
 
 class AllPairs:
-    """With pictures sorted by subject and identity, the genuine partners of each follow it
+    """With images sorted by subject and identity, the genuine partners of each follow it
     directly, and its impostors are all the rest.
     """
 
@@ -82,13 +82,13 @@ class AllPairs:
         label = "subject" if identities is None else "identity"
         if not self.genuine:
             raise AuricleError(
-                f"There is no genuine pair: no {label} has two pictures. "
-                "Check that the labels name people, not pictures."
+                f"There is no genuine pair: no {label} has two images. "
+                "Check that the labels name people, not images."
             )
         if not self.impostor:
             raise AuricleError(
-                f"There is no impostor pair: all pictures are of one {label}. "
-                "Add pictures of someone else."
+                f"There is no impostor pair: all images are of one {label}. "
+                "Add images of someone else."
             )
 
 

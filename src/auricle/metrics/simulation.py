@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 def simulate_embeddings(
     sizes: NDArray[np.integer], width: int, rng: np.random.Generator, *, signal: float = 1.15
 ) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
-    """Embeddings and their subjects, with `sizes` pictures each. The default's AUC is near 0.8.
+    """Embeddings and their subjects, with `sizes` images each. The default's AUC is near 0.8.
 
-    A picture is its subject's centre plus noise. Centres differ in length, so some subjects are
+    An image is its subject's centre plus noise. Centres differ in length, so some subjects are
     easier than others, and by chance some look alike.
     """
     subjects = np.repeat(np.arange(len(sizes)), sizes)

@@ -43,14 +43,14 @@ class Dinov2(Network):
             )
         )
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        tokens = self.backbone(pictures).last_hidden_state
+    def embed(self, images: Tensor) -> Tensor:
+        tokens = self.backbone(images).last_hidden_state
         return torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1)
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
-        blocks = self.backbone(pictures, output_hidden_states=True).hidden_states[1:]
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
+        blocks = self.backbone(images, output_hidden_states=True).hidden_states[1:]
         step = len(blocks) // _STAGES
-        rows, columns = (side // _PATCH for side in pictures.shape[2:])
+        rows, columns = (side // _PATCH for side in images.shape[2:])
         normed = map(self.backbone.layernorm, blocks[step - 1 :: step])
         return [tokens_as_map(tokens, rows, columns) for tokens in normed]
 

@@ -29,7 +29,7 @@ def create_model(name: str, num_classes: int = 0, pretrained: bool = False) -> N
     model = build_model(name, num_classes)
     if pretrained:
         # Imported here, so that training needs no library for downloads.
-        from auricle.data.weights import fetch_weights
+        from auricle.data.download.weights import fetch_weights
 
         with TemporaryDirectory() as folder:
             fetch_weights(_default_weights(name), Path(folder))

@@ -32,11 +32,11 @@ class IResNet(Network):
             nn.BatchNorm1d(_EMBEDDING),
         )
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        return self.neck(self.backbone(pictures))
+    def embed(self, images: Tensor) -> Tensor:
+        return self.neck(self.backbone(images))
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
-        return list(accumulate(self.backbone, lambda x, stage: stage(x), initial=pictures))[1:]
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
+        return list(accumulate(self.backbone, lambda x, stage: stage(x), initial=images))[1:]
 
     def cam_layer(self) -> nn.Module:
         return self.backbone

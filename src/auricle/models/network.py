@@ -34,13 +34,13 @@ class Network(nn.Module):
         """Channels, height and width, as in timm."""
         return (3, self.canvas[1], self.canvas[0])
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.classifier(self.embed(pictures))
+    def forward(self, images: Tensor) -> Tensor:
+        return self.classifier(self.embed(images))
 
-    def embed(self, pictures: Tensor) -> Tensor:
+    def embed(self, images: Tensor) -> Tensor:
         raise NotImplementedError
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
         """The backbone's stages from first to last, each as batch × channels × rows × columns."""
         raise NotImplementedError
 
@@ -82,5 +82,5 @@ class Network(nn.Module):
 
 
 def tokens_as_map(tokens: Tensor, rows: int, columns: int) -> Tensor:
-    """Lay patch tokens out as a picture, without the class or register tokens before them."""
+    """Lay patch tokens out as an image, without the class or register tokens before them."""
     return tokens[:, -rows * columns :].unflatten(1, (rows, columns)).permute(0, 3, 1, 2)

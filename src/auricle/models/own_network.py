@@ -31,12 +31,12 @@ class OwnNetwork(Network):
         self.pixel_mean = tuple(getattr(backbone, "pixel_mean", IMAGENET_MEAN))
         self.pixel_std = tuple(getattr(backbone, "pixel_std", IMAGENET_STD))
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        return self.backbone(pictures.contiguous())
+    def embed(self, images: Tensor) -> Tensor:
+        return self.backbone(images.contiguous())
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
         own = getattr(self.backbone, "feature_maps", None)
-        return own(pictures.contiguous()) if own else [self.embed(pictures)[..., None, None]]
+        return own(images.contiguous()) if own else [self.embed(images)[..., None, None]]
 
     def load_backbone(self, folder: Path) -> None:
         load_all(self.backbone, read_tensors(folder), folder)
@@ -60,6 +60,6 @@ def _embedding_width(backbone: nn.Module, name: str, canvas: tuple[int, int]) ->
         ) from error
     if not isinstance(answer, Tensor) or answer.ndim != 2 or len(answer) != 2:
         given = tuple(answer.shape) if isinstance(answer, Tensor) else type(answer).__name__
-        raise AuricleError(f"{name} answered {shape} with {given}. Return pictures × features.")
+        raise AuricleError(f"{name} answered {shape} with {given}. Return images × features.")
     backbone.train()
     return answer.shape[1]

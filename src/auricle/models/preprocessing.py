@@ -1,4 +1,4 @@
-"""From pictures of any size to a network's input."""
+"""From images of any size to a network's input."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from auricle.config.base import Settings, Size
-from auricle.data.pictures import Pixels, fit_within, resize
+from auricle.data.decoding import Pixels, fit_within, resize
 from auricle.models.network import Network
 
 
@@ -22,23 +22,23 @@ class Preprocessing(Settings):
     mean: tuple[float, ...]
     std: tuple[float, ...]
 
-    def place(self, pictures: Iterable[Pixels]) -> Tensor:
-        """Each picture centred on a canvas: bytes, as pictures × 3 × height × width."""
-        pictures = list(pictures)
+    def place(self, images: Iterable[Pixels]) -> Tensor:
+        """Each image centred on a canvas: bytes, as images × 3 × height × width."""
+        images = list(images)
         width, height = self.canvas
-        canvases = np.empty((len(pictures), height, width, 3), np.uint8)
+        canvases = np.empty((len(images), height, width, 3), np.uint8)
         if self.fit == "pad":
             canvases[:] = np.full(canvases.shape[1:], np.round(np.multiply(self.fill, 255)), "u1")
-        for canvas, picture in zip(canvases, pictures, strict=True):
-            fitted = (fit_within if self.fit == "pad" else resize)(picture, self.canvas)
+        for canvas, image in zip(canvases, images, strict=True):
+            fitted = (fit_within if self.fit == "pad" else resize)(image, self.canvas)
             top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
             canvas[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
         return torch.from_numpy(canvases).permute(0, 3, 1, 2)
 
-    def normalize(self, pictures: Tensor) -> Tensor:
+    def normalize(self, images: Tensor) -> Tensor:
         """Takes floats from 0 to 1."""
-        mean, std = (constant(values, pictures).view(3, 1, 1) for values in (self.mean, self.std))
-        return (pictures - mean) / std
+        mean, std = (constant(values, images).view(3, 1, 1) for values in (self.mean, self.std))
+        return (images - mean) / std
 
 
 def constant(values: Sequence[float], beside: Tensor) -> Tensor:
@@ -47,13 +47,13 @@ def constant(values: Sequence[float], beside: Tensor) -> Tensor:
 
 
 def stretched_for(model: Network) -> Preprocessing:
-    """Pictures stretched to a model's canvas, and normalised as in its pretraining."""
+    """Images stretched to a model's canvas, and normalised as in its pretraining."""
     mean, std = model.pixel_mean, model.pixel_std
     return Preprocessing(canvas=model.canvas, fit="stretch", fill=mean, mean=mean, std=std)
 
 
-def pixel_statistics(pictures: Iterable[Pixels]) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Each channel's mean and standard deviation, with every picture weighing the same."""
-    means, deviations = np.stack([cv2.meanStdDev(p) for p in pictures], axis=1)[..., 0] / 255
+def pixel_statistics(images: Iterable[Pixels]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Each channel's mean and standard deviation, with every image weighing the same."""
+    means, deviations = np.stack([cv2.meanStdDev(p) for p in images], axis=1)[..., 0] / 255
     std = np.sqrt((deviations**2).mean(0) + means.var(0))
     return tuple(means.mean(0).tolist()), tuple(std.clip(min=1 / 255).tolist())

@@ -15,5 +15,5 @@ class Projected(Network):
             nn.Linear(base.num_features, num_features, bias=False), nn.BatchNorm1d(num_features)
         )
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        return self.neck(self.backbone.embed(pictures))
+    def embed(self, images: Tensor) -> Tensor:
+        return self.neck(self.backbone.embed(images))

@@ -12,9 +12,9 @@ class Refined(Network):
         self.mirror = mirror
         self.whitening = nn.Linear(base.num_features, base.num_features)
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        return self.whitening(self.averaged(pictures))
+    def embed(self, images: Tensor) -> Tensor:
+        return self.whitening(self.averaged(images))
 
-    def averaged(self, pictures: Tensor) -> Tensor:
-        plain = self.backbone.embed(pictures)
-        return (plain + self.backbone.embed(pictures.flip(3))) / 2 if self.mirror else plain
+    def averaged(self, images: Tensor) -> Tensor:
+        plain = self.backbone.embed(images)
+        return (plain + self.backbone.embed(images.flip(3))) / 2 if self.mirror else plain

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from auricle.data.pictures import Pixels
+from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
 from auricle.models.state import weights_file
 
 Floats = NDArray[np.floating]
-# Takes boxes (n × 4) and points (k × 2) in shares of the picture's size, and which points lie
+# Takes boxes (n × 4) and points (k × 2) in shares of the image's size, and which points lie
 # inside the object. Every box gets all the points, if any. Gives three masks for each box, as
-# 256×256 logits of the whole picture, and SAM's guess at each one's IoU.
+# 256×256 logits of the whole image, and SAM's guess at each one's IoU.
 Decode = Callable[[Floats, Floats, NDArray[np.bool_]], tuple[Floats, Floats]]
 # Runs the costly image encoder, once for any number of prompts.
 Encode = Callable[[Pixels], Decode]

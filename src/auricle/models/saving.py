@@ -10,14 +10,14 @@ from auricle.config.base import Settings
 from auricle.errors import AuricleError
 from auricle.files import read_json, write_json
 from auricle.models.factory import build_model
+from auricle.models.linear_probe import LinearProbe
 from auricle.models.network import Network
 from auricle.models.preprocessing import Preprocessing
-from auricle.models.probed import Probed
 from auricle.models.projected import Projected
 from auricle.models.refined import Refined
 from auricle.models.segmenter import Segmenter
 
-_HEADS: dict[str, Any] = {"probe": Probed, "projection": Projected, "segmenter": Segmenter}
+_HEADS: dict[str, Any] = {"probe": LinearProbe, "projection": Projected, "segmenter": Segmenter}
 
 
 class Card(Settings):

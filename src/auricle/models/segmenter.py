@@ -26,12 +26,12 @@ class Segmenter(Network):
         )
         self.head = nn.Conv2d(width, 1, 1)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        maps = self.backbone.feature_maps(pictures)[-_STAGES:]
+    def forward(self, images: Tensor) -> Tensor:
+        maps = self.backbone.feature_maps(images)[-_STAGES:]
         merged = None
         for stage in reversed(range(len(maps))):
             features = self.laterals[stage](maps[stage])
             if merged is not None:
                 features = features + F.interpolate(merged, features.shape[2:], mode="bilinear")
             merged = self.refiners[stage](features)
-        return F.interpolate(self.head(merged), pictures.shape[2:], mode="bilinear")
+        return F.interpolate(self.head(merged), images.shape[2:], mode="bilinear")

@@ -33,13 +33,13 @@ class TimmNetwork(Network):
         self.last_map = nn.Identity()
         self.pixel_mean, self.pixel_std = defaults.mean, defaults.std
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        return self.backbone.forward_head(self.last_map(self.backbone.forward_features(pictures)))
+    def embed(self, images: Tensor) -> Tensor:
+        return self.backbone.forward_head(self.last_map(self.backbone.forward_features(images)))
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
         if not hasattr(self.backbone, "forward_intermediates"):
-            return [self.as_map(self.backbone.forward_features(pictures))]
-        return self.backbone.forward_intermediates(pictures, intermediates_only=True)
+            return [self.as_map(self.backbone.forward_features(images))]
+        return self.backbone.forward_intermediates(images, intermediates_only=True)
 
     def load_backbone(self, folder: Path) -> None:
         # timm's own loader also renames old keys and resamples position embeddings.

@@ -37,11 +37,11 @@ class Vgg(Network):
         )
         self.apply(_initialize_as_torchvision)
 
-    def embed(self, pictures: Tensor) -> Tensor:
-        return self.neck(self.backbone(pictures))
+    def embed(self, images: Tensor) -> Tensor:
+        return self.neck(self.backbone(images))
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
-        maps, features = [], pictures
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
+        maps, features = [], images
         for layer in self.backbone:
             if isinstance(layer, nn.MaxPool2d):
                 maps.append(features)

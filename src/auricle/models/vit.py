@@ -56,18 +56,18 @@ class Vit(Network):
         self.masking: TokenMasking | None = None
         self.apply(_initialize)
 
-    def embed(self, pictures: Tensor) -> Tensor:
+    def embed(self, images: Tensor) -> Tensor:
         if self.training and self.masking:
             patches, *blocks = self.backbone
-            tokens = self.masking(patches(pictures), blocks)
+            tokens = self.masking(patches(images), blocks)
         else:
-            tokens = self.backbone(pictures)
+            tokens = self.backbone(images)
         # The sum over all tokens is too long for half precision.
         with torch.autocast(tokens.device.type, enabled=False):
             return self.neck(tokens.float())
 
-    def feature_maps(self, pictures: Tensor) -> list[Tensor]:
-        maps, tokens = [], self.backbone[0](pictures)
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
+        maps, tokens = [], self.backbone[0](images)
         for block in self._blocks:
             tokens = block(tokens)
             maps.append(self.as_map(tokens))
@@ -88,9 +88,9 @@ class _Tokens(nn.Module):
         self.projection = nn.Conv2d(3, width, patch, stride)
         self.positions = nn.Parameter(trunc_normal_(torch.empty(count, width), std=0.02))
 
-    def forward(self, pictures: Tensor) -> Tensor:
+    def forward(self, images: Tensor) -> Tensor:
         # The convolution as one matrix product, which is faster for such large kernels.
-        rows = pictures.movedim(1, -1).unfold(1, self._patch, self._stride)
+        rows = images.movedim(1, -1).unfold(1, self._patch, self._stride)
         patches = rows.unfold(2, self._patch, self._stride).movedim(3, -1).flatten(3).flatten(1, 2)
         kernels = self.projection.weight.movedim(1, -1).flatten(1)
         return linear(patches, kernels, self.projection.bias) + self.positions

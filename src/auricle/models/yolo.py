@@ -32,7 +32,7 @@ class YoloNetwork(Network):
         self.detector.args = library.cfg.get_cfg()
         head = self.detector.model[-1]
         head.end2end, head.max_det = True, _MOST_BOXES
-        # Its defaults suit long runs on large pictures: boxes start out 15 cells wide, which
+        # Its defaults suit long runs on large images: boxes start out 15 cells wide, which
         # matches no earring, and BatchNorm takes hundreds of steps to settle.
         for branch in [*head.cv2, *head.one2one_cv2]:
             branch[-1].bias.data = -torch.arange(float(head.reg_max)).repeat(4) * _SIZE_PRIOR
@@ -40,17 +40,17 @@ class YoloNetwork(Network):
             if isinstance(module, nn.BatchNorm2d):
                 module.momentum = 0.1
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        """For each picture, rows of a box's four edges in shares of its size, and a score."""
-        found = self.detector(pictures)[0]
+    def forward(self, images: Tensor) -> Tensor:
+        """For each image, rows of a box's four edges in shares of its size, and a score."""
+        found = self.detector(images)[0]
         edges = found[..., :4] / found.new_tensor(self.canvas).repeat(2)
         return torch.cat([edges.clamp(0, 1), found[..., 4:5]], dim=2)
 
-    def loss(self, pictures: Tensor, boxes: Tensor, owners: Tensor) -> Tensor:
-        """`boxes` are edges in shares, and `owners` says which picture each is in."""
+    def loss(self, images: Tensor, boxes: Tensor, owners: Tensor) -> Tensor:
+        """`boxes` are edges in shares, and `owners` says which image each is in."""
         targets = torch.cat([(boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]], dim=1)
-        batch = {"img": pictures, "bboxes": targets, "batch_idx": owners, "cls": owners * 0}
-        return self.detector.loss(batch)[0].sum() / len(pictures)
+        batch = {"img": images, "bboxes": targets, "batch_idx": owners, "cls": owners * 0}
+        return self.detector.loss(batch)[0].sum() / len(images)
 
     def load_backbone(self, folder: Path) -> None:
         """All but the class scores, from one of ultralytics' checkpoints, which are pickles.

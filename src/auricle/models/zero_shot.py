@@ -10,7 +10,7 @@ import transformers
 from numpy.typing import NDArray
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
-from auricle.data.pictures import Pixels, fit_within
+from auricle.data.decoding import Pixels, fit_within
 from auricle.errors import AuricleError
 from auricle.models.pretrained import from_folder
 from auricle.versions import why_no_grounding_dino
@@ -19,8 +19,8 @@ _GREY = 128
 
 
 class ZeroShotDetector:
-    """Pictures are shown on a grey square with sides of `square` pixels. That keeps their aspect
-    ratio, and these models find little in a picture that one object fills."""
+    """Images are shown on a grey square with sides of `square` pixels. That keeps their aspect
+    ratio, and these models find little in an image that one object fills."""
 
     def __init__(self, folder: Path, device: torch.device, square: int = 768) -> None:
         self._model = from_folder(AutoModelForZeroShotObjectDetection, folder).to(device)
@@ -41,9 +41,9 @@ class ZeroShotDetector:
         text_threshold: float = 0.0,
         rivals: Sequence[str] = (),
     ) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
-        """Boxes (left, top, right, bottom) within the picture, and their scores, best first.
+        """Boxes (left, top, right, bottom) within the image, and their scores, best first.
 
-        The picture takes `scale` of the square. A box needs `text_threshold` for some word of the
+        The image takes `scale` of the square. A box needs `text_threshold` for some word of the
         prompts, and must fit that word better than any of `rivals`.
         """
         side = self._square

@@ -1,1 +1,1 @@
-"""Using what a finished run fitted, on new pictures."""
+"""Using what a finished run fitted, on new images."""

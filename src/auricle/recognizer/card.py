@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from auricle.config.base import Name, Settings
-from auricle.config.conditions import Diffusion, GivenPictures, Lama, Occlude, OwnStep
+from auricle.config.conditions import Diffusion, GivenImages, Lama, Occlude, OwnStep
 from auricle.config.model_names import is_built_in
 from auricle.config.schema import GivenTool, parse_settings
 from auricle.errors import AuricleError
@@ -28,7 +28,7 @@ class Threshold(Settings):
     test_true_accept_rate: float
 
 
-class Voter(Settings):
+class EnsembleMember(Settings):
     """One network. A score is the weighted mean of all networks' cosines."""
 
     condition: Name
@@ -41,7 +41,7 @@ class ModelCard(Settings):
     name: str
     about: dict[str, Any]
     """What it was trained on, and what it reached."""
-    networks: Annotated[list[Voter], Field(min_length=1)]
+    networks: Annotated[list[EnsembleMember], Field(min_length=1)]
     chains: list[Chain]
     """One for each of the networks' conditions."""
     protocol: str | None
@@ -98,7 +98,7 @@ def obstacles(chains: Sequence[Chain], folders: Folders) -> Iterator[str]:
             yield "LaMa's weights are a program"
         elif isinstance(step, Diffusion) and step.is_pipeline:
             yield f"the pipeline {step.model} names code to load"
-        elif isinstance(step, Occlude | GivenPictures):
+        elif isinstance(step, Occlude | GivenImages):
             yield f"`step: {step.step}` is of no use on new pictures"
     for name, tool in tools.items():
         if isinstance(tool, GivenTool):

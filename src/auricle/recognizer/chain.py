@@ -1,4 +1,4 @@
-"""All that it takes to prepare a picture as a run prepared its own."""
+"""All that it takes to prepare an image as a run prepared its own."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ from auricle.config.schema import Tool
 class Chain(Settings):
     condition: Name
     max_side: PositiveInt
-    """Pictures are first shrunk to this."""
+    """Images are first shrunk to this."""
     steps: list[Condition]
     tools: dict[Name, Tool]
     """Those that annotate for the steps, with their detectors, and the side tool."""

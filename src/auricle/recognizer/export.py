@@ -7,7 +7,7 @@ from typing import Any
 from auricle import __version__
 from auricle.config.base import unknown
 from auricle.config.datasets import split_reference
-from auricle.data.weights import PLAIN_SUFFIXES
+from auricle.data.download.weights import PLAIN_SUFFIXES
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, write_json
 from auricle.metrics.evaluation import Evaluation
@@ -15,9 +15,9 @@ from auricle.metrics.roc import FAR_ONE_IN
 from auricle.recognizer.card import (
     CARD,
     CARD_FORMAT,
+    EnsembleMember,
     ModelCard,
     Threshold,
-    Voter,
     network_place,
     obstacles,
 )
@@ -54,7 +54,9 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
         auricle=__version__,
         name=name,
         about=about | {"metrics": read_json(scored / "metrics.json")},
-        networks=[Voter(condition=n["condition"], weight=n["weight"]) for n in networks.values()],
+        networks=[
+            EnsembleMember(condition=n["condition"], weight=n["weight"]) for n in networks.values()
+        ],
         chains=chains,
         protocol=entry["protocol"] if calibration else None,
         thresholds=_thresholds(calibration, scored) if calibration else [],

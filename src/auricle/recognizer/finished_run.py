@@ -5,12 +5,12 @@ from typing import Any
 
 from auricle.config import parse_config
 from auricle.config.base import unknown
-from auricle.config.conditions import Diffusion, GivenPictures, Lama
-from auricle.config.jobs import RUN_FORMAT, STORE
+from auricle.config.conditions import Diffusion, GivenImages, Lama
 from auricle.config.schema import GivenTool
 from auricle.config.tools import Fitted
 from auricle.errors import AuricleError
 from auricle.files import read_json
+from auricle.plan.jobs import RUN_FORMAT, STORE
 from auricle.recognizer.chain import Chain, Folders
 
 
@@ -33,14 +33,14 @@ class FinishedRun:
         self._store = results.resolve().parent / STORE.name
 
     def chain(self, condition: str, dataset: str | None = None) -> tuple[Chain, Folders]:
-        """Pictures are shrunk as `dataset`'s were, or else as the least shrunk dataset's."""
+        """Images are shrunk as `dataset`'s were, or else as the least shrunk dataset's."""
         config = self.config
         if condition not in (known := ["raw", *config.conditions]):
             raise AuricleError(f"The run has an {unknown('condition', condition, known)}")
         steps = config.steps(condition)
-        if any(isinstance(step, GivenPictures) for step in steps):
+        if any(isinstance(step, GivenImages) for step in steps):
             raise AuricleError(
-                f"The pictures of '{condition}' were made elsewhere, so auricle can't make more. "
+                f"The images of '{condition}' were made elsewhere, so auricle can't make more. "
                 "Use what made them."
             )
         sides = next((name for name in self._tools if config.tool(name).finds == "sides"), None)
@@ -63,7 +63,7 @@ class FinishedRun:
             steps=steps,
             tools=tools,
             side_tool=sides,
-            # As near as this chain comes to the pictures that the tool was fitted on.
+            # As near as this chain comes to the images that the tool was fitted on.
             sides_after=min(fitted_after, len(steps)),
         )
         name = condition
@@ -90,7 +90,7 @@ class FinishedRun:
             )
         if read_json(folder / "job.json") != self._jobs[place]:
             raise AuricleError(
-                f"{folder} was made anew after this run, perhaps from other pictures. Run the "
+                f"{folder} was made anew after this run, perhaps from other images. Run the "
                 "workflow again with this run's config and data."
             )
         return folder

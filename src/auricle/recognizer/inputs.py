@@ -1,4 +1,4 @@
-"""The pictures that a command or a program hands to a run's tools or an exported model."""
+"""The images that a command or a program hands to a run's tools or an exported model."""
 
 import logging
 from collections.abc import Iterator
@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from auricle.data.layouts import read_layout, read_manifest
-from auricle.data.listing import list_pictures, root_of
-from auricle.data.picture_formats import is_picture, starts_like_picture
-from auricle.data.pictures import Pixels, UnreadablePicture, read_picture
-from auricle.data.recognition import recognise
+from auricle.data.decoding import Pixels, UnreadableImage, read_image
+from auricle.data.image_formats import is_image, starts_like_image
+from auricle.data.layouts.detection import detect_layout
+from auricle.data.layouts.listing import list_images, root_of
+from auricle.data.layouts.readers import read_layout, read_manifest
 from auricle.errors import AuricleError
 
 log = logging.getLogger(__name__)
 
-Picture = str | PathLike[str] | Pixels
+ImageInput = str | PathLike[str] | Pixels
 AT_ONCE = 32
 
 
@@ -34,41 +34,39 @@ class Files:
 
     def batches(self, label: str) -> Iterator[tuple[list[dict[str, Any]], list[Pixels]]]:
         for start in tqdm(range(0, len(self.rows), AT_ONCE), label, disable=None):
-            rows, pictures = [], []
+            rows, images = [], []
             for row in self.rows[start : start + AT_ONCE]:
                 try:
-                    pictures.append(
-                        read_picture(self.root / row["path"], apply_exif=self.apply_exif)
-                    )
+                    images.append(read_image(self.root / row["path"], apply_exif=self.apply_exif))
                     rows.append(row)
-                except UnreadablePicture as error:
+                except UnreadableImage as error:
                     self.skipped.append({"path": row["path"], "reason": f"unreadable: {error}"})
             if rows:
-                yield rows, pictures
+                yield rows, images
 
 
 def all_files(images: Path) -> Files:
-    """Of a folder, a manifest or one picture, whoever is in them."""
+    """Of a folder, a manifest or one image, whoever is in them."""
     if not images.exists():
-        raise AuricleError(f"{images} does not exist. Name a folder of pictures, or a manifest.")
+        raise AuricleError(f"{images} does not exist. Name a folder of images, or a manifest.")
     if images.is_dir():
-        names = [path.as_posix() for path in list_pictures(images)]
+        names = [path.as_posix() for path in list_images(images)]
         rows = [{"id": name, "path": name} for name in names]
-    elif is_picture(images) or starts_like_picture(images):
+    elif is_image(images) or starts_like_image(images):
         rows = [{"id": images.name, "path": images.name}]
     else:
-        rows = read_manifest(images, ["path"]).pictures
+        rows = read_manifest(images, ["path"]).images
     if not rows:
-        raise AuricleError(f"{images} holds no pictures. Check the path.")
+        raise AuricleError(f"{images} holds no images. Check the path.")
     return Files(root_of(images), rows)
 
 
 def files_of_subjects(images: Path) -> Files:
     """In any layout that `auricle check` recognises."""
-    dataset = recognise(images)
+    dataset = detect_layout(images)
     location = dataset.path or images
     listing = read_layout(dataset.layout, location, dataset.pattern)
-    return Files(root_of(location), listing.pictures, listing.skipped, dataset.applies_exif)
+    return Files(root_of(location), listing.images, listing.skipped, dataset.applies_exif)
 
 
 def files_with_any_subjects(images: Path) -> Files:
@@ -81,18 +79,18 @@ def files_with_any_subjects(images: Path) -> Files:
     return files
 
 
-def as_pixels(picture: Picture) -> Pixels:
-    if isinstance(picture, str | PathLike):
+def as_pixels(image: ImageInput) -> Pixels:
+    if isinstance(image, str | PathLike):
         try:
-            return read_picture(Path(picture))
-        except UnreadablePicture as error:
-            raise AuricleError(f"{picture} can't be read: {error}. Name a picture file.") from None
-    given = np.asarray(picture)
+            return read_image(Path(image))
+        except UnreadableImage as error:
+            raise AuricleError(f"{image} can't be read: {error}. Name an image file.") from None
+    given = np.asarray(image)
     pixels = np.atleast_3d(given)
-    is_picture_like = given.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and given.size
-    if given.dtype != np.uint8 or not is_picture_like:
+    is_image_like = given.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and given.size
+    if given.dtype != np.uint8 or not is_image_like:
         raise AuricleError(
-            f"An array of {given.dtype} and shape {given.shape} is no picture. Give a path, or "
+            f"An array of {given.dtype} and shape {given.shape} is no image. Give a path, or "
             "height × width × 3 bytes (numpy.uint8) in RGB."
         )
     if pixels.shape[2] == 4:  # on black, as in files

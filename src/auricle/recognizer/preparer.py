@@ -1,4 +1,4 @@
-"""A condition's whole chain, applied to pictures in memory."""
+"""A condition's whole chain, applied to images in memory."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,19 +7,19 @@ from typing import Any
 import torch
 
 from auricle.config.accessory_tools import BoxFilter, GivenAccessoryMasks
-from auricle.config.conditions import AnyCondition, GivenPictures, OwnStep
+from auricle.config.conditions import AnyCondition, GivenImages, OwnStep
+from auricle.data.decoding import Pixels, capped
 from auricle.data.image_set import Row
-from auricle.data.pictures import Pixels, capped
-from auricle.deocclusion.findings import known_annotation
-from auricle.deocclusion.steps import follow, load_step
-from auricle.deocclusion.tools import load_tool
 from auricle.errors import AuricleError
-from auricle.geometry.annotation import Annotation, Annotator
 from auricle.recognizer.chain import Chain, Folders
+from auricle.steps.registry import follow, load_step
+from auricle.tools.accessories.annotations import known_annotation
+from auricle.tools.interface import Annotation, Annotator
+from auricle.tools.registry import load_tool
 from auricle.user_code import UserCodeError, set_up_step
 
 Prepared = tuple[dict[str, Any], Pixels]
-# By step, then by picture, then by the step's tool.
+# By step, then by image, then by the step's tool.
 _Annotations = list[list[tuple[Annotation, ...]]]
 
 
@@ -34,29 +34,32 @@ class Preparer:
         self._applies = [self._load_step(*numbered) for numbered in enumerate(chain.steps)]
 
     def __call__(
-        self, rows: Sequence[Row], pictures: Sequence[Pixels], *, sides: bool = True
+        self, rows: Sequence[Row], images: Sequence[Pixels], *, sides: bool = True
     ) -> list[Prepared]:
-        """For each picture, what was found and the result. The status is the first failure's."""
+        """For each image, what was found and the result. The status is the first failure's."""
         chain = self._chain
         rows = [
             {**row, "native_height": len(pixels), "native_width": pixels.shape[1]}
-            for row, pixels in zip(rows, pictures, strict=True)
+            for row, pixels in zip(rows, images, strict=True)
         ]
         found = [{"status": "ok", "side": row.get("side"), "angle": 0.0} for row in rows]
-        stages = [[capped(pixels, chain.max_side) for pixels in pictures]]
+        stages = [[capped(pixels, chain.max_side) for pixels in images]]
         annotated: _Annotations = []
         for step, apply in zip(chain.steps, self._applies, strict=True):
             by_tool = [self._annotate(name, rows, stages, annotated) for name in step.annotators]
             annotated.append([tuple(each[n] for each in by_tool) for n in range(len(rows))])
             results = [apply(p, *each) for p, each in zip(stages[-1], annotated[-1], strict=True)]
             stages.append([pixels for _, pixels in results])
-            for facts, (done, _) in zip(found, results, strict=True):
-                status = done["status"] if facts["status"] == "ok" else facts["status"]
-                facts |= done | {"status": status, "angle": facts["angle"] + done.get("angle", 0)}
+            for attributes, (done, _) in zip(found, results, strict=True):
+                status = done["status"] if attributes["status"] == "ok" else attributes["status"]
+                attributes |= done | {
+                    "status": status,
+                    "angle": attributes["angle"] + done.get("angle", 0),
+                }
         if sides and chain.side_tool:
             answers = self._tool(chain.side_tool)(rows, stages[chain.sides_after])
-            for facts, (side, _) in zip(found, answers, strict=True):
-                facts |= {"side": side["side"], "side_confidence": side["confidence"]}
+            for attributes, (side, _) in zip(found, answers, strict=True):
+                attributes |= {"side": side["side"], "side_confidence": side["confidence"]}
         return list(zip(found, stages[-1], strict=True))
 
     def _tool(self, name: str) -> Annotator:
@@ -71,7 +74,7 @@ class Preparer:
         return self._tools[name]
 
     def _load_step(self, number: int, step: AnyCondition) -> Callable[..., Prepared]:
-        assert not isinstance(step, GivenPictures)
+        assert not isinstance(step, GivenImages)
         if isinstance(step, OwnStep):
             return _own_step(step)
         return load_step(step, self._folders.get(self._chain.step_place(number)), self._device)
@@ -82,10 +85,10 @@ class Preparer:
         if not isinstance(self._chain.tools[name], GivenAccessoryMasks):
             return self._tool(name)(rows, stages[-1])
         masks = [mask > 0 for _, mask in self._tool(name)(rows, stages[0]) if mask is not None]
-        for step, pictures, earlier in zip(self._chain.steps, stages, annotated, strict=False):
+        for step, images, earlier in zip(self._chain.steps, stages, annotated, strict=False):
             masks = [
                 follow(step, pixels, annotation, mask)
-                for pixels, (annotation,), mask in zip(pictures, earlier, masks, strict=True)
+                for pixels, (annotation,), mask in zip(images, earlier, masks, strict=True)
             ]
         return list(map(known_annotation, masks))
 

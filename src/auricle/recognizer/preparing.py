@@ -1,4 +1,4 @@
-"""Preparing a folder of pictures as a finished run prepared its own."""
+"""Preparing a folder of images as a finished run prepared its own."""
 
 from collections import Counter
 from pathlib import Path
@@ -26,10 +26,10 @@ COLUMNS = [
 ]
 
 
-def prepare_pictures(
+def prepare_images(
     results: Path, images: Path, out: Path, condition: str, device: str = "auto"
 ) -> pd.DataFrame:
-    """Write a PNG for each readable picture, and prepared.csv with a row for each file."""
+    """Write a PNG for each readable image, and prepared.csv with a row for each file."""
     (chain, folders), files = FinishedRun(results).chain(condition), all_files(images)
     paths = [row["path"] for row in files.rows]
     outputs = _output_names(paths)
@@ -39,14 +39,14 @@ def prepare_pictures(
     from auricle.recognizer.preparer import Preparer
 
     prepare = Preparer(chain, folders, take_device(device, usable_cores()), files.root)
-    findings: dict[str, dict[str, Any]] = {}
-    for rows, pictures in files.batches("Preparing"):
-        for row, (facts, pixels) in zip(rows, prepare(rows, pictures), strict=True):
-            findings[row["path"]] = facts | {"output": outputs[row["path"]]}
+    annotations: dict[str, dict[str, Any]] = {}
+    for rows, arrays in files.batches("Preparing"):
+        for row, (attributes, pixels) in zip(rows, prepare(rows, arrays), strict=True):
+            annotations[row["path"]] = attributes | {"output": outputs[row["path"]]}
             with atomic(out / outputs[row["path"]]) as file:
                 Image.fromarray(pixels).save(file, "PNG")
-    findings |= {file["path"]: {"status": file["reason"]} for file in files.skipped}
-    table = pd.DataFrame([{"path": path} | findings[path] for path in paths], columns=COLUMNS)
+    annotations |= {file["path"]: {"status": file["reason"]} for file in files.skipped}
+    table = pd.DataFrame([{"path": path} | annotations[path] for path in paths], columns=COLUMNS)
     with atomic(out / "prepared.csv") as file:
         write_csv(table.round({"angle": 2, "side_confidence": 4, "accessory_fraction": 6}), file)
     return table
@@ -67,11 +67,11 @@ def _output_names(paths: list[str]) -> dict[str, str]:
 
 
 def _require_safe(out: Path, images: Path, sources: list[Path], outputs: list[str]) -> None:
-    """Users' pictures are only ever read. Only an earlier `prepare`'s files are replaced."""
+    """Users' images are only ever read. Only an earlier `prepare`'s files are replaced."""
     targets = [(out / name).resolve() for name in outputs]
     inside = images.is_dir() and out.resolve().is_relative_to(images.resolve())
     if inside or not {source.resolve() for source in sources}.isdisjoint(targets):
-        raise AuricleError(f"{out} lies among the input pictures. Write to a folder outside them.")
+        raise AuricleError(f"{out} lies among the input images. Write to a folder outside them.")
     if out.is_file():
         raise AuricleError(f"{out} is a file. Name a folder to write to.")
     if not (out / "prepared.csv").exists() and (clash := next(filter(Path.exists, targets), None)):

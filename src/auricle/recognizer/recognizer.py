@@ -14,10 +14,10 @@ from auricle.errors import AuricleError
 from auricle.hardware import take_device, usable_cores
 from auricle.metrics.cosines import unit_vectors
 from auricle.recognizer.card import Threshold, read_card
-from auricle.recognizer.inputs import AT_ONCE, Files, Picture, as_pixels, files_of_subjects
+from auricle.recognizer.inputs import AT_ONCE, Files, ImageInput, as_pixels, files_of_subjects
 
 Embeddings = NDArray[np.float32]
-Gallery = str | PathLike[str] | Mapping[str, Picture | Sequence[Picture]]
+Gallery = str | PathLike[str] | Mapping[str, ImageInput | Sequence[ImageInput]]
 
 _USUAL_FAR = 0.01
 _MOST_STRANGERS = 0.05  # that may pass without a warning
@@ -29,44 +29,44 @@ def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
 
 
 class Recognizer:
-    """A picture is a path, or an array of bytes in RGB."""
+    """An image is a path, or an array of bytes in RGB."""
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.card, folders = read_card(folder)
         # Only now, so that a mistake above is reported without waiting for torch.
-        from auricle.recognizer.committee import Committee
+        from auricle.recognizer.ensemble import Ensemble
 
-        self._embed_batch = Committee(self.card, folders, take_device(device, usable_cores()))
+        self._embed_batch = Ensemble(self.card, folders, take_device(device, usable_cores()))
 
-    def embed(self, pictures: Picture | Sequence[Picture]) -> Embeddings:
-        """A vector for one picture, and a row for each of a list."""
-        embeddings = self._embed(_several(pictures))[0]
-        return embeddings if _is_several(pictures) else embeddings[0]
+    def embed(self, images: ImageInput | Sequence[ImageInput]) -> Embeddings:
+        """A vector for one image, and a row for each of a list."""
+        embeddings = self._embed(_several(images))[0]
+        return embeddings if _is_several(images) else embeddings[0]
 
     def embed_files(self, files: Files) -> tuple[Embeddings, pd.DataFrame]:
         """With `path`, `subject` and `status` for each row. Unreadable files join `skipped`."""
         found, labels = [], []
-        for rows, pictures in files.batches("Embedding"):
-            embeddings, facts = self._embed_batch(rows, pictures)
+        for rows, images in files.batches("Embedding"):
+            embeddings, attributes = self._embed_batch(rows, images)
             found.append(embeddings)
             labels += [
                 {"path": row["path"], "subject": row.get("subject", ""), "status": each["status"]}
-                for row, each in zip(rows, facts, strict=True)
+                for row, each in zip(rows, attributes, strict=True)
             ]
         if not found:
-            raise AuricleError(f"No picture in {files.root} can be read. `auricle check` says why.")
+            raise AuricleError(f"No image in {files.root} can be read. `auricle check` says why.")
         return np.concatenate(found), pd.DataFrame(labels)
 
-    def verify(self, a: Picture, b: Picture, far: float | None = None) -> dict[str, Any]:
-        """Whether two pictures show one person, at a false-accept rate of at most `far`.
+    def verify(self, a: ImageInput, b: ImageInput, far: float | None = None) -> dict[str, Any]:
+        """Whether two images show one person, at a false-accept rate of at most `far`.
 
         The default is 1%, or the strictest that was calibrated if that is more.
         """
         bar = self._threshold(far, _USUAL_FAR)
-        embeddings, facts = self._embed([a, b], sides=True)
+        embeddings, attributes = self._embed([a, b], sides=True)
         first, second = unit_vectors(embeddings)
-        score, sides = float(np.clip(first @ second, -1, 1)), [each["side"] for each in facts]
-        warnings = _unprepared(["The first picture", "The second picture"], facts)
+        score, sides = float(np.clip(first @ second, -1, 1)), [each["side"] for each in attributes]
+        warnings = _unprepared(["The first image", "The second image"], attributes)
         if set(sides) == {"left", "right"}:
             warnings.append(
                 "The ears are of opposite sides. One person's two ears score lower than one ear "
@@ -83,26 +83,28 @@ class Recognizer:
     def identify(
         self,
         gallery: Gallery,
-        probes: Picture | Sequence[Picture],
+        probes: ImageInput | Sequence[ImageInput],
         top: int = 5,
         far: float | None = None,
         threshold: float | None = None,
     ) -> Any:
         """For one probe a dictionary, and for a list a list of them.
 
-        The gallery is a folder or manifest, or pictures by subject. A subject scores as its best
-        picture. `subject` is None, for nobody, if that is under the threshold: `threshold` if it
+        The gallery is a folder or manifest, or images by subject. A subject scores as its best
+        image. `subject` is None, for nobody, if that is under the threshold: `threshold` if it
         is given, or else the one for `far`. The default lets about 1% of strangers pass for
         someone, as far as the calibration reaches.
         """
         if top < 1 or not (threshold is None or -1 <= threshold <= 1):
             raise AuricleError("Give a `top` of at least 1, and a `threshold` from -1 to 1.")
-        queries, facts = self._embed(_several(probes))
+        queries, attributes = self._embed(_several(probes))
         known, subjects, skipped = self._enrol(gallery)
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
         answers, notes = [], skipped + _too_lenient(bar, len(known))
-        for scores, each in zip(unit_vectors(queries) @ unit_vectors(known).T, facts, strict=True):
+        for scores, each in zip(
+            unit_vectors(queries) @ unit_vectors(known).T, attributes, strict=True
+        ):
             best = pd.Series(scores.clip(-1, 1)).groupby(subjects).max().nlargest(top)
             is_nobody = limit["threshold"] is not None and best.iloc[0] < limit["threshold"]
             answers.append(
@@ -120,24 +122,24 @@ class Recognizer:
         if isinstance(gallery, Mapping):
             pairs = [(name, p) for name, given in gallery.items() for p in _several(given)]
             subjects = np.array([name for name, _ in pairs], object)
-            return self._embed([picture for _, picture in pairs])[0], subjects, []
+            return self._embed([image for _, image in pairs])[0], subjects, []
         files = files_of_subjects(Path(gallery))
         embeddings, labels = self.embed_files(files)
         skipped = [f"The gallery's {f['path']} is left out: {f['reason']}." for f in files.skipped]
         return embeddings, labels["subject"].to_numpy(), skipped
 
     def _embed(
-        self, pictures: Sequence[Picture], sides: bool = False
+        self, images: Sequence[ImageInput], sides: bool = False
     ) -> tuple[Embeddings, list[Row]]:
-        if not len(pictures):
-            raise AuricleError("The list of pictures is empty. Give at least one.")
-        found, facts = [], []
-        for start in range(0, len(pictures), AT_ONCE):
-            pixels = list(map(as_pixels, pictures[start : start + AT_ONCE]))
+        if not len(images):
+            raise AuricleError("The list of images is empty. Give at least one.")
+        found, attributes = [], []
+        for start in range(0, len(images), AT_ONCE):
+            pixels = list(map(as_pixels, images[start : start + AT_ONCE]))
             embeddings, more = self._embed_batch([{}] * len(pixels), pixels, sides)
             found.append(embeddings)
-            facts += more
-        return np.concatenate(found), facts
+            attributes += more
+        return np.concatenate(found), attributes
 
     def _threshold(self, asked: float | None, usual: float) -> Threshold | None:
         thresholds = self.card.thresholds
@@ -161,26 +163,26 @@ def _describe(bar: Threshold | None) -> dict[str, float | None]:
     }
 
 
-def _too_lenient(bar: Threshold | None, pictures: int) -> list[str]:
-    if bar is None or (passing := 1 - (1 - bar.false_accept_rate) ** pictures) <= _MOST_STRANGERS:
+def _too_lenient(bar: Threshold | None, images: int) -> list[str]:
+    if bar is None or (passing := 1 - (1 - bar.false_accept_rate) ** images) <= _MOST_STRANGERS:
         return []
     return [
-        f"Against {pictures:,} gallery pictures, up to {passing:.0%} of strangers will pass for "
+        f"Against {images:,} gallery images, up to {passing:.0%} of strangers will pass for "
         "someone. Give a stricter threshold, or calibrate on more `validation` subjects."
     ]
 
 
-def _unprepared(names: Sequence[str], facts: Sequence[Row]) -> list[str]:
+def _unprepared(names: Sequence[str], attributes: Sequence[Row]) -> list[str]:
     return [
         f"{name} passed a step unchanged ({each['status']}). Check that an ear fills it."
-        for name, each in zip(names, facts, strict=True)
+        for name, each in zip(names, attributes, strict=True)
         if each["status"] != "ok"
     ]
 
 
-def _is_several(pictures: Any) -> bool:
-    return isinstance(pictures, list | tuple) or getattr(pictures, "ndim", 0) == 4
+def _is_several(images: Any) -> bool:
+    return isinstance(images, list | tuple) or getattr(images, "ndim", 0) == 4
 
 
-def _several(pictures: Any) -> Sequence[Picture]:
-    return pictures if _is_several(pictures) else [pictures]
+def _several(images: Any) -> Sequence[ImageInput]:
+    return images if _is_several(images) else [images]

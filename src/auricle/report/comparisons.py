@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from auricle.config import Plan
 from auricle.config.experiments import Comparison, Study
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
-from auricle.report.series import SERIES_COLUMNS, Series, series_of
+from auricle.plan import Plan
+from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, seed_groups_of
 
 _COMPARED = {"identification": ("rank1", "rank5"), "verification": ("auc", "eer")}
 _COMPARISON_COLUMNS = [
@@ -24,7 +24,7 @@ _COMPARISON_COLUMNS = [
     "high",
     "p_value",
 ]
-# A committee may mix recipes, and a model is mostly trained in the condition it is tested in.
+# An ensemble may mix recipes, and a model is mostly trained in the condition it is tested in.
 _BROUGHT_ALONG = {"model": ["recipe", "train_dataset"], "condition": ["train_condition"]}
 _CONDITIONS = ["train_condition", "condition"]
 
@@ -33,21 +33,21 @@ def comparisons_frame(plan: Plan) -> pd.DataFrame:
     """Columns in which the two sides differ are empty. `p_corrected` is by Holm's method, over the
     comparisons of one experiment and metric."""
     rows: list[dict[str, Any]] = []
-    everything = series_of(plan)
+    everything = seed_groups_of(plan)
     for name, experiment in plan.config.experiments.items():
-        series = [each for each in everything if each.first.experiment == name]
+        seed_groups = [each for each in everything if each.first.experiment == name]
         for comparison in experiment.compare if isinstance(experiment, Study) else []:
-            rows += _differences(series, comparison)
-    frame = pd.DataFrame(rows, columns=[*SERIES_COLUMNS, *_COMPARISON_COLUMNS])
+            rows += _differences(seed_groups, comparison)
+    frame = pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *_COMPARISON_COLUMNS])
     families = frame.dropna(subset="p_value").groupby(["experiment", "metric"])["p_value"]
     return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
 
 
-def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[str, Any]]:
+def _differences(seed_groups: list[SeedGroup], comparison: Comparison) -> Iterator[dict[str, Any]]:
     factor, (first, second) = comparison.factor, comparison.values
-    for each, other in _pairs(series, comparison):
+    for each, other in _pairs(seed_groups, comparison):
         shared = {column: value for column, value in each.key.items() if value == other.key[column]}
-        labels = dict.fromkeys(SERIES_COLUMNS, "") | shared
+        labels = dict.fromkeys(GROUP_COLUMNS, "") | shared
         labels |= {"factor": factor, "first": first, "second": second}
         for side, one in (("first", each), ("second", other)) if factor == "model" else ():
             apart = [] if "recipe" in shared else [one.first.recipe]
@@ -62,15 +62,17 @@ def _differences(series: list[Series], comparison: Comparison) -> Iterator[dict[
             yield labels | {"metric": metric} | found
 
 
-def _pairs(series: list[Series], comparison: Comparison) -> list[tuple[Series, Series]]:
+def _pairs(
+    seed_groups: list[SeedGroup], comparison: Comparison
+) -> list[tuple[SeedGroup, SeedGroup]]:
     """Each series with those that differ from it only in the factor, or else also in what that
-    brings along. A committee without such a partner meets those of every condition."""
+    brings along. An ensemble without such a partner meets those of every condition."""
     factor = comparison.factor
-    firsts, seconds = ([s for s in series if s.key[factor] == v] for v in comparison.values)
+    firsts, seconds = ([s for s in seed_groups if s.key[factor] == v] for v in comparison.values)
     candidates, along = list(product(firsts, seconds)), [factor, *_BROUGHT_ALONG.get(factor, [])]
 
-    def partners(one: Series, varied: list[str]) -> set[int]:
-        fixed = set(SERIES_COLUMNS) - set(varied)
+    def partners(one: SeedGroup, varied: list[str]) -> set[int]:
+        fixed = set(GROUP_COLUMNS) - set(varied)
         return {
             number
             for number, (a, b) in enumerate(candidates)
@@ -86,6 +88,6 @@ def _pairs(series: list[Series], comparison: Comparison) -> list[tuple[Series, S
     return [candidates[number] for number in sorted(chosen)]
 
 
-def _conditions(series: Series) -> str:
-    trained, tested = (series.key[column] for column in _CONDITIONS)
+def _conditions(seed_group: SeedGroup) -> str:
+    trained, tested = (seed_group.key[column] for column in _CONDITIONS)
     return tested if trained == tested else f"{tested}, trained {trained}"

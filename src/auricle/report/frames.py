@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from auricle.config import Plan
-from auricle.config.cells import CELL_COLUMNS, Cell
+from auricle.plan import Plan
+from auricle.plan.results import CELL_COLUMNS, Result
 from auricle.studies.breakdowns import BREAKDOWN_COLUMNS
 from auricle.studies.scores import read_metrics
 
@@ -33,5 +33,5 @@ def breakdowns_frame(plan: Plan) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*CELL_COLUMNS, *BREAKDOWN_COLUMNS])
 
 
-def _key(cell: Cell) -> dict[Any, Any]:
+def _key(cell: Result) -> dict[Any, Any]:
     return {column: getattr(cell, column) for column in CELL_COLUMNS}

@@ -4,25 +4,19 @@ from dataclasses import replace
 
 import pandas as pd
 
-from auricle.config import Plan
 from auricle.config.datasets import split_reference
 from auricle.config.model_names import VGGS, parse_vit
 from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
-from auricle.report import (
-    data_tables,
-    deocclusion_tables,
-    ensembles_tables,
-    frames,
-    occlusion_tables,
-    overlap_tables,
-    result_tables,
-)
+from auricle.plan import Plan
+from auricle.report import frames
 from auricle.report.comparisons import comparisons_frame
-from auricle.report.lineage_table import lineage_table
+from auricle.report.papers import deocclusion_tables, ensembles, overlap_tables
 from auricle.report.provenance import describe_run
-from auricle.report.series import Series, series_of
-from auricle.report.table import Table, latex_document
+from auricle.report.seed_groups import SeedGroup, seed_groups_of
+from auricle.report.tables import data, occlusion, results
+from auricle.report.tables.lineage import lineage_table
+from auricle.report.tables.table import Table, latex_document
 
 
 def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
@@ -30,27 +24,27 @@ def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
     return {
         "breakdowns": frames.breakdowns_frame(plan),
         "comparisons": comparisons_frame(plan),
-        "occlusion": occlusion_tables.occlusion_frame(plan),
+        "occlusion": occlusion.occlusion_frame(plan),
     }
 
 
 def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, list[Table]]:
     identification, verification = (
-        series_of(plan, "identification"),
-        series_of(plan, "verification"),
+        seed_groups_of(plan, "identification"),
+        seed_groups_of(plan, "verification"),
     )
     studies = {cell.study for cell in plan.cells + plan.skipped}
     sections = {
         "Results": [
-            result_tables.identification_table(identification),
-            result_tables.verification_table(verification),
-            result_tables.comparisons_table(plan.config, long["comparisons"]),
+            results.identification_table(identification),
+            results.verification_table(verification),
+            results.comparisons_table(plan.config, long["comparisons"]),
         ]
     }
     if "identification" in studies:
         sections["Identification"] = [
-            _folded_if_foreign(ensembles_tables.table2(identification), identification),
-            replace(ensembles_tables.table5(plan), folded=not plan.stage("timing")),
+            _folded_if_foreign(ensembles.table2(identification), identification),
+            replace(ensembles.table5(plan), folded=not plan.stage("timing")),
         ]
     if "verification" in studies:
         sections["Verification"] = [
@@ -58,37 +52,37 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
             _folded_if_foreign(overlap_tables.table2(verification), verification),
             overlap_tables.classes_table(verification),
             _folded_if_foreign(overlap_tables.overlap_table(verification), verification),
-            result_tables.calibration_table(verification),
+            results.calibration_table(verification),
         ]
     sections["De-occlusion"] = [
-        occlusion_tables.restored_table(plan),
-        occlusion_tables.masks_table(plan),
-        occlusion_tables.occlusion_table(plan, long["occlusion"]),
+        occlusion.restored_table(plan),
+        occlusion.masks_table(plan),
+        occlusion.occlusion_table(plan, long["occlusion"]),
     ]
     if _compares_conditions(plan):
         sections["De-occlusion"][:0] = [
             _folded_if_foreign(deocclusion_tables.table1(plan.config, verification), verification),
             deocclusion_tables.gains_table(plan.config, verification),
         ]
-    sections["Groups"] = [result_tables.breakdowns_table(plan.config, long["breakdowns"])]
+    sections["Groups"] = [results.breakdowns_table(plan.config, long["breakdowns"])]
     sections["Pictures"] = [
-        data_tables.datasets_table(plan),
-        data_tables.dropped_table(plan),
-        data_tables.stages_table(plan),
-        data_tables.passed_through_table(plan),
+        data.datasets_table(plan),
+        data.dropped_table(plan),
+        data.stages_table(plan),
+        data.passed_through_table(plan),
     ]
     sections["Provenance"] = [lineage_table(plan)]
     return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
 
 
-def _folded_if_foreign(table: Table, series: list[Series]) -> Table:
+def _folded_if_foreign(table: Table, seed_groups: list[SeedGroup]) -> Table:
     """With none of the papers' models or datasets, a paper's table is nearly all "not run"."""
 
-    def is_of_a_paper(each: Series) -> bool:
+    def is_of_a_paper(each: SeedGroup) -> bool:
         dataset = each.config.datasets[split_reference(each.first.dataset)[0]]
         return bool(dataset.published or each.first.model in VGGS or parse_vit(each.first.model))
 
-    return replace(table, folded=not any(map(is_of_a_paper, series)))
+    return replace(table, folded=not any(map(is_of_a_paper, seed_groups)))
 
 
 def _compares_conditions(plan: Plan) -> bool:

@@ -9,19 +9,19 @@ import jinja2
 import matplotlib
 import yaml
 
-from auricle.config import Plan
 from auricle.config.experiments import Identification, Occlusion, Preparation
 from auricle.files import atomic, read_json
-from auricle.report.curve_figures import cmc_charts, learning_charts
-from auricle.report.deocclusion_figures import occlusion_sheets, restoration_strips
-from auricle.report.figure import STYLE, Chart
-from auricle.report.lineage_table import weights_title
+from auricle.plan import Plan
+from auricle.report.figures.curves import cmc_charts, learning_charts
+from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
+from auricle.report.figures.figure import STYLE, Chart
+from auricle.report.figures.images import contact_sheets, gradcam_charts
+from auricle.report.figures.verification import overlap_charts, score_charts
 from auricle.report.names import model_title, set_title
 from auricle.report.outputs import long_tables, tables_by_section
-from auricle.report.picture_figures import contact_sheets, gradcam_charts
-from auricle.report.series import series_of
-from auricle.report.table import NOT_RUN
-from auricle.report.verification_figures import overlap_charts, score_charts
+from auricle.report.seed_groups import seed_groups_of
+from auricle.report.tables.lineage import weights_title
+from auricle.report.tables.table import NOT_RUN
 
 
 def write_page(plan: Plan) -> None:
@@ -70,8 +70,8 @@ def write_page(plan: Plan) -> None:
 
 def _charts_by_section(plan: Plan) -> dict[str, Iterator[Chart]]:
     identification, verification = (
-        series_of(plan, "identification"),
-        series_of(plan, "verification"),
+        seed_groups_of(plan, "identification"),
+        seed_groups_of(plan, "verification"),
     )
     return {
         "Identification": chain(cmc_charts(identification), gradcam_charts(plan)),

@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from auricle import __version__
-from auricle.config import Plan
-from auricle.config.cells import CELL_COLUMNS
-from auricle.config.image_jobs import ImageJobs
-from auricle.config.jobs import RUN_FORMAT, STORE, Job
 from auricle.config.schema import BUILT_IN_TOOLS
 from auricle.data.watching import checksum
 from auricle.files import read_json
+from auricle.plan import Plan
+from auricle.plan.images import ImageJobs
+from auricle.plan.jobs import RUN_FORMAT, STORE, Job
+from auricle.plan.results import CELL_COLUMNS
 
 
 def describe_run(plan: Plan) -> dict[str, Any]:

@@ -11,7 +11,7 @@ _AWE_SUBJECTS_IN_UERC = 100
 
 
 @dataclass(frozen=True)
-class Pictures:
+class AuditedSet:
     name: str  # such as earvn:test
     origin: str  # the published dataset's id, or else the dataset's own
     manifest: pd.DataFrame
@@ -22,7 +22,7 @@ class Pictures:
         return self.origin, subject
 
 
-def require_unseen(tested: Pictures, seen: Sequence[Pictures]) -> None:
+def require_unseen(tested: AuditedSet, seen: Sequence[AuditedSet]) -> None:
     """`seen` is all that a model, a tool or a threshold was fitted on."""
     people = set(map(tested.person, tested.manifest["subject"].unique()))
     for fitted in seen:
@@ -36,6 +36,6 @@ def require_unseen(tested: Pictures, seen: Sequence[Pictures]) -> None:
         copies = tested.manifest.merge(fitted.manifest, on="digest", suffixes=("", "_fitted"))
         if len(copies):
             raise AuricleError(
-                f"{leak}, which shares {len(copies)} pictures with it: {copies['id'][0]} is its "
+                f"{leak}, which shares {len(copies)} images with it: {copies['id'][0]} is its "
                 f"{copies['id_fitted'][0]}. Leave those subjects out of one with `parts`."
             )

@@ -1,4 +1,4 @@
-"""Metrics for each group of pictures that share an attribute."""
+"""Metrics for each group of images that share an attribute."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

@@ -9,18 +9,18 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from auricle.config.jobs import digest
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
+from auricle.losses.cosface import CosFaceLoss
 from auricle.models import build_model
-from auricle.models.cosface import CosFaceLoss
 from auricle.models.projected import Projected
 from auricle.models.saving import save_model
 from auricle.models.token_masking import masking_tokens
+from auricle.plan.jobs import digest
 from auricle.studies.identities import identities
-from auricle.training.canvases import Canvases, shared_file
 from auricle.training.checkpoint import Checkpoint
+from auricle.training.image_cache import ImageCache, shared_file
 from auricle.training.inputs import as_input, fit_preprocessing, load_predictor
 from auricle.training.loop import train
 
@@ -40,7 +40,7 @@ def fit_embedder(
     checkpoint: Checkpoint | None = None,
     cache: Path | None = None,
 ) -> None:
-    """Train on the pictures that `members` lists. Writes the model and curve.csv.
+    """Train on the images that `members` lists. Writes the model and curve.csv.
 
     `cache` is a folder in which jobs share large training sets.
     """
@@ -50,8 +50,8 @@ def fit_embedder(
     if recipe.projection:
         network = Projected(network, recipe.projection)
     network.on(device)
-    pictures = [images[image_id] for image_id in members["id"]]
-    preprocessing = fit_preprocessing(recipe, network, pictures)
+    arrays = [images[image_id] for image_id in members["id"]]
+    preprocessing = fit_preprocessing(recipe, network, arrays)
 
     if recipe.strategy == "feature_extraction":
         network.freeze_backbone(recipe.freeze_statistics)
@@ -62,10 +62,10 @@ def fit_embedder(
             )
     if recipe.strategy != "frozen":
         numbers, classes = identities(members, recipe.classes).factorize(sort=True)
-        log.info("Training on %d pictures of %d classes", len(numbers), len(classes))
+        log.info("Training on %d images of %d classes", len(numbers), len(classes))
         labels = torch.tensor(numbers)
         shared = cache and shared_file(cache, images, members["id"], preprocessing)
-        canvases = Canvases(pictures, preprocessing, device, out, shared)
+        canvases = ImageCache(arrays, preprocessing, device, out, shared)
         loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
         augmentation = recipe.augmentation
         if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class

@@ -13,7 +13,7 @@ from torch import Tensor
 from auricle.data.image_set import ImageSet, write_image_set
 from auricle.metrics.cmc import true_ranks
 from auricle.models import Network
-from auricle.models.probed import Probed
+from auricle.models.linear_probe import LinearProbe
 from auricle.models.saving import load_model
 from auricle.studies.posteriors import Posteriors
 from auricle.training.inputs import as_input
@@ -66,7 +66,7 @@ def write_gradcam(fitted: Path, images: ImageSet, out: Path, device: torch.devic
 
 def heat_maps(model: Network, inputs: Tensor, classes: NDArray[np.intp]) -> NDArray[np.float32]:
     """Grad-CAM of each input for its class, from 0 to 1 and at the input's size."""
-    method = _ProbeCam if isinstance(model, Probed) else GradCAM
+    method = _ProbeCam if isinstance(model, LinearProbe) else GradCAM
     targets = [ClassifierOutputTarget(int(number)) for number in classes]
     with method(model, [model.cam_layer()], model.as_map) as cam:
         # Frozen layers pass a gradient on only if their input asks for one.
@@ -75,7 +75,7 @@ def heat_maps(model: Network, inputs: Tensor, classes: NDArray[np.intp]) -> NDAr
 
 class _ProbeCam(HiResCAM):
     """A probe has weights for each place, which Grad-CAM would average away, and it answers by
-    how a picture differs from the usual one. The batch's mean stands in for that."""
+    how an image differs from the usual one. The batch's mean stands in for that."""
 
     def get_cam_image(
         self, inputs: Any, layer: Any, targets: Any, activations: Any, *rest: Any

@@ -1,4 +1,4 @@
-"""Fitting one model on one split, and saving its posteriors for the test pictures."""
+"""Fitting one model on one split, and saving its posteriors for the test images."""
 
 from pathlib import Path
 
@@ -8,19 +8,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from auricle.config.jobs import digest
 from auricle.config.model_names import is_own
 from auricle.config.recipes import Probe, Recipe
 from auricle.data.image_set import ImageSet
 from auricle.models import build_model
 from auricle.models.saving import save_model
 from auricle.models.token_masking import masking_tokens
+from auricle.plan.jobs import digest
 from auricle.studies.posteriors import Posteriors
-from auricle.training.canvases import Canvases, shared_file
 from auricle.training.checkpoint import Checkpoint
+from auricle.training.image_cache import ImageCache, shared_file
 from auricle.training.inputs import as_input, fit_preprocessing, predict
+from auricle.training.linear_probe import fit_linear_probe, fit_ridge
 from auricle.training.loop import train
-from auricle.training.probe import fit_probe, fit_ridge
 
 
 def fit_identifier(
@@ -42,22 +42,22 @@ def fit_identifier(
     out.mkdir(parents=True, exist_ok=True)
     classes, numbers = np.unique(split["subject"].to_numpy(str), return_inverse=True)
     tested = (split["role"] == "test").to_numpy()
-    pictures = [images[image_id] for image_id in split["id"][~tested]]
+    arrays = [images[image_id] for image_id in split["id"][~tested]]
     labels = torch.from_numpy(numbers[~tested])
 
     torch.manual_seed(seed)
     outputs = 0 if recipe.strategy == "probe" else len(classes)
     network = build_model(model, outputs, recipe.canvas, weights).on(device)
-    preprocessing = fit_preprocessing(recipe, network, pictures)
+    preprocessing = fit_preprocessing(recipe, network, arrays)
 
     if recipe.strategy == "probe":
-        network, trials = fit_probe(
-            network, preprocessing.place(pictures), labels, recipe, preprocessing
+        network, trials = fit_linear_probe(
+            network, preprocessing.place(arrays), labels, recipe, preprocessing
         )
         trials.to_csv(out / "trials.csv", index=False)
     else:
         shared = cache and shared_file(cache, images, split["id"][~tested], preprocessing)
-        canvases = Canvases(pictures, preprocessing, device, out, shared)
+        canvases = ImageCache(arrays, preprocessing, device, out, shared)
 
         def cross_entropy(batch: Tensor) -> dict[str, Tensor]:
             logits = network(as_input(canvases[batch], preprocessing, device, recipe.augmentation))

@@ -1,11 +1,11 @@
-"""Who a picture shows: a person, or one ear of a person."""
+"""Who an image shows: a person, or one ear of a person."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from auricle.config.verification_jobs import ACCESSORY_FOUND
 from auricle.errors import AuricleError
+from auricle.plan.verification import ACCESSORY_FOUND
 
 _ANSWERS = {True: "yes", False: "no"}
 
@@ -13,12 +13,12 @@ _ANSWERS = {True: "yes", False: "no"}
 def read_members(
     members: Path, sides: Path | None = None, accessories: Path | None = None
 ) -> pd.DataFrame:
-    """A part's manifest, with tools' findings as its columns `side` and `accessory_found`."""
+    """A part's manifest, with tools' annotations as its columns `side` and `accessory_found`."""
     manifest = pd.read_parquet(members / "manifest.parquet")
 
     def found(annotations: Path, column: str) -> pd.Series:
-        facts = pd.read_parquet(annotations / "manifest.parquet", columns=["id", column])
-        return manifest["id"].map(facts.set_index("id")[column])
+        attributes = pd.read_parquet(annotations / "manifest.parquet", columns=["id", column])
+        return manifest["id"].map(attributes.set_index("id")[column])
 
     if sides:
         manifest["side"] = found(sides, "side")

@@ -1,4 +1,4 @@
-"""A model's answers on the test pictures; committees of them; their ranks."""
+"""A model's answers on the test images; ensembles of them; their ranks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -31,19 +31,19 @@ class Posteriors:
             return cls(**arrays)
 
 
-def committee(members: Sequence[Posteriors]) -> Posteriors:
+def ensemble(members: Sequence[Posteriors]) -> Posteriors:
     """The mean of posterior probabilities (Alshazly et al. 2019, section 3.4)."""
     first = members[0]
     for member in members:
         if list(member.ids) != list(first.ids) or list(member.classes) != list(first.classes):
-            raise AuricleError("A committee's members differ in their split. Fit them on one.")
+            raise AuricleError("An ensemble's members differ in their split. Fit them on one.")
     return replace(first, probabilities=np.mean([m.probabilities for m in members], axis=0))
 
 
 def write_ranks(
     posteriors: Posteriors, manifest: pd.DataFrame, out: Path, breakdowns: Sequence[str] = ()
 ) -> None:
-    """Write the scores, the breakdowns, cmc.csv, and ranks.csv with a row for each test picture."""
+    """Write the scores, the breakdowns, cmc.csv, and ranks.csv with a row for each test image."""
     classes = posteriors.classes
     ranks = true_ranks(posteriors.probabilities, posteriors.truth)
     curve = cmc_curve(ranks, len(classes))

@@ -1,4 +1,4 @@
-"""Centring and whitening a trained network's embeddings, by its training pictures."""
+"""Centring and whitening a trained network's embeddings, by its training images."""
 
 from pathlib import Path
 
@@ -25,8 +25,8 @@ def refine(
 ) -> None:
     base, card = load_model(fitted)
     model = Refined(base, mirror).on(device).eval()
-    pictures = [sample[image_id] for image_id in sample.ids]
-    embeddings = predict(model.averaged, pictures, card.preprocessing, device).double().numpy()
+    images = [sample[image_id] for image_id in sample.ids]
+    embeddings = predict(model.averaged, images, card.preprocessing, device).double().numpy()
     matrix = whitening_matrix(embeddings, sample.manifest["subject"], whitening)
     layer = {"weight": matrix.T, "bias": -embeddings.mean(0) @ matrix}
     model.whitening.load_state_dict({name: torch.tensor(each) for name, each in layer.items()})
@@ -44,7 +44,7 @@ def whitening_matrix(
     residuals = embeddings - people.transform("mean").to_numpy()
     if people.ngroups < 2 or not residuals.any():
         raise AuricleError(
-            "Whitening needs two subjects, and a subject with two different pictures. "
+            "Whitening needs two subjects, and a subject with two different images. "
             "Raise `refine.pictures`, or set `refine.whitening: 0`."
         )
     within = residuals.T @ residuals / len(residuals)

@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from auricle.config.experiments import Timing
 from auricle.config.recipes import Optimization
 from auricle.models import build_model
-from auricle.training.descent import Descent
+from auricle.training.step import TrainStep
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +23,13 @@ def measure_models(timing: Timing, device: torch.device) -> pd.DataFrame:
 def _measure(name: str, timing: Timing, device: torch.device) -> dict[str, object]:
     model = build_model(name, timing.classes, timing.canvas).on(device)
     settings = Optimization()
-    descent = Descent(model, settings)
-    pictures = torch.randn(timing.batch_size, *model.input_size, device=device)
+    train_step = TrainStep(model, settings)
+    images = torch.randn(timing.batch_size, *model.input_size, device=device)
     labels = torch.randint(timing.classes, [timing.batch_size], device=device)
     seconds = []
     for _ in range(1 + timing.batches):
         began = time.perf_counter()
-        descent.step(F.cross_entropy(model(pictures), labels), settings.learning_rate)
+        train_step.step(F.cross_entropy(model(images), labels), settings.learning_rate)
         if device.type == "cuda":
             torch.cuda.synchronize(device)
         seconds.append(time.perf_counter() - began)

@@ -1,6 +1,6 @@
 """The augmentation of Alshazly et al. 2019, section 4.2, on whole batches.
 
-Pictures are floats from 0 to 1, as batch × 3 × height × width. Each gets its own draw.
+Images are floats from 0 to 1, as batch × 3 × height × width. Each gets its own draw.
 The paper's last step, normalisation, is `Preprocessing.normalize`.
 """
 
@@ -18,24 +18,24 @@ _LUMA = (0.299, 0.587, 0.114)
 _NOISE_MEAN, _NOISE_STD = 0.5, 0.5
 
 
-def augment(pictures: Tensor, settings: Augmentation, fill: Sequence[float]) -> Tensor:
-    return recolor(warp(pictures, draw_warps(pictures, settings), fill), settings)
+def augment(images: Tensor, settings: Augmentation, fill: Sequence[float]) -> Tensor:
+    return recolor(warp(images, draw_warps(images, settings), fill), settings)
 
 
 @single_precision()
-def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
-    """Scaling, rotation, shear, crop, resizing and the flip, as one matrix for each picture.
+def draw_warps(images: Tensor, settings: Augmentation) -> Tensor:
+    """Scaling, rotation, shear, crop, resizing and the flip, as one matrix for each image.
 
     A matrix takes a place in the output to its source, in pixels from the centre. One
     resampling blurs less than five would. The flip commutes with the colour steps before it.
     """
-    height, width = pictures.shape[2:]
-    scale = _uniform(pictures, settings.min_area, 1).sqrt()
-    angle = _within(pictures, settings.rotation).deg2rad()
-    shear = _within(pictures, settings.shear) * width / height
-    window = _uniform(pictures, 1 - settings.crop, 1).sqrt()
-    across, down = (_within(pictures, side / 2) * (1 - window) for side in (width, height))
-    flip = 1 - 2 * _chance(pictures, settings.flip_chance).float()
+    height, width = images.shape[2:]
+    scale = _uniform(images, settings.min_area, 1).sqrt()
+    angle = _within(images, settings.rotation).deg2rad()
+    shear = _within(images, settings.shear) * width / height
+    window = _uniform(images, 1 - settings.crop, 1).sqrt()
+    across, down = (_within(images, side / 2) * (1 - window) for side in (width, height))
+    flip = 1 - 2 * _chance(images, settings.flip_chance).float()
 
     zero, one, cos, sin = torch.zeros_like(scale), torch.ones_like(scale), angle.cos(), angle.sin()
     uncrop = _matrices([window * flip, zero, across], [zero, window, down])
@@ -50,15 +50,15 @@ def draw_warps(pictures: Tensor, settings: Augmentation) -> Tensor:
 
 
 @single_precision()
-def warp(pictures: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tensor:
-    """With no `fill`, the picture's edge is drawn out."""
-    height, width = pictures.shape[2:]
-    half = constant([width / 2, height / 2, 1], pictures)
-    grid = F.affine_grid(warps * half / half[:2, None], list(pictures.shape), align_corners=False)
+def warp(images: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tensor:
+    """With no `fill`, the image's edge is drawn out."""
+    height, width = images.shape[2:]
+    half = constant([width / 2, height / 2, 1], images)
+    grid = F.affine_grid(warps * half / half[:2, None], list(images.shape), align_corners=False)
     if fill is None:
-        return F.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
-    background = constant(fill, pictures).view(-1, 1, 1)
-    return F.grid_sample(pictures - background, grid, align_corners=False) + background
+        return F.grid_sample(images, grid, padding_mode="border", align_corners=False)
+    background = constant(fill, images).view(-1, 1, 1)
+    return F.grid_sample(images - background, grid, align_corners=False) + background
 
 
 @single_precision()
@@ -74,46 +74,46 @@ def warp_boxes(boxes: Tensor, warps: Tensor, size: tuple[int, int]) -> Tensor:
 
 
 @single_precision()
-def recolor(pictures: Tensor, settings: Augmentation) -> Tensor:
+def recolor(images: Tensor, settings: Augmentation) -> Tensor:
     """Blur, noise, brightness, contrast, saturation and hue, in the paper's order."""
 
     def factor(largest_change: float) -> Tensor:
-        return 1 + _within(pictures, largest_change)
+        return 1 + _within(images, largest_change)
 
     if settings.blur_chance:
-        blurs = _chance(pictures, settings.blur_chance).view(-1, 1, 1, 1)
-        pictures = torch.where(blurs, blur(pictures, settings.blur_radius), pictures)
+        blurs = _chance(images, settings.blur_chance).view(-1, 1, 1, 1)
+        images = torch.where(blurs, blur(images, settings.blur_radius), images)
     if settings.noise:
-        noise = torch.randn_like(pictures) * _NOISE_STD + _NOISE_MEAN
-        pictures = _blend(noise, pictures, _uniform(pictures, 1 - settings.noise, 1))
-    pictures = adjust_brightness(pictures, factor(settings.brightness))
-    pictures = adjust_contrast(pictures, factor(settings.contrast))
-    pictures = adjust_saturation(pictures, factor(settings.saturation))
-    return shift_hue(pictures, _within(pictures, settings.hue)) if settings.hue else pictures
+        noise = torch.randn_like(images) * _NOISE_STD + _NOISE_MEAN
+        images = _blend(noise, images, _uniform(images, 1 - settings.noise, 1))
+    images = adjust_brightness(images, factor(settings.brightness))
+    images = adjust_contrast(images, factor(settings.contrast))
+    images = adjust_saturation(images, factor(settings.saturation))
+    return shift_hue(images, _within(images, settings.hue)) if settings.hue else images
 
 
-def blur(pictures: Tensor, radius: int) -> Tensor:
-    offsets = torch.arange(-radius, radius + 1, device=pictures.device)
+def blur(images: Tensor, radius: int) -> Tensor:
+    offsets = torch.arange(-radius, radius + 1, device=images.device)
     kernel = (-0.5 * (offsets / (radius / 2)) ** 2).softmax(0).expand(3, 1, 1, -1)
-    padded = F.pad(pictures, [radius] * 4, mode="replicate")
+    padded = F.pad(images, [radius] * 4, mode="replicate")
     return F.conv2d(F.conv2d(padded, kernel, groups=3), kernel.mT, groups=3)
 
 
-def adjust_brightness(pictures: Tensor, factors: Tensor) -> Tensor:
-    return _blend(pictures.new_zeros(()), pictures, factors)
+def adjust_brightness(images: Tensor, factors: Tensor) -> Tensor:
+    return _blend(images.new_zeros(()), images, factors)
 
 
-def adjust_contrast(pictures: Tensor, factors: Tensor) -> Tensor:
-    return _blend(_grey(pictures).mean((2, 3), keepdim=True), pictures, factors)
+def adjust_contrast(images: Tensor, factors: Tensor) -> Tensor:
+    return _blend(_grey(images).mean((2, 3), keepdim=True), images, factors)
 
 
-def adjust_saturation(pictures: Tensor, factors: Tensor) -> Tensor:
-    return _blend(_grey(pictures), pictures, factors)
+def adjust_saturation(images: Tensor, factors: Tensor) -> Tensor:
+    return _blend(_grey(images), images, factors)
 
 
-def shift_hue(pictures: Tensor, turns: Tensor) -> Tensor:
+def shift_hue(images: Tensor, turns: Tensor) -> Tensor:
     """Turn the hue in HSV, by shares of the circle."""
-    red, green, blue = pictures.unbind(1)
+    red, green, blue = images.unbind(1)
     value = red.maximum(green).maximum(blue)
     chroma = value - red.minimum(green).minimum(blue)
     divisor = chroma.clamp(min=1e-8)
@@ -127,8 +127,8 @@ def shift_hue(pictures: Tensor, turns: Tensor) -> Tensor:
     return torch.stack(channels, dim=1)
 
 
-def _grey(pictures: Tensor) -> Tensor:
-    red, green, blue = pictures.split(1, dim=1)
+def _grey(images: Tensor) -> Tensor:
+    red, green, blue = images.split(1, dim=1)
     return red * _LUMA[0] + green * _LUMA[1] + blue * _LUMA[2]
 
 
@@ -140,13 +140,13 @@ def _matrices(*rows: list[Tensor]) -> Tensor:
     return torch.stack([torch.stack(row, dim=1) for row in rows], dim=1)
 
 
-def _uniform(pictures: Tensor, low: float, high: float) -> Tensor:
-    return pictures.new_empty(len(pictures)).uniform_(low, high)
+def _uniform(images: Tensor, low: float, high: float) -> Tensor:
+    return images.new_empty(len(images)).uniform_(low, high)
 
 
-def _within(pictures: Tensor, limit: float) -> Tensor:
-    return _uniform(pictures, -limit, limit)
+def _within(images: Tensor, limit: float) -> Tensor:
+    return _uniform(images, -limit, limit)
 
 
-def _chance(pictures: Tensor, probability: float) -> Tensor:
-    return _uniform(pictures, 0, 1) < probability
+def _chance(images: Tensor, probability: float) -> Tensor:
+    return _uniform(images, 0, 1) < probability

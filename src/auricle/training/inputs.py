@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from auricle.config.recipes import Augmentation, Recipe
-from auricle.data.pictures import Pixels
+from auricle.data.decoding import Pixels
 from auricle.models import Network
 from auricle.models.preprocessing import Preprocessing, pixel_statistics
 from auricle.models.saving import load_model
@@ -30,33 +30,33 @@ def as_input(
     device: torch.device,
     augmentation: Augmentation | None = None,
 ) -> Tensor:
-    pictures = canvases.to(device, non_blocking=True) / 255
+    images = canvases.to(device, non_blocking=True) / 255
     if augmentation:
-        pictures = augment(pictures, augmentation, preprocessing.fill)
-    return preprocessing.normalize(pictures).contiguous(memory_format=torch.channels_last)
+        images = augment(images, augmentation, preprocessing.fill)
+    return preprocessing.normalize(images).contiguous(memory_format=torch.channels_last)
 
 
 def input_batches(
-    pictures: Sequence[Pixels], preprocessing: Preprocessing, device: torch.device
+    images: Sequence[Pixels], preprocessing: Preprocessing, device: torch.device
 ) -> Iterator[Tensor]:
-    for start in range(0, len(pictures), INFERENCE_BATCH):
-        canvases = preprocessing.place(pictures[start : start + INFERENCE_BATCH])
+    for start in range(0, len(images), INFERENCE_BATCH):
+        canvases = preprocessing.place(images[start : start + INFERENCE_BATCH])
         yield as_input(canvases, preprocessing, device)
 
 
 @torch.no_grad()
 def predict(
     function: Callable[[Tensor], Tensor],
-    pictures: Sequence[Pixels],
+    images: Sequence[Pixels],
     preprocessing: Preprocessing,
     device: torch.device,
 ) -> Tensor:
-    batches = input_batches(pictures, preprocessing, device)
+    batches = input_batches(images, preprocessing, device)
     return torch.cat([function(batch).cpu() for batch in batches])
 
 
 def load_predictor(fitted: Path, device: torch.device) -> Callable[[Sequence[Pixels]], Tensor]:
-    """A saved model with its pre-processing: pictures in, outputs out."""
+    """A saved model with its pre-processing: images in, outputs out."""
     model, card = load_model(fitted)
     model.on(device)
-    return lambda pictures: predict(model, pictures, card.preprocessing, device)
+    return lambda images: predict(model, images, card.preprocessing, device)

@@ -20,7 +20,7 @@ from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.compiling import Compilation, pays_to_compile
-from auricle.training.descent import Descent, learning_rate
+from auricle.training.step import TrainStep, learning_rate
 
 log = logging.getLogger(__name__)
 
@@ -53,25 +53,25 @@ def train(
 
     Returns the learning curve, with a row for each epoch.
     """
-    descent = Descent(model, settings, loss)
-    progress = _resume(checkpoint, descent)
+    train_step = TrainStep(model, settings, loss)
+    progress = _resume(checkpoint, train_step)
     per_epoch = len(epoch_batches(samples, settings, seed, 0))
     total = settings.epochs * per_epoch
-    read_every = _STEPS_BETWEEN_READS[descent.device.type]
-    compilation = Compilation(model, pays_to_compile(descent.device, total - progress.step))
+    read_every = _STEPS_BETWEEN_READS[train_step.device.type]
+    compilation = Compilation(model, pays_to_compile(train_step.device, total - progress.step))
     torch.backends.cudnn.benchmark = True  # as all batches but the last have one shape
     saved_at = time.monotonic()
     model.train()
 
     def find_gradients(step: Tensor) -> list[tuple[int, dict[str, Tensor]]]:
-        _seed_step(seed, progress.step, descent.device)
-        descent.zero_grad()
+        _seed_step(seed, progress.step, train_step.device)
+        train_step.zero_grad()
         found = []
         # Even parts, since BatchNorm can't train on a last batch of one.
         for batch in step.tensor_split(min(-(-len(step) // settings.batch_size), len(step) // 2)):
-            with descent.autocast():
+            with train_step.autocast():
                 values = objective(batch)
-            descent.backward(values["loss"] * (len(batch) / len(step)))
+            train_step.backward(values["loss"] * (len(batch) / len(step)))
             found.append((len(batch), values))
         return found
 
@@ -83,7 +83,7 @@ def train(
                 began = time.monotonic()
                 rate = learning_rate(settings, progress.step, per_epoch)
                 found = compilation.run(find_gradients, batch)
-                descent.update(rate)
+                train_step.update(rate)
 
                 progress.step += 1
                 for count, values in found:
@@ -98,7 +98,7 @@ def train(
                 if ends_epoch:
                     _close_epoch(progress, sum(map(len, batches)), rate, settings.epochs)
                 if checkpoint and saves:
-                    checkpoint.save({"descent": descent.state(), "progress": asdict(progress)})
+                    checkpoint.save({"descent": train_step.state(), "progress": asdict(progress)})
                     saved_at = time.monotonic()
                 bar.update()
     model.eval()
@@ -111,8 +111,8 @@ def epoch_batches(samples: int, settings: Optimization, seed: int, epoch: int) -
     smallest = settings.step_size if settings.drop_last else 2
     if samples < smallest:
         raise AuricleError(
-            f"Training has {samples} pictures, and a step needs {smallest}. "
-            "Add pictures, or lower `batch_size` or `accumulate`."
+            f"Training has {samples} images, and a step needs {smallest}. "
+            "Add images, or lower `batch_size` or `accumulate`."
         )
     order = torch.from_numpy(np.random.default_rng([seed, epoch]).permutation(samples))
     return [batch for batch in order.split(settings.step_size) if len(batch) >= smallest]
@@ -147,9 +147,9 @@ def _close_epoch(progress: _Progress, seen: int, rate: float, epochs: int) -> No
     progress.sums, progress.seconds = {}, 0.0
 
 
-def _resume(checkpoint: Checkpoint | None, descent: Descent) -> _Progress:
+def _resume(checkpoint: Checkpoint | None, train_step: TrainStep) -> _Progress:
     if not (checkpoint and (saved := checkpoint.load())):
         return _Progress()
-    descent.restore(saved["descent"])
+    train_step.restore(saved["descent"])
     log.info("Resuming after step %d", saved["progress"]["step"])
     return _Progress(**saved["progress"])

@@ -48,7 +48,7 @@ def attention_for(kind: torch.dtype) -> Iterator[None]:
 
 @contextmanager
 def single_precision() -> Iterator[None]:
-    """For work within a training step that 16 bits would blur, such as places in a picture."""
+    """For work within a training step that 16 bits would blur, such as places in an image."""
     with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
         yield
 

@@ -1,6 +1,6 @@
 """Ridge regression in its dual form, with exact leave-one-group-out predictions.
 
-scikit-learn's RidgeCV leaves out single rows, which would let a picture's mirrored copy vouch
+scikit-learn's RidgeCV leaves out single rows, which would let an image's mirrored copy vouch
 for it. The algebra is the same (Rifkin and Lippert 2007), on blocks in place of a diagonal.
 """
 

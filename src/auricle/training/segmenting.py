@@ -1,4 +1,4 @@
-"""Training a segmenter on pictures with their masks."""
+"""Training a segmenter on images with their masks."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +11,7 @@ from torch import Tensor
 
 from auricle.config.accessory_tools import FastMasker
 from auricle.config.tools import Student
-from auricle.data.pictures import Pixels, resize
+from auricle.data.decoding import Pixels, resize
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
@@ -23,7 +23,7 @@ from auricle.training.loop import train
 
 def fit_segmenter(
     tool: Student | FastMasker,
-    lessons: Sequence[tuple[Pixels, NDArray[np.bool_]]],
+    training_samples: Sequence[tuple[Pixels, NDArray[np.bool_]]],
     out: Path,
     *,
     device: torch.device,
@@ -34,14 +34,16 @@ def fit_segmenter(
     torch.manual_seed(tool.seed)
     model = Segmenter(build_model(tool.model, 0, tool.canvas, weights)).on(device)
     preprocessing = stretched_for(model)
-    targets = np.stack([resize(mask.astype(np.uint8) * 255, tool.canvas) for _, mask in lessons])
-    canvases = preprocessing.place(pixels for pixels, _ in lessons)
+    targets = np.stack(
+        [resize(mask.astype(np.uint8) * 255, tool.canvas) for _, mask in training_samples]
+    )
+    canvases = preprocessing.place(pixels for pixels, _ in training_samples)
     stacks = torch.cat([canvases, torch.from_numpy(targets)[:, None]], dim=1)
 
     def mask_loss(batch: Tensor) -> dict[str, Tensor]:
         stack = stacks[batch].to(device, non_blocking=True) / 255
-        pictures, truth = warp(stack, draw_warps(stack, tool.augmentation), None).split(3, dim=1)
-        logits = model(preprocessing.normalize(recolor(pictures, tool.augmentation)))
+        images, truth = warp(stack, draw_warps(stack, tool.augmentation), None).split(3, dim=1)
+        logits = model(preprocessing.normalize(recolor(images, tool.augmentation)))
         guess = logits.sigmoid()
         shared = (guess * truth).sum((1, 2, 3))
         soft_iou = ((shared + 1) / ((guess + truth).sum((1, 2, 3)) - shared + 1)).mean()

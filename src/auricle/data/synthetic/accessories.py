@@ -1,4 +1,4 @@
-"""Earrings and earbuds, drawn onto any RGB picture together with their exact masks.
+"""Earrings and earbuds, drawn onto any RGB image together with their exact masks.
 
 An accessory is a list of beads. Beads that overlap closely make wires, drops and stems. Lengths are
 in ear lengths from the point where it is worn, with y down.
@@ -14,33 +14,33 @@ from numpy.typing import ArrayLike, NDArray
 from auricle.data.synthetic.canvas import Field, Points, mix, rotation, stretch
 
 SUPERSAMPLING = 3
-MIN_RADIUS = 0.6  # pixels, so that wires stay visible in tiny pictures
+MIN_RADIUS = 0.6  # pixels, so that wires stay visible in tiny images
 MIN_COVERAGE = 0.2  # a pixel that is covered less is left alone, and is outside the mask
 TO_LAMP = (-0.35, -0.5, 0.79)
 
 
 @dataclass(frozen=True)
-class Material:
+class TeacherData:
     colour: tuple[int, int, int]
     mirror: float  # 0 is matt, 1 is polished metal
 
 
-METALS = (Material((245, 195, 85), 0.9), Material((220, 224, 232), 0.9))
+METALS = (TeacherData((245, 195, 85), 0.9), TeacherData((220, 224, 232), 0.9))
 STONES = (
-    Material((245, 240, 230), 0.15),  # pearl
-    Material((190, 20, 50), 0.5),  # ruby
-    Material((30, 80, 200), 0.5),  # sapphire
-    Material((40, 180, 170), 0.2),  # turquoise
+    TeacherData((245, 240, 230), 0.15),  # pearl
+    TeacherData((190, 20, 50), 0.5),  # ruby
+    TeacherData((30, 80, 200), 0.5),  # sapphire
+    TeacherData((40, 180, 170), 0.2),  # turquoise
 )
-PLASTICS = (Material((244, 244, 246), 0.05), Material((38, 38, 44), 0.2))
-MESH = Material((90, 90, 96), 0.0)
+PLASTICS = (TeacherData((244, 244, 246), 0.05), TeacherData((38, 38, 44), 0.2))
+MESH = TeacherData((90, 90, 96), 0.0)
 
 
 @dataclass(frozen=True)
 class Beads:
     centres: Points
     radii: ArrayLike  # spread evenly along the centres
-    material: Material
+    teacher_data: TeacherData
 
 
 def draw_accessory(
@@ -52,11 +52,11 @@ def draw_accessory(
     *,
     angle: float = 0.0,
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """Return a copy of the picture with an accessory on it, and the mask of the pixels drawn on.
+    """Return a copy of the image with an accessory on it, and the mask of the pixels drawn on.
 
     `position` is the (x, y) pixel where it is worn: the piercing, or the concha for an earbud.
     `ear_length`, in pixels, sets its size, and `rng` picks its design. It hangs straight down
-    unless turned by `angle` degrees anticlockwise. What falls outside the picture is cut off.
+    unless turned by `angle` degrees anticlockwise. What falls outside the image is cut off.
     """
     if kind not in _DESIGNS:
         raise ValueError(f"Unknown accessory {kind!r}: choose from {', '.join(ACCESSORIES)}")
@@ -79,7 +79,7 @@ def draw_beads(
         Beads(
             centres=part.centres @ rotation(angle).T * ear_length + position,
             radii=np.maximum(np.multiply(part.radii, ear_length), MIN_RADIUS),
-            material=part.material,
+            teacher_data=part.teacher_data,
         )
         for part in design
     ]
@@ -143,8 +143,8 @@ _DESIGNS: dict[str, Callable[[np.random.Generator], list[Beads]]] = {
 ACCESSORIES = tuple(_DESIGNS)
 
 
-def _pick(materials: tuple[Material, ...], rng: np.random.Generator) -> Material:
-    return materials[rng.integers(len(materials))]
+def _pick(teacher_sets: tuple[TeacherData, ...], rng: np.random.Generator) -> TeacherData:
+    return teacher_sets[rng.integers(len(teacher_sets))]
 
 
 def _downwards(start: float, end: float, count: int) -> Points:
@@ -152,7 +152,7 @@ def _downwards(start: float, end: float, count: int) -> Points:
 
 
 def _render(beads: Beads, corner: tuple[int, int], size: tuple[int, int]) -> tuple[Field, Field]:
-    """The colour and coverage of beads, measured in pixels, within a window of the picture."""
+    """The colour and coverage of beads, measured in pixels, within a window of the image."""
     x, y = (
         start - 0.5 + (np.arange(count * SUPERSAMPLING) + 0.5) / SUPERSAMPLING
         for start, count in zip(corner, size, strict=True)
@@ -165,7 +165,7 @@ def _render(beads: Beads, corner: tuple[int, int], size: tuple[int, int]) -> tup
         sphere = radius**2 - (x[columns] - centre_x) ** 2 - (y[rows, None] - centre_y) ** 2
         squared_height[rows, columns] = np.maximum(squared_height[rows, columns], sphere)
 
-    colour = _shade(np.sqrt(squared_height) * SUPERSAMPLING, beads.material)
+    colour = _shade(np.sqrt(squared_height) * SUPERSAMPLING, beads.teacher_data)
     covered = (squared_height > 0).astype(np.float32)
     return (
         np.asarray(cv2.resize(colour, size, interpolation=cv2.INTER_AREA)),
@@ -173,7 +173,7 @@ def _render(beads: Beads, corner: tuple[int, int], size: tuple[int, int]) -> tup
     )
 
 
-def _shade(height: Field, material: Material) -> Field:
+def _shade(height: Field, teacher_data: TeacherData) -> Field:
     down, across = np.gradient(height)
     lamp_x, lamp_y, lamp_z = TO_LAMP
     facing = (lamp_z - lamp_x * across - lamp_y * down) / np.sqrt(1 + across**2 + down**2)
@@ -181,6 +181,6 @@ def _shade(height: Field, material: Material) -> Field:
     facing = np.where(height > 0, np.maximum(facing, 0), 0.2)
     matt = 0.5 + 0.5 * facing
     reflections = 0.65 + 0.35 * np.cos(9 * (1 - facing))  # bands, as of a room's windows and walls
-    brightness = matt + material.mirror * (reflections - matt)
+    brightness = matt + teacher_data.mirror * (reflections - matt)
     glint = 130 * np.maximum(facing, 0.5) ** 40
-    return np.minimum(brightness[..., None] * material.colour + glint[..., None], 255)
+    return np.minimum(brightness[..., None] * teacher_data.colour + glint[..., None], 255)

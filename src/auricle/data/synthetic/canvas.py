@@ -1,7 +1,7 @@
 """A pixel grid with an ear placed on it, and the smooth fields that are drawn there.
 
 Everything is measured in the *ear frame*: an upright left ear of length 1 around the origin, with
-x towards the back of the head and y down. So no drawing depends on the picture's size or the pose.
+x towards the back of the head and y down. So no drawing depends on the image's size or the pose.
 """
 
 from dataclasses import dataclass
@@ -86,7 +86,7 @@ def smoothstep(values: Field, start: float, end: float) -> Field:
 
 
 def mix(under: Field, over: Field, opacity: Field) -> Field:
-    """Lay a colour or a picture over a picture."""
+    """Lay a colour or an image over an image."""
     return under + (over.astype(np.float32) - under) * opacity[..., None]
 
 

@@ -1,4 +1,4 @@
-"""A synthetic dataset on disk, in the form of a user's: pictures, masks and a manifest."""
+"""A synthetic dataset on disk, in the form of a user's: images, masks and a manifest."""
 
 from itertools import product
 from pathlib import Path

@@ -38,12 +38,12 @@ def choose_hair_colour(person: np.random.Generator) -> Colour:
 
 
 def paint_hair(
-    picture: Field, relief: Relief, colour: Colour, canvas: Canvas, rng: np.random.Generator
+    image: Field, relief: Relief, colour: Colour, canvas: Canvas, rng: np.random.Generator
 ) -> Field:
     clearance, length = rng.uniform(-0.05, 0.13), rng.uniform(0.08, 0.3)
     sweep, waviness = rng.uniform(0.3, 1.2), rng.uniform(0.1, 0.5)
 
-    # The number of strands follows the picture's size, and must not shift the choices after it.
+    # The number of strands follows the image's size, and must not shift the choices after it.
     (follicles,) = rng.spawn(1)
     roots = _sow(clearance, length, canvas, follicles)
     shade, cover = _draw(_grow(roots, length, sweep, waviness, follicles), canvas)
@@ -53,17 +53,17 @@ def paint_hair(
     sheen = 1 + 0.18 * canvas.noise(rng, 6)
     ear_shadow = 1 - 0.8 * canvas.blur(relief.ear, 0.03)
     brightness = (shade + 0.6 * (1 - cover)) * sheen * ear_shadow
-    picture = mix(picture, brightness[..., None] * colour, opacity * (1 - relief.ear))
+    image = mix(image, brightness[..., None] * colour, opacity * (1 - relief.ear))
 
     if rng.random() < LOCK_RATE:
         roots = rng.normal((rng.uniform(-0.15, 0.15), -0.62), 0.04, (rng.integers(8, 40), 2))
         shade, cover = _draw(_grow(roots, 0.38, 0.6 * sweep, waviness, rng), canvas)
-        picture = mix(picture, (shade + 0.7 * (1 - cover))[..., None] * colour, 0.9 * cover)
-    return picture
+        image = mix(image, (shade + 0.7 * (1 - cover))[..., None] * colour, 0.9 * cover)
+    return image
 
 
 def _sow(clearance: float, length: float, canvas: Canvas, rng: np.random.Generator) -> Points:
-    """Roots on the scalp. Some lie outside the picture, where their strands may grow into it."""
+    """Roots on the scalp. Some lie outside the image, where their strands may grow into it."""
     x, y = canvas.coordinates
     low, high = np.array([x.min(), y.min()]) - length / 2, np.array([x.max(), y.max()])
     count = int(STRAND_COVER * np.prod(high - low) * canvas.scale / length)
@@ -100,7 +100,7 @@ def _grow(
 def _draw(strands: Points, canvas: Canvas) -> tuple[Field, Field]:
     """The strands' brightness, which is 0 between them, and the share of each pixel they cover."""
     full = 128  # the grey level of a brightness of 1
-    # The third layer is spare: OpenCV doesn't anti-alias lines in pictures with two.
+    # The third layer is spare: OpenCV doesn't anti-alias lines in images with two.
     layers = np.zeros((canvas.height, canvas.width, 3), np.uint8)
     groups = np.array_split(fixed_point(canvas.to_pixels(strands)), len(SHADES))
     for shade, group in zip(SHADES, groups, strict=True):

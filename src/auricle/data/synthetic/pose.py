@@ -1,13 +1,13 @@
-"""Where an ear lies in the picture: foreshortening, roll, scale and position."""
+"""Where an ear lies in the image: foreshortening, roll, scale and position."""
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from auricle.data.synthetic.canvas import Canvas, Points, rotation
 
-HEIGHT_SHARE = (0.66, 0.84)  # of the picture, that the ear fills
-MARGIN = 0.04  # the least share of the picture left free on each side
-MAX_SHIFT = 0.07  # from the centre, as a share of the picture
+HEIGHT_SHARE = (0.66, 0.84)  # of the image, that the ear fills
+MARGIN = 0.04  # the least share of the image left free on each side
+MAX_SHIFT = 0.07  # from the centre, as a share of the image
 LONGEST_CHORDS = 30  # enough that the axis doesn't jump between near ties
 
 

@@ -1,4 +1,4 @@
-"""One shot of one person's ear, from shape to finished picture."""
+"""One shot of one person's ear, from shape to finished image."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -19,19 +19,19 @@ from auricle.data.synthetic.shape import EarShape, Traits, make_shape
 _Pixel = TypeVar("_Pixel", bound=np.generic)
 
 SIDES = ("left", "right")
-MIN_CANVAS_AREA = 128 * 176  # smaller pictures are drawn at this size and shrunk
+MIN_CANVAS_AREA = 128 * 176  # smaller images are drawn at this size and shrunk
 SENSOR_NOISE = (0.5, 3.0)  # the range of its standard deviation, in grey levels
 EARBUD_TILT = -10.0  # degrees from the long axis: the stem lies in the intertragic notch
 
 
 @dataclass(frozen=True)
 class SyntheticEar:
-    """A picture of an ear, and the truth about it."""
+    """An image of an ear, and the truth about it."""
 
     pixels: NDArray[np.uint8]  # (height, width, 3) RGB
     ear_mask: NDArray[np.bool_]  # the whole auricle, even where hair or an accessory hides it
     accessory_mask: NDArray[np.bool_]
-    side: Literal["left", "right"]  # anatomical: a left ear has its helix on the picture's right
+    side: Literal["left", "right"]  # anatomical: a left ear has its helix on the image's right
     angle: float  # of the mask's longest chords, in degrees anticlockwise from vertical
     accessory: str  # "none", "stud", "hoop", "pendant" or "earbud"
 
@@ -56,11 +56,11 @@ def render_ear(
     max_angle: float = 25.0,
     accessory_rate: float = 0.3,
 ) -> SyntheticEar:
-    """Render one ear. The same arguments always give the same picture.
+    """Render one ear. The same arguments always give the same image.
 
     `seed` and `subject` fix the person; `shot` and `side` vary the pose, light, hair and accessory.
     `size` is (width, height). `accessory_rate` changes no pixel outside the accessory's mask, so
-    a rate of 0 gives the bare ear that a perfect inpainter would restore.
+    a rate of 0 gives the unoccluded ear that a perfect inpainter would restore.
     """
     if side not in SIDES:
         raise ValueError(f"side must be 'left' or 'right', not {side!r}")
@@ -110,11 +110,11 @@ def _photograph(
     person: np.random.Generator,
     scene: np.random.Generator,
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """The bare ear on its head, and its mask."""
+    """The unoccluded ear on its head, and its mask."""
     relief, light = sculpt(shape, canvas), choose_light(scene)
-    picture = paint_skin(relief, choose_skin_tone(person, scene), light, canvas, scene)
-    picture = paint_hair(picture, relief, choose_hair_colour(person), canvas, scene)
-    levels = 255 * light.colour * _shrink(picture, size)
+    image = paint_skin(relief, choose_skin_tone(person, scene), light, canvas, scene)
+    image = paint_hair(image, relief, choose_hair_colour(person), canvas, scene)
+    levels = 255 * light.colour * _shrink(image, size)
     levels += scene.uniform(*SENSOR_NOISE) * scene.standard_normal(levels.shape, np.float32)
     return np.rint(levels).clip(0, 255).astype(np.uint8), _shrink(relief.ear, size) > 0.5
 

@@ -21,7 +21,7 @@ SHADOW_STEPS = (0.015, 0.035, 0.06, 0.1)
 
 @dataclass(frozen=True)
 class Light:
-    direction: NDArray[np.floating]  # unit vector to the lamp: right, down and out of the picture
+    direction: NDArray[np.floating]  # unit vector to the lamp: right, down and out of the image
     ambient: float  # the share that comes from all around
     colour: Colour  # exposure included
 
@@ -45,7 +45,7 @@ def choose_skin_tone(person: np.random.Generator, shot: np.random.Generator) -> 
 def paint_skin(
     relief: Relief, tone: Colour, light: Light, canvas: Canvas, rng: np.random.Generator
 ) -> Field:
-    """The bare head and ear, under the light's direction but not yet its colour."""
+    """The unoccluded head and ear, under the light's direction but not yet its colour."""
     blotches, pores = canvas.noise(rng, 9), canvas.noise(rng, 110)
     flush = relief.ear * (0.25 + 0.5 * relief.detached) + 0.08 * blotches
     albedo = mix(tone, tone * FLUSH, flush)

@@ -1,0 +1,1 @@
+"""Fetching datasets and pretrained weights, and unpacking archives."""

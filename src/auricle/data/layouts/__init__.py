@@ -1,0 +1,1 @@
+"""Finding a dataset's files, and who is in each."""

@@ -1,0 +1,116 @@
+"""Finding a dataset's files, and noticing when they change."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from auricle.data.image_formats import is_camera_raw, is_image, starts_like_image
+from auricle.errors import AuricleError
+from auricle.files import read_json, sha256_of, write_json
+
+AWE_ANNOTATIONS = "annotations.json"
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "lost+found"}
+_CLUTTER |= {"system volume information"}
+
+
+def root_of(location: Path) -> Path:
+    """The folder that a dataset's paths are relative to."""
+    return location.parent if location.is_file() else location
+
+
+def walk(root: Path) -> list[Path]:
+    """The files below a folder, relative to it, without hidden ones and systems' clutter."""
+    found, visited = [], set()
+    for folder, folders, files in os.walk(root, onerror=_refuse_folder, followlinks=True):
+        if (real := os.path.realpath(folder)) in visited:  # links can form a loop
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(filter(_is_wanted, folders))
+        relative = Path(folder).relative_to(root)
+        found += [relative / name for name in sorted(files) if _is_wanted(name)]
+    return found
+
+
+def list_files(root: Path) -> list[Path]:
+    """Those that a layout looks at: images by any name, raw files and AWE's annotations."""
+    files = [
+        path
+        for path in walk(root)
+        if is_image(path)
+        or is_camera_raw(path)
+        or path.name == AWE_ANNOTATIONS
+        or starts_like_image(root / path)
+    ]
+    for path in files:
+        _require_unicode(root, path)
+    return files
+
+
+def images_among(files: Iterable[Path]) -> list[Path]:
+    """The images in what `list_files` gives."""
+    return [path for path in files if path.name != AWE_ANNOTATIONS and not is_camera_raw(path)]
+
+
+def list_images(root: Path) -> list[Path]:
+    return images_among(list_files(root))
+
+
+def record_sources(root: Path, files: Iterable[str], record: Path, *, whole_folder: bool) -> None:
+    """Note the files that an index rests on. With `whole_folder`, a new file counts as a change."""
+    states = {name: _state(root / name) for name in files}
+    write_json(record, {"whole_folder": whole_folder, "files": states})
+
+
+def sources_changed(root: Path, record: Path) -> bool:
+    """Whether any content differs from the record. Files that were only moved or touched don't."""
+    recorded = read_json(record)
+    states = recorded["files"]
+    if recorded["whole_folder"]:
+        if not (names := {path.as_posix() for path in list_files(root)}):
+            raise AuricleError(
+                f"{root} holds no images, so the work done on this dataset is left as it is. "
+                "Check `data_dir` and the dataset's `path`, or unpack it there."
+            )
+        if names != set(states):
+            return True
+    return any(_differs(root / name, state) for name, state in states.items())
+
+
+def _is_wanted(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in _CLUTTER
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise AuricleError(
+        f"The folder {error.filename} can't be listed: {error.strerror}. "
+        "Check its path and permissions."
+    )
+
+
+def _require_unicode(root: Path, path: Path) -> None:
+    try:
+        str(path).encode()
+    except UnicodeEncodeError:
+        shown = os.fsencode(root / path).decode(errors="backslashreplace")
+        raise AuricleError(
+            f"The name of {shown} is not UTF-8, so no table could hold it. "
+            "Rename it; `convmv` does that for a whole folder."
+        ) from None
+
+
+def _state(path: Path) -> list[int | str] | None:
+    try:
+        status = path.stat()
+        return [status.st_size, status.st_mtime_ns, sha256_of(path)]
+    except OSError:  # decoding lists the file with its reason
+        return None
+
+
+def _differs(path: Path, state: list[int | str] | None) -> bool:
+    if state and path.exists():
+        status = path.stat()
+        if [status.st_size, status.st_mtime_ns] == state[:2]:
+            return False
+    now = _state(path)
+    return (now and now[2]) != (state and state[2])

@@ -1,1 +1,0 @@
-"""Finding earrings and earphones, and painting them over."""

@@ -1,1 +1,0 @@
-"""Locating the ear, its side and its mask; alignment and crops."""

@@ -1,0 +1,79 @@
+"""The jobs that score de-occlusion against a known truth."""
+
+from collections.abc import Iterator
+
+from auricle.config.conditions import Restore
+from auricle.config.experiments import Occlusion, Verification
+from auricle.plan.images import ImageJobs
+from auricle.plan.jobs import Job
+from auricle.plan.results import ExperimentJobs, OcclusionResult
+from auricle.plan.systems import Embedder, System, embedders
+from auricle.plan.verification import audit
+
+CLEAN, OCCLUDED = "clean", "occluded"
+_PROTOCOL = "subject"
+
+
+def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> ExperimentJobs:
+    scoring = jobs.config.experiments[experiment.models_of]
+    assert isinstance(scoring, Verification)
+    source = jobs.config.conditions[experiment.occluded].source
+    only, work = jobs.config.only, ExperimentJobs()
+    restored = [each for each in experiment.restored if each in (only.condition or [each])]
+    if not restored and {CLEAN, OCCLUDED, experiment.occluded}.isdisjoint(only.condition or []):
+        return work
+    for reference in experiment.test:
+        # The clean and the occluded images are what any restored ones are measured by.
+        scorers = [
+            each
+            for each in embedders(jobs, scoring)
+            if only.takes(
+                model=[each.member.model],
+                recipe=[each.member.recipe],
+                condition=only.condition or [],
+                dataset=[reference],
+                seed=[each.seed],
+            )
+        ]
+        if not scorers:
+            continue
+        drawn = jobs.sample(reference, source, experiment.pictures, seed=0)
+        clean = jobs.unoccluded(drawn, experiment.bare_by)
+        occluded = jobs.step(experiment.occluded, clean)
+        truth = jobs.carried(occluded)
+        for condition in restored:
+            for tool in jobs.config.conditions[condition].annotators:
+                if jobs.config.tool(tool).finds == "accessory masks":
+                    work.extras.append(grade_masks(jobs.annotations(tool, occluded), truth))
+        for condition, masks, images in _variants(jobs, restored, clean, occluded, truth):
+            error = None
+            if images is not clean:
+                parents = {"truth": truth, "clean": clean, "images": images}
+                work.extras.append(error := Job("grade", images.name, parents=parents))
+            for embedder in scorers:
+                job = _verify(jobs, embedder, images, clean, jobs.members(reference))
+                cell = System.alone(embedder, condition).cell(name, reference, _PROTOCOL, job)
+                work.trials.append(OcclusionResult(cell, masks, images, error))
+    return work
+
+
+def grade_masks(found: Job, truth: Job) -> Job:
+    return Job("grade", found.name, parents={"truth": truth, "masks": found})
+
+
+def _variants(
+    jobs: ImageJobs, restored: list[str], clean: Job, occluded: Job, truth: Job
+) -> Iterator[tuple[str, str, Job]]:
+    yield CLEAN, "", clean
+    yield OCCLUDED, "", occluded
+    for condition in restored:
+        if isinstance(jobs.config.conditions[condition], Restore):
+            yield condition, "true", jobs.step(condition, occluded, truth)
+        yield condition, "predicted", jobs.step(condition, occluded)
+
+
+def _verify(jobs: ImageJobs, embedder: Embedder, images: Job, clean: Job, part: Job) -> Job:
+    embeddings = embedder.embed(jobs, images, clean, images.name)
+    parents = {"embeddings": embeddings, "members": clean}
+    parents["audit"] = audit(part, [embedder], [embeddings])
+    return Job("verify", embeddings.name, {"protocol": _PROTOCOL, "breakdowns": []}, parents)

@@ -1,0 +1,46 @@
+"""An exported folder's networks, each behind its condition's chain. Often there is just one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from auricle.data.decoding import Pixels
+from auricle.data.image_set import Row
+from auricle.metrics.fusion import fuse
+from auricle.models.saving import load_model
+from auricle.recognizer.card import ModelCard, network_place
+from auricle.recognizer.chain import Folders
+from auricle.recognizer.preparer import Preparer
+from auricle.training.inputs import predict
+
+
+class Ensemble:
+    def __init__(self, card: ModelCard, folders: Folders, device: torch.device) -> None:
+        self._members, self._device = card.networks, device
+        self._preparers = {c.condition: Preparer(c, folders, device) for c in card.chains}
+        # Its images are the most like those that the side tool was fitted on.
+        self._tells_sides = max(card.chains, key=lambda chain: chain.sides_after).condition
+        loaded = [load_model(folders[network_place(n)]) for n in range(len(card.networks))]
+        self._networks = [(network.on(device), saved.preprocessing) for network, saved in loaded]
+
+    def __call__(
+        self, rows: Sequence[Row], images: Sequence[Pixels], sides: bool = False
+    ) -> tuple[NDArray[np.float32], list[Row]]:
+        """The embeddings, and each image's `side` and `status`, which is the first failure's."""
+        prepared = {
+            condition: prepare(rows, images, sides=sides and condition == self._tells_sides)
+            for condition, prepare in self._preparers.items()
+        }
+        found = []
+        for member, (network, preprocessing) in zip(self._members, self._networks, strict=True):
+            inputs = [pixels for _, pixels in prepared[member.condition]]
+            found.append(predict(network.embed, inputs, preprocessing, self._device).numpy())
+        attributes: list[Row] = []
+        for number, (told, _) in enumerate(prepared[self._tells_sides]):
+            statuses = (each[number][0]["status"] for each in prepared.values())
+            failure = next((status for status in statuses if status != "ok"), None)
+            attributes.append({"side": told["side"], "status": failure or "ok"})
+        weights = [member.weight for member in self._members]
+        return (fuse(found, weights) if len(found) > 1 else found[0]), attributes

@@ -1,0 +1,119 @@
+"""Figures of images: Grad-CAM panels, and a contact sheet for each stage."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+
+from auricle.config.conditions import GivenImages, OwnStep, Restore
+from auricle.data.image_set import ImageSet, rows_of
+from auricle.plan import Plan
+from auricle.plan.jobs import Job
+from auricle.report.figures.figure import Chart
+from auricle.report.figures.sheets import (
+    GREEN,
+    PER_ROW,
+    at_random,
+    draw_box,
+    draw_outline,
+    say_none,
+    sheet,
+    show,
+)
+from auricle.report.names import file_name, model_title, set_title
+from auricle.report.tables.data import stage_title
+from auricle.tools.ears.boxes import EDGES
+
+_KINDS = {"right": "Right", "wrong": "Wrong", "peripheral": "Right, from the periphery"}
+
+
+def gradcam_charts(plan: Plan) -> Iterator[Chart]:
+    for job in plan.stage("gradcam"):
+        dataset, condition, member = (
+            job.context[key] for key in ("dataset", "condition", "member")
+        )
+        title = f"{set_title(plan.config, dataset, condition)}: {model_title(member.model)}"
+        examples = ImageSet(job.path)
+        figure, grid = sheet(f"{title} ({member.recipe})", list(_KINDS.values()))
+        for plots, kind in zip(grid, _KINDS, strict=True):
+            rows = rows_of(examples.manifest[examples.manifest["kind"] == kind])
+            if not rows:
+                say_none(plots[0])
+            for start, row in zip(range(0, PER_ROW, 3), rows, strict=False):
+                image, heat = (
+                    examples[row["id"]][..., :3] / 255,
+                    examples[row["id"]][..., 3] / 255,
+                )
+                overlay = (image + colormaps["turbo"](heat)[..., :3]) / 2
+                show(plots[start], image, f"subject {row['subject']}")
+                show(plots[start + 1], overlay, f"answer {row['answer']}")
+                show(plots[start + 2], np.dstack([heat] * 3), "heat")
+        caption = (
+            f"Grad-CAM for the model's answer (Tables 3 and 4 of the ensembles paper). {title}. "
+            "The last row has the right answers with most heat near the edges. For a probe, "
+            "gradients are not averaged over places (HiResCAM)."
+        )
+        name = file_name("gradcam", dataset, condition, member.model, member.recipe, job.key[:6])
+        yield Chart(name, caption, figure)
+
+
+def contact_sheets(plan: Plan) -> Iterator[Chart]:
+    for job in plan.stage("clean"):
+        images, title = ImageSet(job.path), set_title(plan.config, job.context["dataset"])
+        figure, (plots,) = sheet(title, ["At random"])
+        for plot, row in zip(plots, rows_of(at_random(images.manifest)), strict=False):
+            show(plot, images[row["id"]], row["subject"])
+        yield Chart(file_name("sheet", job.name), f"Images of {title}, by subject.", figure)
+    for job in plan.stage("join"):
+        if isinstance(job.context.get("step"), OwnStep | GivenImages):
+            yield _before_and_after(job, stage_title(plan, job))
+        elif _has_sheet(job):
+            yield _stage_sheet(job, stage_title(plan, job))
+
+
+def _before_and_after(job: Job, title: str) -> Chart:
+    sets = ImageSet(job.context["of"].path), ImageSet(job.path)
+    figure, grid = sheet(title, ["Before", "After"])
+    for plots, images in zip(grid, sets, strict=True):
+        for plot, row in zip(plots, rows_of(at_random(sets[1].manifest)), strict=False):
+            show(plot, images[row["id"]], row["step_status"] if images is sets[1] else "")
+    return Chart(file_name("sheet", job.name, job.key[:6]), f"{title}, at random.", figure)
+
+
+def _has_sheet(job: Job) -> bool:
+    """Restored images and the benchmark have figures of their own, which show the boxes too."""
+    if "step" in job.context:
+        return not isinstance(job.context["step"], Restore) and "reference" not in job.context
+    return job.context["tool"].finds != "accessory boxes"
+
+
+def _stage_sheet(job: Job, title: str) -> Chart:
+    is_step = "step" in job.context
+    found = ImageSet(job.parents_as("shards")[0].input("annotations") if is_step else job.path)
+    images = ImageSet(job.path if is_step else job.context["of"].path)
+    attributes = found.manifest
+    if "step_angle" in images.manifest and is_step:
+        attributes = attributes.assign(angle=images.manifest["step_angle"])
+    doubtful = attributes.assign(ok=attributes["status"] == "ok").sort_values(["ok", "confidence"])
+    if "area" in attributes:  # accessories, which are doubtful near the threshold
+        doubtful = attributes.sort_values("confidence", key=lambda values: (values - 0.5).abs())
+    figure, grid = sheet(title, ["At random", "Least confident"])
+    for plots, chosen in zip(grid, (at_random(attributes), doubtful), strict=True):
+        for plot, row in zip(plots, rows_of(chosen.head(PER_ROW)), strict=False):
+            show(plot, images[row["id"]], _caption(row))
+            if not is_step:
+                draw_outline(plot, found.pixels_or_none(row["id"]))
+            if not is_step and pd.notna(row.get("left")):
+                draw_box(plot, [row[edge] for edge in EDGES], GREEN)
+    caption = f"{title}. Each image has the tool's confidence above it."
+    return Chart(file_name("sheet", job.name, job.key[:6]), caption, figure)
+
+
+def _caption(row: dict[str, Any]) -> str:
+    if row["status"] not in ("ok", "found", "nothing_found"):
+        return row["status"].removesuffix("_mask").replace("_", " ")
+    turn = f"{row['angle']:+.0f}°" if row.get("angle") else ""
+    confidence = "known" if row.get("source") == "known" else f"{row['confidence']:.2f}"
+    return " ".join(filter(None, [row.get("side"), turn, confidence]))

@@ -1,0 +1,52 @@
+"""Rows of small images with captions."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from numpy.typing import NDArray
+
+PER_ROW = 12
+_CAPTION_WIDTH = 14  # letters that fit above an image
+GREEN, RED = "#39ff14", "#ff2020"
+
+
+def sheet(title: str, headings: Sequence[str]) -> tuple[Figure, list[list[Axes]]]:
+    figure = Figure((11.5, 1.55 * len(headings) + 0.35), layout="constrained")
+    figure.suptitle(title, fontweight="bold")
+    grid = figure.subplots(len(headings), PER_ROW, squeeze=False)
+    for plots, heading in zip(grid, headings, strict=True):
+        for plot in plots:
+            plot.set(xticks=[], yticks=[], frame_on=False)
+        plots[0].set_ylabel(heading.replace(", ", ",\n"))
+    return figure, grid.tolist()
+
+
+def show(plot: Axes, pixels: NDArray[Any], caption: str) -> None:
+    plot.imshow(pixels)
+    lines = textwrap.wrap(caption, _CAPTION_WIDTH, max_lines=2, placeholder="…")
+    plot.set_title("\n".join(lines), fontsize=7.5, pad=2)
+
+
+def say_none(plot: Axes) -> None:
+    plot.text(0.5, 0.5, "none", ha="center", transform=plot.transAxes)
+
+
+def draw_outline(plot: Axes, mask: NDArray[np.uint8] | None) -> None:
+    if mask is not None and mask.any() and not mask.all() and min(mask.shape) > 1:
+        plot.contour(mask, [0.5], colors=GREEN, linewidths=0.8, linestyles="-")
+
+
+def draw_box(plot: Axes, edges: Sequence[float], colour: str) -> None:
+    left, top, right, bottom = edges
+    corner = left - 0.5, top - 0.5  # a pixel's centre lies on whole numbers
+    plot.add_patch(Rectangle(corner, right - left, bottom - top, fill=False, color=colour))
+
+
+def at_random(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sample(min(PER_ROW, len(table)), random_state=0)

@@ -1,0 +1,1 @@
+"""The papers' tables as printed, with our figures beside them."""

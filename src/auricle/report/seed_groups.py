@@ -1,0 +1,99 @@
+"""A series: the cells that differ only in their seed. It is one row of a table, or one curve."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from auricle.config import Config
+from auricle.config.datasets import split_reference
+from auricle.config.recipes import Recipe
+from auricle.metrics.estimate import Estimate
+from auricle.metrics.intervals import Interval, interval
+from auricle.plan import Plan
+from auricle.plan.results import CELL_COLUMNS, Result
+from auricle.report.names import set_title, trained_note
+from auricle.report.tables.table import NOT_MEASURABLE
+from auricle.studies.scores import read_estimates, read_metrics
+
+GROUP_COLUMNS = tuple(column for column in CELL_COLUMNS if column != "seed")
+
+
+@dataclass(frozen=True)
+class SeedGroup:
+    config: Config
+    cells: list[Result]
+
+    @property
+    def first(self) -> Result:
+        return self.cells[0]
+
+    @property
+    def key(self) -> dict[str, str]:
+        return {column: getattr(self.first, column) for column in GROUP_COLUMNS}
+
+    @property
+    def title(self) -> str:
+        return set_title(self.config, self.first.dataset, self.first.condition)
+
+    @property
+    def trained_note(self) -> str:
+        return trained_note(self.key)
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        """Each member's, as it applied to the training data."""
+        dataset = split_reference(self.first.train_dataset)[0]
+        return [self.config.recipe(m.recipe).on(dataset, m.model) for m in self.first.members]
+
+    @cached_property
+    def metrics(self) -> list[dict[str, float | None]]:
+        return [read_metrics(cell.job.path) for cell in self.cells]
+
+    def mean(self, metric: str) -> float | None:
+        values = self._values(metric)
+        return float(np.mean(values)) if values else None
+
+    def text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
+        """The mean, with the sample standard deviation over seeds if there are several."""
+        if not (values := self._values(metric)):
+            return NOT_MEASURABLE
+        spread = f" ± {np.std(values, ddof=1) * scale:.{digits}f}" if len(values) > 1 else ""
+        return f"{np.mean(values) * scale:.{digits}f}{spread}"
+
+    def estimates(self, metric: str) -> list[Estimate]:
+        """One for each seed, or none if the subjects are too few."""
+        found = self._estimates
+        return [each[metric] for each in found] if all(metric in each for each in found) else []
+
+    def interval(self, metric: str) -> Interval | None:
+        return interval(estimates) if (estimates := self.estimates(metric)) else None
+
+    def interval_text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
+        if (found := self.interval(metric)) is None:
+            return NOT_MEASURABLE
+        return f"{found.low * scale:.{digits}f} to {found.high * scale:.{digits}f}"
+
+    @cached_property
+    def _estimates(self) -> list[dict[str, Estimate]]:
+        return [read_estimates(cell.job.path) for cell in self.cells]
+
+    def _values(self, metric: str) -> list[float]:
+        values = [value for each in self.metrics if (value := each.get(metric)) is not None]
+        return values if len(values) == len(self.cells) else []
+
+
+def seed_groups_of(plan: Plan, study: str | None = None) -> list[SeedGroup]:
+    groups: dict[tuple[str, ...], list[Result]] = {}
+    for cell in plan.cells:
+        if study in (None, cell.study):
+            groups.setdefault(tuple(getattr(cell, c) for c in GROUP_COLUMNS), []).append(cell)
+    return [SeedGroup(plan.config, cells) for cells in groups.values()]
+
+
+def grouped(seed_groups: Iterable[SeedGroup], *columns: str) -> list[list[SeedGroup]]:
+    groups: dict[tuple[str, ...], list[SeedGroup]] = {}
+    for each in seed_groups:
+        groups.setdefault(tuple(each.key[column] for column in columns), []).append(each)
+    return list(groups.values())

@@ -1,0 +1,64 @@
+"""What produced each result."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from auricle.data.watching import checksum
+from auricle.files import read_json
+from auricle.plan import Plan
+from auricle.plan.jobs import lineage
+from auricle.report.names import model_title
+from auricle.report.seed_groups import seed_groups_of
+from auricle.report.tables.table import Table
+
+
+def lineage_table(plan: Plan) -> Table:
+    @cache
+    def read(path: Path) -> Any:
+        return read_json(path)
+
+    rows = []
+    for each in seed_groups_of(plan):
+        jobs = lineage(cell.job for cell in each.cells)
+        notes = [read(job.path / "job.json") for job in jobs if "shard" not in job.context]
+        shards = [shard for note in notes for shard in note.get("shards", [])]
+        origins = [read(job.path / "origin.json") for job in jobs if job.stage == "weights"]
+        recipe = each.first.recipe + each.trained_note
+        rows.append(
+            {
+                "Experiment": each.first.experiment,
+                "Dataset": each.title,
+                "Model": f"{model_title(each.first.model)} ({recipe})",
+                "Protocol": each.first.protocol,
+                "Jobs": _listed(f"{cell.job.stage}/…{cell.job.key}" for cell in each.cells),
+                "Data": _listed(
+                    f"{job.name} {read(job.path / 'summary.json')['fingerprint']}"
+                    for job in jobs
+                    if job.stage == "clean"
+                ),
+                "Weights": _listed(map(weights_title, origins)),
+                "Your files": _listed(
+                    f"{job.name} {checksum(job.path)}" for job in jobs if job.stage == "watch"
+                ),
+                "Code": _listed(note.get("code", "") for note in notes + shards),
+                "Hardware": _listed(note["hardware"] for note in notes + shards),
+                "Last job": max(note["started"] for note in notes)[:10],
+                "Hours": f"{sum(note['seconds'] for note in notes + shards) / 3600:.2f}",
+            }
+        )
+    remarks = [
+        "Each row counts all the jobs that its figures rest on, shared ones too, but not the "
+        "hours of your own steps. run.json has every job's settings, parents and package versions."
+    ]
+    return Table("provenance", "What produced each result", rows, 11, remarks)
+
+
+def weights_title(origin: dict[str, Any]) -> str:
+    """With the hub's revision, or else the checksum of the first file."""
+    return f"{origin['source']} at {(origin['revision'] or min(origin['sha256'].values()))[:12]}"
+
+
+def _listed(items: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, items)))

@@ -1,0 +1,124 @@
+"""Tables of how often accessories were restored, and of how well where the truth is known."""
+
+import pandas as pd
+
+from auricle.config.conditions import Restore
+from auricle.data.image_set import rows_of
+from auricle.metrics.intervals import compare
+from auricle.plan import Plan
+from auricle.plan.occlusion import CLEAN, OCCLUDED
+from auricle.plan.results import OcclusionResult
+from auricle.report.names import model_title, set_title, step_title
+from auricle.report.seed_groups import SeedGroup
+from auricle.report.tables.data import stage_title
+from auricle.report.tables.table import NOT_MEASURABLE, Table
+from auricle.studies.scores import read_metrics
+from auricle.tools.accessories.inpainting import RESTORED
+
+_SCORER = ("experiment", "train_dataset", "train_condition", "dataset", "model", "recipe")
+_FIGURES = ["pictures", "error", "auc", "gain", "gain_low", "gain_high", "won_back"]
+
+
+def occlusion_frame(plan: Plan) -> pd.DataFrame:
+    """occlusion.csv: means over seeds. `gain` is over the occluded images, with its interval."""
+    groups: dict[tuple[str, ...], dict[tuple[str, str], list[OcclusionResult]]] = {}
+    for trial in plan.trials:
+        scorer = tuple(getattr(trial.cell, column) for column in _SCORER)
+        groups.setdefault(scorer, {}).setdefault((trial.cell.condition, trial.masks), []).append(
+            trial
+        )
+    rows = []
+    for scorer, variants in groups.items():
+        seed_groups = {
+            k: SeedGroup(plan.config, [t.cell for t in each]) for k, each in variants.items()
+        }
+        occluded = seed_groups[OCCLUDED, ""]
+        floor, ceiling = occluded.mean("auc") or 0, seed_groups[CLEAN, ""].mean("auc") or 0
+        for key, (trial, *_) in variants.items():
+            auc = seed_groups[key].mean("auc") or 0
+            row = dict(zip([*_SCORER, "condition", "masks"], [*scorer, *key], strict=True)) | {
+                "pictures": len(pd.read_parquet(trial.images.path / "manifest.parquet")),
+                "error": trial.error and read_metrics(trial.error.path)["error"],
+                "auc": auc,
+                "gain": auc - floor,
+                "won_back": (auc - floor) / (ceiling - floor) if ceiling > floor else None,
+            }
+            if (ours := seed_groups[key].estimates("auc")) and (
+                theirs := occluded.estimates("auc")
+            ):
+                found = compare(ours, theirs)
+                row |= {"gain_low": found.low, "gain_high": found.high}
+            rows.append(row)
+    return pd.DataFrame(rows, columns=[*_SCORER, "condition", "masks", *_FIGURES])
+
+
+def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
+    rows = []
+    for found in rows_of(frame):
+        step = plan.config.conditions.get(found["condition"])
+        dataset, model = set_title(plan.config, found["dataset"]), model_title(found["model"])
+        row = {
+            "Experiment": found["experiment"],
+            "Dataset": f"{dataset} ({found['pictures']:,} images)",
+            "Model": f"{model} ({found['recipe']}, {found['train_condition']})",
+            "Pictures": found["condition"]
+            + (f" by {step_title(step)}" if isinstance(step, Restore) else ""),
+            "Masks": found["masks"],
+            "Error": "" if pd.isna(found["error"]) else f"{found['error']:.1f}",
+            "AUC": f"{found['auc']:.4f}",
+        }
+        if found["condition"] != OCCLUDED:
+            row["Gain"] = f"{found['gain']:+.4f}"
+            row["Interval"] = _or_none("{:.4f} to {:.4f}", found["gain_low"], found["gain_high"])
+            row["Won back"] = _or_none("{:.0%}", found["won_back"])
+        rows.append(row)
+    notes = [
+        "The error is the mean absolute one inside the true mask, in levels of 255. The gain is "
+        "over the occluded images, with a paired 95% interval. Won back is its share of what the "
+        "occlusion cost, and not measurable if that was nothing."
+    ]
+    return Table("occlusion", "The occlusion benchmark", rows, 5, notes)
+
+
+def masks_table(plan: Plan) -> Table:
+    rows = []
+    for job in plan.stage("grade"):
+        for masks in job.parents_as("masks"):
+            grades = read_metrics(job.path)
+            rows.append(
+                {
+                    "Masks": stage_title(plan, masks),
+                    "With an accessory": f"{grades['adorned']:,}",
+                    "Found": _or_none("{:.1%}", grades["found"]),
+                    "Mean IoU": _or_none("{:.3f}", grades["iou"]),
+                    "Bare": f"{grades['bare']:,}",
+                    "Marked wrongly": _or_none("{:.1%}", grades["bare_marked"]),
+                }
+            )
+    notes = ["An accessory is found if the mask touches it. One that is missed has an IoU of 0."]
+    return Table("accessory_masks", "Accessory masks against the truth", rows, 1, notes)
+
+
+def restored_table(plan: Plan) -> Table:
+    rows = []
+    for job in plan.stage("join"):
+        if isinstance(step := job.context.get("step"), Restore):
+            manifest = pd.read_parquet(job.path / "manifest.parquet")
+            outcomes = manifest["step_restoration"]
+            left = outcomes[outcomes != RESTORED].value_counts()
+            shares = manifest["step_accessory_fraction"][outcomes == RESTORED]
+            rows.append(
+                {
+                    "Stage": stage_title(plan, job),
+                    "Inpainter": step_title(step),
+                    "Left alone": ", ".join(f"{count:,} {why}" for why, count in left.items()),
+                    "Restored": f"{len(shares):,} of {len(manifest):,}",
+                    "Share": f"{len(shares) / len(manifest):.1%}",
+                    "Median area": _or_none("{:.1%}", shares.median() if len(shares) else None),
+                }
+            )
+    return Table("restored", "How often images were restored", rows, 3)
+
+
+def _or_none(form: str, *values: float | None) -> str:
+    return NOT_MEASURABLE if any(map(pd.isna, values)) else form.format(*values)

@@ -1,0 +1,140 @@
+"""Tables of what ran, whichever paper it belongs to."""
+
+import pandas as pd
+
+from auricle.config import Config
+from auricle.config.experiments import EnsembleMember
+from auricle.data.image_set import rows_of
+from auricle.metrics.roc import FAR_ONE_IN
+from auricle.plan.results import Result
+from auricle.report.names import model_title, set_title, trained_note
+from auricle.report.papers.ensembles import best_published_rank1
+from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup
+from auricle.report.tables.table import NOT_MEASURABLE, Table
+
+_SPREAD = "± is the standard deviation over seeds. Intervals are 95%, over subjects and seeds."
+_BREAKDOWN_METRICS = {"rank1": "Rank-1", "auc": "AUC", "eer": "EER", "eer_gini": "Gini of EERs"}
+
+
+def identification_table(seed_groups: list[SeedGroup]) -> Table:
+    rows = []
+    for each in seed_groups:
+        row = _labels(each) | {"Rank-1": each.text("rank1", 100, 2)}
+        row |= {"Interval": each.interval_text("rank1", 100, 2)}
+        row |= {"Rank-5": each.text("rank5", 100, 2), "CMC area": each.text("cmc_auc", 100, 2)}
+        if (best := best_published_rank1(each)) is not None:
+            row["The paper's best rank-1"] = f"{best:.2f}"
+        rows.append(row)
+    return Table("identification", "Identification, in per cent", rows, 5, [_SPREAD])
+
+
+def verification_table(seed_groups: list[SeedGroup]) -> Table:
+    rows = [
+        _labels(each)
+        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc"), "EER": each.text("eer")}
+        | {f"TAR at {_far(name)}": each.text(name) for name in FAR_ONE_IN}
+        | {"d′": each.text("d_prime", digits=2), "Rank-1": each.text("gallery_rank1")}
+        for each in seed_groups
+    ]
+    notes = [_SPREAD, "Rank-1 has one gallery image for each identity; all others are probes."]
+    notes += dict.fromkeys(
+        _ensemble(each.first) for each in seed_groups if len(each.first.members) > 1
+    )
+    if any(
+        s.first.protocol == "ear" and any(each.refine for each in s.recipes) for s in seed_groups
+    ):
+        notes.append(
+            "Refining brings a person's two ears together, and `ear` counts that as wrong."
+        )
+    return Table("verification", "Verification, over all pairs", rows, 5, notes)
+
+
+def calibration_table(seed_groups: list[SeedGroup]) -> Table:
+    points = {"eer": "the EER"} | {f"far_{_far(name)}": _far(name) for name in FAR_ONE_IN}
+    rows = [
+        _labels(each)
+        | {
+            f"{rate.upper()} at {heading}": each.text(f"calibrated_{rate}_at_{point}")
+            for point, heading in points.items()
+            for rate in ("far", "tar")
+        }
+        for each in seed_groups
+        if each.mean("calibrated_far_at_eer") is not None
+    ]
+    title = "What thresholds set on the validation subjects reach on the test subjects"
+    return Table("calibration", title, rows, 5)
+
+
+def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
+    rows = []
+    for found in rows_of(comparisons[comparisons["metric"].isin(["rank1", "auc"])]):
+        first, second = (model_title(found[side]) for side in ("first", "second"))
+        shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
+        row = {
+            "Experiment": found["experiment"],
+            "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
+            "Difference of": f"{first} − {second}",
+            "With": ", ".join(map(model_title, shared)) + trained_note(found),
+            "Metric": found["metric"],
+            "Difference": f"{found['difference']:+.4f}",
+        }
+        if pd.isna(found["p_value"]):
+            row["Interval"] = NOT_MEASURABLE
+        else:
+            row["Interval"] = f"{found['low']:.4f} to {found['high']:.4f}"
+            row |= {"p": f"{found['p_value']:.2g}", "p, corrected": f"{found['p_corrected']:.2g}"}
+        rows.append(row)
+    notes = [
+        "Intervals are 95%, paired over subjects and seeds. Holm's correction runs over each "
+        "experiment's rows."
+    ]
+    return Table("comparisons", "Comparisons", rows, 5, notes)
+
+
+def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
+    rows = []
+    for _, group in breakdowns.groupby([*GROUP_COLUMNS, "attribute", "group"], sort=False):
+        first, means = rows_of(group)[0], group.groupby("metric")["value"].mean().dropna()
+        row = {
+            "Experiment": first["experiment"],
+            "Dataset": set_title(config, first["dataset"], first["condition"]),
+            "Model": f"{model_title(first['model'])} ({first['recipe']}{trained_note(first)})",
+            "Protocol": first["protocol"],
+            "Group": f"{first['attribute']}: {first['group']}",
+            "Pictures": f"{group['pictures'].mean():,.0f}",
+        }
+        measured = _BREAKDOWN_METRICS.items()
+        rows.append(row | {name: f"{means[key]:.4f}" for key, name in measured if key in means})
+    notes = [
+        "Means over seeds. In verification both images of a pair are of the group, and a group "
+        "without genuine or impostor pairs has no figures."
+    ]
+    return Table("breakdowns", "Results by group", rows, 5, notes)
+
+
+def _labels(seed_group: SeedGroup) -> dict[str, str]:
+    cell = seed_group.first
+    return {
+        "Experiment": cell.experiment,
+        "Dataset": seed_group.title,
+        "Model": model_title(cell.model),
+        "Recipe": cell.recipe + seed_group.trained_note,
+        "Protocol": cell.protocol,
+        "Seeds": str(len(seed_group.cells)),
+    }
+
+
+def _ensemble(cell: Result) -> str:
+    def title(member: EnsembleMember) -> str:
+        weight = f"weight {member.weight:g}" if member.weight != 1 else None
+        details = filter(None, [member.recipe, member.condition, weight])
+        return f"{model_title(member.model)} ({', '.join(details)})"
+
+    listed = ", ".join(
+        title(member) for member in cell.members if isinstance(member, EnsembleMember)
+    )
+    return f"{cell.model} is the mean cosine of {listed}."
+
+
+def _far(metric: str) -> str:
+    return metric.removeprefix("tar_at_far_")

@@ -1,0 +1,1 @@
+"""What a job or a run does around the library."""

@@ -1,0 +1,98 @@
+"""One check, before any work, for everything that is missing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from auricle.config import Config
+from auricle.config.accessory_tools import ZeroShot
+from auricle.config.model_names import HUB_PREFIX
+from auricle.config.tools import Detector
+from auricle.data.download.fetching import is_in_place, why_unreachable
+from auricle.data.download.weights import remedy, why_unavailable
+from auricle.errors import AuricleError
+from auricle.plan.jobs import RESULTS, Job
+from auricle.versions import why_no_grounding_dino, why_no_lama
+
+# By the kind of tool or step: the module, and how to get it.
+_EXTRAS = {
+    "yolo": ("ultralytics", "`pip install ultralytics-opencv-headless` (it is under the AGPL)"),
+    "lama": ("simple_lama_inpainting", "`pip install --no-deps simple-lama-inpainting`"),
+}
+
+
+def check_inputs(
+    config: Config, datasets: Iterable[str], weights: Iterable[Job], jobs: Iterable[Job] = ()
+) -> None:
+    """One error lists each dataset and weight file that is neither here nor to be had, and each
+    library or version that `jobs` need and this environment lacks."""
+    jobs = list(jobs)
+    missing = [
+        *_missing_datasets(config, datasets),
+        *_missing_weights(weights),
+        *_missing_extras(jobs),
+        *_missing_versions(jobs),
+    ]
+    if missing:
+        listed = "".join(f"\n\n  - {problem}" for problem in missing)
+        raise AuricleError(f"Nothing was started, since these are missing:{listed}")
+
+
+def require_results_apart(config: Config, datasets: Iterable[str]) -> None:
+    for dataset in datasets:
+        is_walked = config.datasets[dataset].layout not in ("manifest", "synthetic")
+        if is_walked and RESULTS.resolve().is_relative_to(config.location(dataset).resolve()):
+            raise AuricleError(
+                f"The results would lie inside the dataset '{dataset}', and their figures would "
+                "count as its images. Run from a folder outside it."
+            )
+
+
+def _missing_datasets(config: Config, datasets: Iterable[str]) -> Iterator[str]:
+    for dataset in sorted(set(datasets)):
+        settings, location = config.datasets[dataset], config.location(dataset)
+        if settings.layout == "synthetic" or is_in_place(location):
+            continue
+        obstacle = next(filter(None, map(why_unreachable, config.archives(dataset))), None)
+        if config.archives(dataset) and not obstacle:
+            continue
+        failure = f", and it can't be downloaded ({obstacle})" if obstacle else ""
+        get_it = f"{settings.published.access} and unpack" if settings.published else "Put"
+        yield (
+            f"Dataset '{dataset}' is not at {location}{failure}.\n    {get_it} it there, set "
+            f"`data_dir` or its `path`, or add '{dataset}' to `skip_datasets`."
+        )
+
+
+def _missing_weights(jobs: Iterable[Job]) -> Iterator[str]:
+    for source in sorted({job.settings["source"] for job in jobs}):
+        if obstacle := why_unavailable(source):
+            yield f"Weights {source}: {obstacle}.\n    {remedy(source)}"
+
+
+def _missing_extras(jobs: Iterable[Job]) -> Iterator[str]:
+    kinds = {job.library for job in jobs}
+    for kind, (module, command) in _EXTRAS.items():
+        if kind in kinds and not find_spec(module):
+            yield f"The library {module}.\n    Run {command}, or add `--sdm conda`."
+
+
+def _missing_versions(jobs: list[Job]) -> Iterator[str]:
+    if any(job.library == "lama" for job in jobs) and (obstacle := why_no_lama()):
+        yield f"A Python that runs LaMa.\n    {obstacle}"
+    tools = (job.context.get("tool") for job in jobs)
+    sources = {tool.weights for tool in tools if isinstance(tool, Detector | ZeroShot)}
+    is_needed = any(map(_is_grounding_dino, sources)) and find_spec("transformers")
+    if is_needed and (obstacle := why_no_grounding_dino(version("transformers"))):
+        yield f"A newer transformers.\n    {obstacle}"
+
+
+def _is_grounding_dino(source: str) -> bool:
+    """As far as a repository's name or a folder's settings tell. Loading checks again."""
+    if source.startswith(HUB_PREFIX):
+        return "grounding-dino" in source.lower().replace("_", "-")
+    settings = Path(source).expanduser() / "config.json"
+    content = settings.read_bytes() if settings.is_file() else b""
+    return bool(re.search(rb'"model_type":\s*"[\w-]*grounding-dino"', content))

@@ -1,0 +1,1 @@
+"""Steps, each of which makes a condition's images from another's."""

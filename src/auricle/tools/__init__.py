@@ -1,0 +1,1 @@
+"""Tools, which annotate images with sides, masks or boxes."""

@@ -1,0 +1,1 @@
+"""The tools that find accessories, and the one that learns to inpaint them."""

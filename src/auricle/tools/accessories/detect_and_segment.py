@@ -1,0 +1,49 @@
+"""From boxes to one mask, with SAM 2 (the de-occlusion paper, section III-C)."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from auricle.config.accessory_tools import DetectAndSegment
+from auricle.data.decoding import Pixels
+from auricle.tools.accessories.annotations import Boxes, accessory_annotation, distinct
+from auricle.tools.interface import Annotation
+from auricle.tools.masks import Mask, grown, resized, working_shape
+
+if TYPE_CHECKING:
+    from auricle.models.sam2 import Decode, Encode
+
+_BOX_MARGIN = 0.1  # of its size; a mask that runs on beyond it has leaked onto the ear
+
+
+def segment(
+    encode: "Encode", tool: DetectAndSegment, pixels: Pixels, found: Sequence[Boxes]
+) -> Annotation:
+    """`found` has each detector's candidates. SAM 2 runs only if one of them counts."""
+    boxes = np.vstack(found)
+    best, boxes = boxes[:, 4].max(initial=0), distinct(boxes[boxes[:, 4] >= 0.5])
+    if not len(boxes):
+        return accessory_annotation(np.zeros(pixels.shape[:2], bool), best)
+    union = _union(encode(pixels), boxes, working_shape(pixels.shape, tool.working_size))
+    return accessory_annotation(resized(tidy(union, tool), pixels.shape), best, boxes)
+
+
+def tidy(mask: Mask, tool: DetectAndSegment) -> Mask:
+    eroded = cv2.erode(mask.astype(np.uint8), np.ones((3, 3), np.uint8), iterations=tool.erosion)
+    return grown(cv2.medianBlur(eroded, tool.median) > 0, tool.dilation)
+
+
+def _union(decode: "Decode", boxes: Boxes, shape: tuple[int, int]) -> Mask:
+    """Of the best-scored of each box's three masks."""
+    logits, scores = decode(boxes[:, :4], np.empty((0, 2)), np.empty(0, bool))
+    best = 3 * np.arange(len(boxes)) + scores.reshape(-1, 3).argmax(1)
+    union = np.zeros(shape, bool)
+    for box, answer in zip(boxes, logits[best], strict=True):
+        margin = (box[2:4] - box[:2]) * _BOX_MARGIN
+        left, top = np.floor((box[:2] - margin).clip(0) * shape[::-1]).astype(int)
+        right, bottom = np.ceil((box[2:4] + margin) * shape[::-1]).astype(int)
+        window = np.s_[top:bottom, left:right]
+        union[window] |= cv2.resize(answer, shape[::-1])[window] > 0
+    return union

@@ -1,0 +1,1 @@
+"""The tools that find an ear's side, mask or box."""

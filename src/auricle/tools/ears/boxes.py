@@ -1,0 +1,58 @@
+"""Where the ear is in a photo of a whole head."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from auricle.config.tools import Detector, GivenBoxes
+from auricle.data.decoding import Pixels
+from auricle.data.image_set import Row
+from auricle.errors import AuricleError
+from auricle.tools.interface import Annotation
+
+if TYPE_CHECKING:
+    from auricle.models.zero_shot import ZeroShotDetector
+
+EDGES = ("left", "top", "right", "bottom")
+_MIN_SIDE = 4  # pixels
+
+
+def detect_ear(detector: "ZeroShotDetector", tool: Detector, pixels: Pixels) -> Annotation:
+    """The best box at any of the tool's scales."""
+    candidates = [
+        (float(score), box.tolist())
+        for scale in tool.scales
+        for box, score in zip(*detector.detect(pixels, [tool.prompt], scale), strict=True)
+        if min(box[2:] - box[:2]) >= _MIN_SIDE
+    ]
+    score, box = max(candidates, default=(0.0, None))
+    return _annotation(box if score >= tool.threshold else None, score)
+
+
+def given_box(tool: GivenBoxes, row: Row, pixels: Pixels) -> Annotation:
+    if missing := [column for column in tool.columns if column.lower() not in row]:
+        raise AuricleError(
+            f"The manifest has no column '{missing[0]}'. Add it, or set the tool's `columns`."
+        )
+    values = [row[column.lower()] for column in tool.columns]
+    if not any(values):
+        return _annotation(None, 0.0)
+    size = np.tile(pixels.shape[1::-1], 2)
+    native = np.tile([row["native_width"], row["native_height"]], 2)
+    try:
+        box = (np.array([float(v.replace(",", ".")) for v in values]) * size / native).clip(0, size)
+    except ValueError:
+        box = np.zeros(4)
+    if not (box[2:] - box[:2] >= _MIN_SIDE).all():
+        raise AuricleError(
+            f"{row['id']}: {values} is no box within its {native[0]}×{native[1]} pixels. "
+            "Give the left, top, right and bottom edges in pixels, or leave all four empty."
+        )
+    return _annotation(box.tolist(), 1.0)
+
+
+def _annotation(box: Sequence[float] | None, confidence: float) -> Annotation:
+    edges = dict(zip(EDGES, box or [math.nan] * 4, strict=True))
+    return Annotation({"status": "ok" if box else "no_ear_found", "confidence": confidence} | edges)

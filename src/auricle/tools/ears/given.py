@@ -1,0 +1,41 @@
+"""Users' own masks."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from auricle.config.tools import GivenMasks
+from auricle.data.decoding import Pixels, UnreadableImage, read_image
+from auricle.data.image_set import Row
+from auricle.data.spelling import Speller
+from auricle.errors import AuricleError
+from auricle.tools.interface import Annotation, mask_annotation
+from auricle.tools.masks import Mask
+
+
+def given_mask(tool: GivenMasks, root: Path, row: Row, pixels: Pixels) -> Annotation:
+    mask = read_mask(tool.column, root, row, pixels.shape)
+    return mask_annotation(mask, float(mask.any()))
+
+
+def read_mask(heading: str, root: Path, row: Row, shape: tuple[int, ...]) -> Mask:
+    """A mask may have any size, and 0 and 1 serve as well as black and white."""
+    if (column := heading.lower()) not in row:
+        raise AuricleError(
+            f"The manifest has no column '{heading}'. Add it, or set the tool's `column`."
+        )
+    if not row[column]:
+        return np.zeros(shape[:2], bool)
+    named = Path(row[column].replace("\\", "/"))
+    spellings = Speller(root).on_disk(named)
+    path = root / (spellings[0] if len(spellings) == 1 else named)
+    try:
+        levels = read_image(path).max(axis=2)
+    except UnreadableImage as error:
+        raise AuricleError(
+            f"The mask of {row['id']}, {path}, can't be read: {error}. "
+            "Repair it, or leave its cell of the manifest empty."
+        ) from None
+    marked = (levels > levels.max() / 2).astype(np.float32)
+    return cv2.resize(marked, shape[1::-1]) > 0.5

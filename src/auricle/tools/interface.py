@@ -1,0 +1,59 @@
+"""What a tool says about an image, and about a whole shard."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from auricle.data.decoding import Pixels
+from auricle.data.image_set import ImageSet, Row, rows_of, shard_of, write_image_set
+from auricle.tools.masks import Mask, mask_status
+
+_AT_ONCE = 32
+
+
+class Annotation(NamedTuple):
+    attributes: dict[str, Any]  # a status and a confidence, and a side or a box's edges
+    mask: Pixels | None = None  # 1 on what was found, at the image's size
+
+
+# Takes some images' manifest rows and their pixels.
+Annotator = Callable[[Sequence[Row], Sequence[Pixels]], list[Annotation]]
+
+
+def mask_annotation(mask: Mask, confidence: float) -> Annotation:
+    return Annotation(
+        {"status": mask_status(mask), "confidence": confidence}, mask.astype(np.uint8)
+    )
+
+
+def singly(annotate: Callable[[Row, Pixels], Annotation]) -> Annotator:
+    return lambda rows, images: list(map(annotate, rows, images))
+
+
+def annotations_by_id(annotations: ImageSet) -> Callable[[str], Annotation]:
+    attributes = {row["id"]: row for row in rows_of(annotations.manifest)}
+    return lambda image_id: Annotation(attributes[image_id], annotations.pixels_or_none(image_id))
+
+
+def recalled(annotations: ImageSet) -> Annotator:
+    """Stands in for a tool whose annotations are in the store."""
+    found = annotations_by_id(annotations)
+    return singly(lambda row, _: found(row["id"]))
+
+
+def annotate_shard(
+    annotator: Annotator, images: ImageSet, out: Path, shard: tuple[int, int] = (0, 1)
+) -> ImageSet:
+    rows = rows_of(shard_of(images.manifest, shard))
+
+    def annotated() -> Iterator[tuple[Row, Pixels | None]]:
+        for start in tqdm(range(0, len(rows), _AT_ONCE), "Annotating", disable=None):
+            batch = rows[start : start + _AT_ONCE]
+            annotations = annotator(batch, [images[row["id"]] for row in batch])
+            for row, (attributes, mask) in zip(batch, annotations, strict=True):
+                yield {"id": row["id"]} | attributes, mask
+
+    return write_image_set(out, annotated())

@@ -1,0 +1,120 @@
+"""Fitting a ridge classifier on a frozen backbone. Every choice rests on training images."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from tqdm import tqdm
+
+from auricle.config.recipes import Recipe
+from auricle.errors import AuricleError
+from auricle.models import Network
+from auricle.models.linear_probe import LinearProbe, pool_to_grid
+from auricle.models.preprocessing import Preprocessing
+from auricle.training.inputs import INFERENCE_BATCH, as_input
+from auricle.training.ridge import DualRidge
+
+log = logging.getLogger(__name__)
+
+_SCALES = torch.logspace(0, 3, 61, dtype=torch.float64)  # inverse temperatures to try
+_MAX_ROWS = 20_000  # the fit holds rows × rows numbers
+
+
+class Ridge(NamedTuple):
+    stage: int
+    grid: int
+    weight: Tensor
+    bias: Tensor
+    trials: pd.DataFrame
+
+
+@torch.no_grad()
+def fit_linear_probe(
+    backbone: Network,
+    canvases: Tensor,
+    labels: Tensor,
+    recipe: Recipe,
+    preprocessing: Preprocessing,
+) -> tuple[LinearProbe, pd.DataFrame]:
+    """The classifier with the lowest held-out log-loss, and the table of all that were tried."""
+    views = 1 + recipe.probe.mirror + recipe.probe.augmented_copies
+    _require_few(len(canvases) * views)
+    features = _features(backbone, canvases, recipe, preprocessing)
+    ridge = fit_ridge(features, labels, views, recipe.probe.penalties)
+    model = LinearProbe(backbone, ridge.stage, ridge.grid, *reversed(ridge.weight.shape))
+    model.classifier.load_state_dict({"weight": ridge.weight, "bias": ridge.bias})
+    return model.to(next(backbone.parameters()).device).eval(), ridge.trials
+
+
+def fit_ridge(
+    candidates: Mapping[tuple[int, int], Tensor],
+    labels: Tensor,
+    views: int,
+    penalties: Sequence[float],
+) -> Ridge:
+    """`candidates` are features by stage and grid, with `views` rows for each label."""
+    _require_few(len(labels) * views)
+    targets = F.one_hot(labels).repeat_interleave(views, dim=0)
+    trials: list[dict[str, float]] = []
+    for (stage, grid), features in candidates.items():
+        ridge = DualRidge(features, targets, views)
+        for penalty in penalties:
+            scores = ridge.held_out(penalty * ridge.variance)[::views]
+            trial = {"stage": stage, "grid": grid, "penalty": penalty, **_judge(scores, labels)}
+            if all(trial["log_loss"] < earlier["log_loss"] for earlier in trials):
+                best, (weight, bias) = trial, ridge.solve(penalty * ridge.variance)
+            trials.append(trial)
+    log.info("Chose %s", ", ".join(f"{name} {value:.4g}" for name, value in best.items()))
+    scaled = weight * best["scale"], bias * best["scale"]
+    return Ridge(int(best["stage"]), int(best["grid"]), *scaled, pd.DataFrame(trials))
+
+
+def _require_few(rows: int) -> None:
+    if rows > _MAX_ROWS:
+        raise AuricleError(
+            f"A probe takes at most {_MAX_ROWS:,} images and copies, and this one has {rows:,}. "
+            "Use fewer copies or a part of the dataset, or `strategy: feature_extraction`."
+        )
+
+
+def _features(
+    backbone: Network, canvases: Tensor, recipe: Recipe, preprocessing: Preprocessing
+) -> dict[tuple[int, int], Tensor]:
+    """By stage and grid, a row for each view of each image, with its plain view first."""
+    device = next(backbone.eval().parameters()).device
+
+    def views(batch: Tensor) -> Iterator[Tensor]:
+        yield (plain := as_input(batch, preprocessing, device))
+        if recipe.probe.mirror:
+            yield plain.flip(3)
+        for _ in range(recipe.probe.augmented_copies):
+            yield as_input(batch, preprocessing, device, recipe.augmentation)
+
+    found: dict[tuple[int, int], list[Tensor]] = {}
+    for batch in tqdm(canvases.split(INFERENCE_BATCH // 4), "Features", disable=None):
+        maps = backbone.feature_maps(torch.stack(list(views(batch)), dim=1).flatten(0, 1))
+        for stage in range(len(maps))[-recipe.probe.stages :]:
+            for grid in sorted({min(grid, maps[stage].shape[2]) for grid in recipe.probe.grids}):
+                found.setdefault((stage, grid), []).append(pool_to_grid(maps[stage], grid).cpu())
+    return {candidate: torch.cat(found.pop(candidate)) for candidate in list(found)}
+
+
+def _judge(scores: Tensor, labels: Tensor) -> dict[str, float]:
+    # A subject with one image can't be found once it is left out.
+    findable = labels.bincount()[labels] > 1
+    if not findable.any():
+        raise AuricleError(
+            "A probe needs a subject with two training images, to choose its settings by. "
+            "Lower `test_fraction`, or use `strategy: feature_extraction`."
+        )
+    scores, labels = scores[findable], labels[findable]
+    losses = torch.stack([F.cross_entropy(scale * scores, labels) for scale in _SCALES])
+    return {
+        "scale": float(_SCALES[losses.argmin()]),
+        "log_loss": float(losses.min()),
+        "accuracy": float((scores.argmax(1) == labels).float().mean()),
+    }

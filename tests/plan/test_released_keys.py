@@ -1,0 +1,66 @@
+"""Store keys are a promise: one changes only if its job's output does.
+
+released/ holds the four configs of commit 8bad4d1, and the keys of all their jobs by stage.
+"""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from auricle.config import load_config
+from auricle.plan import make_plan
+from auricle.plan.jobs import lineage
+
+RELEASED = Path(__file__).with_name("released")
+CONFIGS = ["config", "ami", "earvn", "paper"]
+
+
+def pinned(name):
+    stages = yaml.load((RELEASED / f"{name}.keys").read_bytes(), yaml.BaseLoader)
+    return {(stage, key) for stage, keys in stages.items() for key in keys.split()}
+
+
+def jobs_of(file):
+    return list(make_plan(load_config(file, run=None)).jobs.values())
+
+
+def keys_of(jobs):
+    return {(job.stage, job.key) for job in jobs}
+
+
+def every_object(jobs):
+    """A plan may hold one job as several equal objects."""
+    found, due = set(), list(jobs)
+    while due:
+        if (job := due.pop()) not in found:
+            found.add(job)
+            due += job.all_parents
+    return found
+
+
+def rests_on_a_vit(job):
+    return any(str(each.settings.get("model")).startswith("vit_") for each in lineage([job]))
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_a_released_config_keeps_every_key_that_rests_on_no_vit(name):
+    """The ViTs' patch projection now starts as their authors' does."""
+    jobs = jobs_of(RELEASED / f"{name}.yaml")
+    assert keys_of(jobs) - pinned(name) == keys_of(filter(rests_on_a_vit, jobs))
+    assert len(keys_of(jobs)) == len(pinned(name))
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_that_correction_is_all_that_changed_their_keys(name):
+    jobs = jobs_of(RELEASED / f"{name}.yaml")
+    for job in every_object(jobs):
+        vars(job).pop("key", None)
+        vars(job)["revision"] = 0
+    assert keys_of(jobs) == pinned(name)
+
+
+@pytest.mark.parametrize("name", ["config", "ami", "earvn"])
+def test_the_shipped_configs_but_the_papers_still_have_their_released_jobs(root, name):
+    released = keys_of(jobs_of(RELEASED / f"{name}.yaml"))
+    assert released <= keys_of(jobs_of(root / f"config/{name}.yaml"))
