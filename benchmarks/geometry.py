@@ -20,7 +20,7 @@ from auricle.config.tools import Student
 from auricle.data.decoding import Pixels
 from auricle.data.splits import spread_over_subjects
 from auricle.hardware import describe_device
-from auricle.steps.interface import apply_step
+from auricle.steps.registry import load_step
 from auricle.tools.ears.sides import mirror
 from auricle.tools.masks import iou
 
@@ -82,7 +82,7 @@ def alignment(run: Run) -> None:
 
     def corrections(views: list[Pixels]) -> np.ndarray:
         found = zip(views, annotate([{}] * len(views), views), strict=True)
-        return np.array([apply_step(step, *pair)[0]["angle"] for pair in found])
+        return np.array([load_step(step)(*pair)[0]["angle"] for pair in found])
 
     turned = [_turn(pixels, turn) for pixels, turn in zip(images, turns, strict=True)]
     errors = np.abs((corrections(images) - corrections(turned) - turns + 90) % 180 - 90)

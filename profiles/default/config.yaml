@@ -1,4 +1,2 @@
-# A job's settings and its stage's version are in its path, so editing code or an environment
-# reruns nothing. Only the tables and the report have a parameter that can change.
-rerun-triggers: [mtime, params]
+# What reruns is auricle's to decide, with or without this profile; see docs/architecture.md.
 rerun-incomplete: true

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from auricle.errors import AuricleError
+from auricle.released_names import ReleasedNames
 
 if TYPE_CHECKING:
     from auricle.metrics.verification import score
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 __all__ = ["AuricleError", "create_model", "load", "score"]
 __version__ = "0.1.0"
+
+sys.meta_path.insert(0, ReleasedNames())
 
 # Snakemake hands jobs to the conda environments as pickles, where Python 3.13 files paths here.
 if sys.version_info < (3, 13):

@@ -12,15 +12,13 @@ from auricle.data.image_set import copy_images
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
-from auricle.steps.registry import load_inpainter
 from auricle.tools.accessories.annotations import boxes_of
-from auricle.tools.accessories.ear_diffusion import fit_ear_diffusion
+from auricle.tools.accessories.ear_diffusion import fit_ear_diffusion, load_ear_diffusion
 from auricle.tools.accessories.fast_masker import fit_fast_masker
 from auricle.tools.accessories.inpainting import inpaint
 from auricle.tools.accessories.samples import TeacherData
 from auricle.tools.accessories.yolo import fit_yolo
-from auricle.tools.ears.loading import fit_tool
-from auricle.tools.registry import load_tool
+from auricle.tools.registry import fit_tool, load_tool
 
 MODEL = "timm:test_resnet"
 SMALL = {"fit_on": ["any"], "model": MODEL, "canvas": (32, 48)}
@@ -61,21 +59,21 @@ def test_mirror_probe(gpu, ears, unoccluded, annotate, small_weights, tmp_path):
     unknown = copy_images(ears, ears.manifest[:4].drop(columns="side"), tmp_path / "unknown")
     with gpu.computing():
         samples = [unoccluded[0], unknown]
-        fit_tool(tool, samples, [], tmp_path, device=gpu.device, weights=small_weights)
+        fit_tool(tool, tmp_path, samples=samples, device=gpu.device, weights=small_weights)
     assert [each.attributes["side"] for each in annotate(tool)] == ["right", "left"]
 
 
 def test_side_network(gpu, kind, training, unoccluded, annotate, tmp_path):
     tool = SideNetwork(kind="side_network", training=training, **SMALL)
     with gpu.computing(kind):
-        fit_tool(tool, unoccluded[:1], [], tmp_path, device=gpu.device)
+        fit_tool(tool, tmp_path, samples=unoccluded[:1], device=gpu.device)
     assert {each.attributes["side"] for each in annotate(tool)} == {"right", "left"}
 
 
 def test_student(gpu, kind, training, unoccluded, annotate, tmp_path):
     tool = Student(kind="student", pretrained=False, training=training, **SMALL)
     with gpu.computing(kind):
-        fit_tool(tool, unoccluded[:1], unoccluded[2:], tmp_path, device=gpu.device)
+        fit_tool(tool, tmp_path, samples=unoccluded[:1], labels=unoccluded[2:], device=gpu.device)
     assert annotate(tool)[0].mask.shape == (88, 64)
 
 
@@ -113,5 +111,5 @@ def test_ear_diffusion(gpu, kind, training, identity, unoccluded, tmp_path):
     ear, mask = unoccluded[0]["0"], np.pad(np.ones((28, 24), bool), [(30, 30), (20, 20)])
     step = Diffusion(step="diffusion", mask="any", model="any", steps=2)
     with gpu.computing():
-        filled = inpaint(load_inpainter(step, tmp_path, gpu.device), ear, mask)
+        filled = inpaint(load_ear_diffusion(step, tmp_path, gpu.device), ear, mask)
     assert (filled != ear)[mask].any()

@@ -6,9 +6,10 @@ import torch
 from torch import nn
 
 from auricle.config.accessory_tools import DetectAndSegment, ZeroShot
-from auricle.config.conditions import Diffusion, Lama
+from auricle.config.conditions import Diffusion
 from auricle.config.tools import Detector, Sam2
-from auricle.steps.registry import load_inpainter
+from auricle.steps.diffusion import load_pipeline
+from auricle.steps.lama import load_lama
 from auricle.tools.accessories.annotations import boxes_annotation, boxes_of
 from auricle.tools.accessories.inpainting import inpaint
 from auricle.tools.interface import singly
@@ -175,7 +176,7 @@ def test_the_ear_detector(hf, folder, gpu, cpu, noise):
 def test_an_inpainting_pipeline(pipeline, gpu, noise):
     step, pixels = Diffusion(step="diffusion", mask="any", model="a/b", steps=2), noise(*HOLE.shape)
     with gpu.computing():
-        filled = inpaint(load_inpainter(step, pipeline, gpu.device), pixels, HOLE)
+        filled = inpaint(load_pipeline(step, pipeline, gpu.device), pixels, HOLE)
     assert np.array_equal((filled != pixels).any(2), HOLE)
 
 
@@ -189,7 +190,7 @@ def test_lama(gpu, noise, tmp_path, monkeypatch):
     monkeypatch.setenv("LAMA_MODEL", "")
     monkeypatch.setattr(torch.jit, "load", lambda *_, **__: SmallLama(4, 3, 1))
     (tmp_path / "lama.pt").touch()
-    step, pixels = Lama(step="lama", mask="any"), noise(*HOLE.shape)
+    pixels = noise(*HOLE.shape)
     with gpu.computing():
-        filled = inpaint(load_inpainter(step, tmp_path, gpu.device), pixels, HOLE)
+        filled = inpaint(load_lama(tmp_path, gpu.device), pixels, HOLE)
     assert np.array_equal((filled != pixels).any(2), HOLE)

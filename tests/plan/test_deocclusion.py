@@ -44,11 +44,11 @@ def test_the_benchmarks_images_do_not_depend_on_the_masker_under_test(earvn):
 def test_every_accessory_tool_is_audited_and_the_benchmarks_sample_is_not(earvn):
     for trial in plan_of(earvn).trials:
         seen = trial.cell.job.parents["audit"].parents_as("seen")
-        assert trial.cell.dataset not in {job.context["reference"] for job in seen}
+        assert trial.cell.dataset not in {job.reference for job in seen}
     earvn["tools"]["painter"]["fit_on"] = "earvn:test"
     trial = next(t for t in plan_of(earvn).trials if t.cell.condition == "inpainted")
     assert "earvn:test" in {
-        job.context["reference"] for job in trial.cell.job.parents["audit"].parents_as("seen")
+        job.reference for job in trial.cell.job.parents["audit"].parents_as("seen")
     }
 
 

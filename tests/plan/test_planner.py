@@ -9,7 +9,7 @@ import pytest
 from auricle.config import parse_config
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
-from auricle.plan.jobs import STAGE_VERSIONS
+from auricle.plan.stages import STAGE_VERSIONS
 from auricle.report.papers.published import (
     OVERLAP_RECIPE,
     departures,

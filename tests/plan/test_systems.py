@@ -67,7 +67,7 @@ def test_cells_name_their_members_conditions(members, conditions):
 def test_the_audit_covers_what_any_member_rests_on():
     members = [pinned(A, "raw"), pinned(A, "cropped")]
     (audit,) = plan(committees={"all": members}).cells[-1].job.parents_as("audit")
-    seen = {job.context["reference"] for job in audit.parents_as("seen")}
+    seen = {job.reference for job in audit.parents_as("seen")}
     assert seen == {"ears:train", "other"}
 
 

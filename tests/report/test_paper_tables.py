@@ -9,10 +9,8 @@ from auricle.config import parse_config
 from auricle.plan import make_plan
 from auricle.report.papers import (
     deocclusion,
-    deocclusion_tables,
     ensembles,
     overlap,
-    overlap_tables,
 )
 from auricle.report.papers.published import published
 from auricle.report.seed_groups import seed_groups_of
@@ -83,7 +81,7 @@ def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, 
         return {"auc": printed[size.upper(), int(patch[1:]), int(stride[1:]), cell.dataset]}
 
     seed_groups = groups_with(settings_of("paper") | {"run": "overlap"}, as_published)
-    table = overlap_tables.table2(seed_groups)
+    table = overlap.table2(seed_groups)
     assert Counter((row["Protocol"], row["Images"]) for row in table.rows) == {
         ("subject", "not aligned"): 24,
         ("ear", "not aligned"): 24,
@@ -93,7 +91,7 @@ def test_fed_the_published_aucs_our_cells_equal_the_published_ones(settings_of, 
         assert all(
             row[name][:6] == row[f"{name} published"][:6] for name in overlap.DATASETS.values()
         )
-    ours = overlap_tables.overlap_table(seed_groups).rows[0]
+    ours = overlap.overlap_table(seed_groups).rows[0]
     assert (ours["Overlap wins"], ours["PV max"]) == ("44 of 48", "+10.05%")
 
 
@@ -103,7 +101,7 @@ def test_table_ii_keeps_the_protocols_apart_and_says_what_was_aligned(settings_o
     seed_groups = groups_with(
         settings, lambda cell: {"auc": 0.9 if cell.protocol == "ear" else 0.6}
     )
-    ours = [row for row in overlap_tables.table2(seed_groups).rows if row["Run"]]
+    ours = [row for row in overlap.table2(seed_groups).rows if row["Run"]]
     assert [(row["Protocol"], row["Images"], row["AWE"][:3]) for row in ours] == [
         ("subject", "not aligned", "0.6"),
         ("ear", "not aligned", "0.9"),
@@ -121,12 +119,12 @@ def test_the_training_classes_are_counted_from_the_side_tools_answers(settings_o
     ):
         job.input(role).mkdir(parents=True)
         pd.DataFrame({"id": ids} | column).to_parquet(job.input(role) / "manifest.parquet")
-    (row,) = overlap_tables.classes_table(seed_groups).rows
+    (row,) = overlap.classes_table(seed_groups).rows
     assert (row["Classes"], row["Classes published"]) == ("3", "2,404")
 
 
 def test_table_ii_says_where_the_open_split_differs(settings_of, groups_with):
-    note = overlap_tables.table2(groups_with(settings_of("earvn"), by_seed)).notes[1]
+    note = overlap.table2(groups_with(settings_of("earvn"), by_seed)).notes[1]
     assert "trained on EarVN1.0 train, not UERC2023" in note
     assert "tested on EarVN1.0 test, not the whole dataset" in note
 
@@ -146,7 +144,7 @@ def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_
         settings_of("paper") | {"run": "deocclusion"},
         lambda cell: {"auc": printed[cell.model, inputs[cell.condition], cell.dataset]},
     )
-    table = deocclusion_tables.table1(seed_groups[0].config, seed_groups)
+    table = deocclusion.table1(seed_groups[0].config, seed_groups)
     assert len(table.rows) == 24
     assert not any("differs" in note for note in table.notes)
     assert table.rows[1]["Input"].endswith("inpainted by LaMa")
@@ -156,7 +154,7 @@ def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_
         *("0.7790 ± 0.0000 (green)", "0.7790 ± 0.0014 (green)"),
     ]
     assert list(table.colours.values()).count("green") == 2 * 15
-    effect = deocclusion_tables.gains_table(seed_groups[0].config, seed_groups).rows
+    effect = deocclusion.gains_table(seed_groups[0].config, seed_groups).rows
     assert [row["Wins"] for row in effect if row["Dataset"] == "all"] == ["15 of 48"] * 2
     assert [row["Mean gain in AUC"] for row in effect if row["Dataset"] == "EarVN1.0"] == [
         "+0.0175"

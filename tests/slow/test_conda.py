@@ -14,7 +14,7 @@ ON_DEMAND = {
     "report": "",
     "torch": "timm auricle.tools.accessories.ear_diffusion auricle.models.zero_shot",
     "yolo": "ultralytics auricle.tools.accessories.yolo auricle.tools.registry",
-    "lama": "simple_lama_inpainting auricle.steps.diffusion",
+    "lama": "simple_lama_inpainting auricle.steps.lama",
 }
 # Has a job for LaMa's environment, which the demo lacks. It is never run.
 LAMA = {

@@ -8,8 +8,8 @@ import pytest
 from auricle.config import load_config
 from auricle.hardware import has_gpu_driver, usable_cores
 from auricle.plan import make_plan
-from auricle.plan.jobs import STAGE_VERSIONS
 from auricle.plan.scoring_groups import scoring_groups
+from auricle.plan.stages import STAGE_VERSIONS
 
 SLOW = Path(__file__).with_name("slow.yaml")
 

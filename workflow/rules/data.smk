@@ -13,7 +13,7 @@ rule synthesize:
     resources:
         **needs(gigabytes=2, minutes=60),
     params:
-        job=job_of("synthesize"),
+        job=planned,
     script:
         "../scripts/synthesize.py"
 
@@ -21,8 +21,8 @@ rule synthesize:
 rule index:
     """List who is in which file."""
     input:
-        parents_of("index"),
-        data_of_index,
+        images=parents("images"),
+        data=data_of_index,
     output:
         stored("index"),
     log:
@@ -33,7 +33,7 @@ rule index:
     resources:
         **needs(gigabytes=4, minutes=60),
     params:
-        job=job_of("index"),
+        job=planned,
     script:
         "../scripts/index.py"
 
@@ -41,7 +41,7 @@ rule index:
 rule decode:
     """Decode one shard's images, once and for all."""
     input:
-        parents_of("decode"),
+        index=parents("index"),
     output:
         temp(stored("decode")),
     log:
@@ -52,7 +52,7 @@ rule decode:
     resources:
         **needs(gigabytes=2, minutes=120),
     params:
-        job=job_of("decode"),
+        job=planned,
     script:
         "../scripts/decode.py"
 
@@ -60,7 +60,8 @@ rule decode:
 rule clean:
     """Join the shards, without unreadable files and duplicates."""
     input:
-        parents_of("clean"),
+        index=parents("index"),
+        shards=parents("shards"),
     output:
         stored("clean"),
     log:
@@ -71,7 +72,7 @@ rule clean:
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
-        job=job_of("clean"),
+        job=planned,
     script:
         "../scripts/clean.py"
 
@@ -79,7 +80,7 @@ rule clean:
 rule watch:
     """Note the contents of files that the config names."""
     input:
-        changes_to_watched,
+        changes=changes_to_watched,
     output:
         stored("watch"),
     log:
@@ -91,6 +92,6 @@ rule watch:
     resources:
         **needs(gigabytes=2, minutes=60),
     params:
-        job=job_of("watch"),
+        job=planned,
     script:
         "../scripts/watch.py"

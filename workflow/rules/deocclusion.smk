@@ -4,38 +4,44 @@
 rule fit_detector:
     """Train YOLOv10."""
     input:
-        parents_of("fit_detector"),
+        samples=parents("samples"),
+        labels=parents("labels"),
+        ears=parents("ears"),
+        weights=parents("weights"),
+        code=parents("code"),
     output:
         stored("fit_detector"),
     log:
         log_of("fit_detector"),
     conda:
-        network_environment("yolo")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),
     params:
-        job=job_of("fit_detector"),
+        job=planned,
         config=CONFIG,
     script:
-        "../scripts/fit_learner.py"
+        "../scripts/fit.py"
 
 
 rule detect:
     """Find accessory boxes in one shard."""
     input:
-        parents_of("detect"),
+        images=parents("images"),
+        model=parents("model"),
+        boxes=parents("boxes"),
     output:
         temp(stored("detect")),
     log:
         log_of("detect"),
     conda:
-        environment_of("detect")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=480, gpu=True),
     params:
-        job=job_of("detect"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/annotate.py"
@@ -44,18 +50,20 @@ rule detect:
 rule segment:
     """Turn one shard's boxes into masks."""
     input:
-        parents_of("segment"),
+        images=parents("images"),
+        model=parents("model"),
+        boxes=parents("boxes"),
     output:
         temp(stored("segment")),
     log:
         log_of("segment"),
     conda:
-        network_environment("torch")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=480, gpu=True),
     params:
-        job=job_of("segment"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/annotate.py"
@@ -64,38 +72,44 @@ rule segment:
 rule fit_masker:
     """Train the fast masker."""
     input:
-        parents_of("fit_masker"),
+        samples=parents("samples"),
+        labels=parents("labels"),
+        ears=parents("ears"),
+        weights=parents("weights"),
+        code=parents("code"),
     output:
         stored("fit_masker"),
     log:
         log_of("fit_masker"),
     conda:
-        network_environment("torch")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=240, gpu=True),
     params:
-        job=job_of("fit_masker"),
+        job=planned,
         config=CONFIG,
     script:
-        "../scripts/fit_learner.py"
+        "../scripts/fit.py"
 
 
 rule mask:
     """Mask one shard with the fast masker."""
     input:
-        parents_of("mask"),
+        images=parents("images"),
+        model=parents("model"),
+        boxes=parents("boxes"),
     output:
         temp(stored("mask")),
     log:
         log_of("mask"),
     conda:
-        network_environment("torch")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=120, gpu=True),
     params:
-        job=job_of("mask"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/annotate.py"
@@ -104,38 +118,44 @@ rule mask:
 rule fit_inpainter:
     """Train the diffusion model on unoccluded ears."""
     input:
-        parents_of("fit_inpainter"),
+        samples=parents("samples"),
+        unoccluded=parents("unoccluded"),
+        identity_network=parents("identity_network"),
+        weights=parents("weights"),
+        code=parents("code"),
     output:
         stored("fit_inpainter"),
     log:
         log_of("fit_inpainter"),
     conda:
-        network_environment("torch")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),
     params:
-        job=job_of("fit_inpainter"),
+        job=planned,
         config=CONFIG,
     script:
-        "../scripts/fit_inpainter.py"
+        "../scripts/fit.py"
 
 
 rule inpaint:
     """Fill one shard's masks with a network."""
     input:
-        parents_of("inpaint"),
+        images=parents("images"),
+        annotations=parents("annotations"),
+        model=parents("model"),
     output:
         temp(stored("inpaint")),
     log:
         log_of("inpaint"),
     conda:
-        environment_of("inpaint")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),
     params:
-        job=job_of("inpaint"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/transform.py"

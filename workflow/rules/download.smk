@@ -3,8 +3,8 @@
 
 rule download:
     input:
-        [download_of(job.context["dataset"]) for job in PLAN.stage("index")],
-        [job.path for job in PLAN.stage("weights")],
+        datasets=[download_of(job.dataset) for job in PLAN.stage("index")],
+        weights=[job.path for job in PLAN.stage("weights")],
 
 
 rule download_dataset:
@@ -28,7 +28,7 @@ rule download_dataset:
 rule download_weights:
     """Bring pretrained weights into the store."""
     input:
-        parents_of("weights"),
+        files=parents("files"),
     output:
         stored("weights"),
     log:
@@ -40,6 +40,6 @@ rule download_weights:
     resources:
         **needs(gigabytes=1, minutes=120),
     params:
-        job=job_of("weights"),
+        job=planned,
     script:
         "../scripts/download_weights.py"

@@ -4,7 +4,7 @@
 rule sample:
     """Draw the images that a tool is fitted on."""
     input:
-        parents_of("sample"),
+        images=parents("images"),
     output:
         stored("sample"),
     log:
@@ -15,26 +15,32 @@ rule sample:
     resources:
         **needs(gigabytes=2, minutes=30),
     params:
-        job=job_of("sample"),
+        job=planned,
     script:
         "../scripts/sample.py"
 
 
 rule fit:
-    """Fit a side classifier or a mask student."""
+    """Fit a tool, such as a side classifier or a mask student."""
     input:
-        parents_of("fit"),
+        samples=parents("samples"),
+        labels=parents("labels"),
+        ears=parents("ears"),
+        unoccluded=parents("unoccluded"),
+        identity_network=parents("identity_network"),
+        weights=parents("weights"),
+        code=parents("code"),
     output:
         stored("fit"),
     log:
         log_of("fit"),
     conda:
-        network_environment("torch")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=240, gpu=True),
     params:
-        job=job_of("fit"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/fit.py"
@@ -43,18 +49,20 @@ rule fit:
 rule annotate:
     """Run a tool over one shard."""
     input:
-        parents_of("annotate"),
+        images=parents("images"),
+        model=parents("model"),
+        boxes=parents("boxes"),
     output:
         temp(stored("annotate")),
     log:
         log_of("annotate"),
     conda:
-        network_environment("torch")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=480, gpu=True),
     params:
-        job=job_of("annotate"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/annotate.py"
@@ -63,7 +71,8 @@ rule annotate:
 rule transform:
     """Apply a condition's step to one shard."""
     input:
-        parents_of("transform"),
+        images=parents("images"),
+        annotations=parents("annotations"),
     output:
         temp(stored("transform")),
     log:
@@ -74,7 +83,7 @@ rule transform:
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
-        job=job_of("transform"),
+        job=planned,
     script:
         "../scripts/transform.py"
 
@@ -82,7 +91,7 @@ rule transform:
 rule join:
     """Join shards into one image set."""
     input:
-        parents_of("join"),
+        shards=parents("shards"),
     output:
         stored("join"),
     log:
@@ -94,6 +103,6 @@ rule join:
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
-        job=job_of("join"),
+        job=planned,
     script:
         "../scripts/join.py"

@@ -4,7 +4,7 @@
 rule split:
     """Divide the images into training and test."""
     input:
-        parents_of("split"),
+        images=parents("images"),
     output:
         stored("split"),
     log:
@@ -16,7 +16,7 @@ rule split:
     resources:
         **needs(gigabytes=2, minutes=10),
     params:
-        job=job_of("split"),
+        job=planned,
     script:
         "../scripts/split.py"
 
@@ -24,7 +24,10 @@ rule split:
 rule identify:
     """Fit one model on one split, and save its posteriors."""
     input:
-        parents_of("identify"),
+        images=parents("images"),
+        split=parents("split"),
+        weights=parents("weights"),
+        code=parents("code"),
     output:
         stored("identify"),
     log:
@@ -34,9 +37,9 @@ rule identify:
         network_environment("torch")
     threads: THREADS
     resources:
-        **training_needs("identify", gigabytes=16, minutes=480),
+        **training_needs(gigabytes=16, minutes=480),
     params:
-        job=job_of("identify"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/identify.py"
@@ -45,7 +48,8 @@ rule identify:
 rule rank:
     """Score one model, or an ensemble by its mean posterior."""
     input:
-        parents_of("rank"),
+        members=parents("members"),
+        images=parents("images"),
     output:
         stored("rank"),
     log:
@@ -57,7 +61,7 @@ rule rank:
     resources:
         **needs(gigabytes=2, minutes=10),
     params:
-        job=job_of("rank"),
+        job=planned,
     script:
         "../scripts/rank.py"
 
@@ -65,7 +69,8 @@ rule rank:
 rule gradcam:
     """Show where a model looks."""
     input:
-        parents_of("gradcam"),
+        fitted=parents("fitted"),
+        images=parents("images"),
     output:
         stored("gradcam"),
     log:
@@ -77,7 +82,7 @@ rule gradcam:
     resources:
         **needs(gigabytes=8, minutes=30, gpu=True),
     params:
-        job=job_of("gradcam"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/gradcam.py"
@@ -85,8 +90,6 @@ rule gradcam:
 
 rule timing:
     """Measure models' size and speed."""
-    input:
-        parents_of("timing"),
     output:
         stored("timing"),
     log:
@@ -98,7 +101,7 @@ rule timing:
     resources:
         **needs(gigabytes=16, minutes=30, gpu=True),
     params:
-        job=job_of("timing"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/timing.py"

@@ -4,7 +4,8 @@
 rule bare:
     """Keep the images in which a tool finds no accessory."""
     input:
-        parents_of("bare"),
+        images=parents("images"),
+        annotations=parents("annotations"),
     output:
         stored("bare"),
     log:
@@ -15,7 +16,7 @@ rule bare:
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
-        job=job_of("bare"),
+        job=planned,
     script:
         "../scripts/bare.py"
 
@@ -23,7 +24,9 @@ rule bare:
 rule carry:
     """Follow the true accessory masks through a step."""
     input:
-        parents_of("carry"),
+        images=parents("images"),
+        annotations=parents("annotations"),
+        masks=parents("masks"),
     output:
         stored("carry"),
     log:
@@ -34,7 +37,7 @@ rule carry:
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
-        job=job_of("carry"),
+        job=planned,
     script:
         "../scripts/carry.py"
 
@@ -42,7 +45,10 @@ rule carry:
 rule grade:
     """Score masks or inpaintings against the truth."""
     input:
-        parents_of("grade"),
+        truth=parents("truth"),
+        masks=parents("masks"),
+        clean=parents("clean"),
+        images=parents("images"),
     output:
         stored("grade"),
     log:
@@ -53,6 +59,6 @@ rule grade:
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
-        job=job_of("grade"),
+        job=planned,
     script:
         "../scripts/grade.py"

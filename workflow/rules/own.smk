@@ -10,7 +10,9 @@ os.environ.update(
 rule hand_over:
     """Say where one shard's images and masks lie."""
     input:
-        parents_of("hand_over"),
+        images=parents("images"),
+        masks=parents("masks"),
+        code=parents("code"),
     output:
         temp(stored("hand_over")),
     log:
@@ -22,7 +24,7 @@ rule hand_over:
     resources:
         **needs(gigabytes=4, minutes=10),
     params:
-        job=job_of("hand_over"),
+        job=planned,
     script:
         "../scripts/hand_over.py"
 
@@ -30,24 +32,25 @@ rule hand_over:
 rule own_step:
     """Run a user's step over one shard."""
     input:
-        parents_of("own_step"),
+        handover=parents("handover"),
     output:
         temp(stored("own_step")),
     log:
         log_of("own_step"),
     conda:
-        environment_of("own_step")
+        environment
     threads: THREADS
     resources:
         **needs(gigabytes=16, minutes=480, gpu=True),
     shell:
-        '"$AURICLE_PYTHON" "$AURICLE_WORKER" {input:q} {output:q} 2>&1 | tee {log:q}'
+        '"$AURICLE_PYTHON" "$AURICLE_WORKER" {input.handover:q} {output:q} 2>&1 | tee {log:q}'
 
 
 rule take_back:
     """Make an image set of what a user's step gave."""
     input:
-        parents_of("take_back"),
+        images=parents("images"),
+        answers=parents("answers"),
     output:
         temp(stored("take_back")),
     log:
@@ -58,7 +61,7 @@ rule take_back:
     resources:
         **needs(gigabytes=4, minutes=60),
     params:
-        job=job_of("take_back"),
+        job=planned,
     script:
         "../scripts/take_back.py"
 
@@ -66,7 +69,8 @@ rule take_back:
 rule adopt_pictures:
     """Decode one shard of images that were processed elsewhere."""
     input:
-        parents_of("adopt_pictures"),
+        images=parents("images"),
+        files=parents("files"),
     output:
         temp(stored("adopt_pictures")),
     log:
@@ -77,7 +81,7 @@ rule adopt_pictures:
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
-        job=job_of("adopt_pictures"),
+        job=planned,
     script:
         "../scripts/adopt_pictures.py"
 
@@ -85,7 +89,8 @@ rule adopt_pictures:
 rule adopt_annotations:
     """Read a user's masks or boxes for one shard."""
     input:
-        parents_of("adopt_annotations"),
+        images=parents("images"),
+        files=parents("files"),
     output:
         temp(stored("adopt_annotations")),
     log:
@@ -96,7 +101,7 @@ rule adopt_annotations:
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
-        job=job_of("adopt_annotations"),
+        job=planned,
     script:
         "../scripts/adopt_annotations.py"
 
@@ -104,7 +109,8 @@ rule adopt_annotations:
 rule adopt_embeddings:
     """Take a part's rows from embeddings that were computed elsewhere."""
     input:
-        parents_of("adopt_embeddings"),
+        members=parents("members"),
+        files=parents("files"),
     output:
         stored("adopt_embeddings"),
     log:
@@ -115,7 +121,7 @@ rule adopt_embeddings:
     resources:
         **needs(gigabytes=8, minutes=30),
     params:
-        job=job_of("adopt_embeddings"),
+        job=planned,
     script:
         "../scripts/adopt_embeddings.py"
 
@@ -123,7 +129,10 @@ rule adopt_embeddings:
 rule classify:
     """Identify by given embeddings, on one split."""
     input:
-        parents_of("classify"),
+        images=parents("images"),
+        split=parents("split"),
+        embeddings=parents("embeddings"),
+        members=parents("members"),
     output:
         stored("classify"),
     log:
@@ -134,6 +143,6 @@ rule classify:
     resources:
         **needs(gigabytes=16, minutes=60),
     params:
-        job=job_of("classify"),
+        job=planned,
     script:
         "../scripts/classify.py"

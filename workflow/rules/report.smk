@@ -4,7 +4,7 @@
 rule tables:
     """Gather the metrics and the provenance, and lay the tables out."""
     input:
-        report_inputs,
+        jobs=report_inputs,
     output:
         metrics=report(PLAN.results / "metrics.csv", category="Results"),
         breakdowns=PLAN.results / "breakdowns.csv",
@@ -30,7 +30,7 @@ rule tables:
 rule report:
     """Draw the figures, and put everything on one page."""
     input:
-        rules.tables.output,
+        tables=rules.tables.output,
     output:
         page=report(PLAN.results / "report.html", category="Results"),
         figures=report(

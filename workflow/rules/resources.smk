@@ -68,7 +68,7 @@ def needs(gigabytes, minutes, gpu=False):
     return requests(lambda wildcards: Request(gigabytes, minutes)) | placement(gpu)
 
 
-def training_needs(stage, gigabytes, minutes):
+def training_needs(gigabytes, minutes):
     """What follows from the training's work, or these if that is unknown."""
     rate = CLUSTER.gpu_teraflops if USES_GPU else None
 
@@ -77,7 +77,7 @@ def training_needs(stage, gigabytes, minutes):
         found = training_request(job, CONFIG, threads=THREADS, gpu_teraflops=rate)
         return found or Request(gigabytes, minutes)
 
-    return requests(lambda wildcards: request_of(job_of(stage)(wildcards))) | placement(gpu=True)
+    return requests(lambda wildcards: request_of(planned(wildcards))) | placement(gpu=True)
 
 
 def scoring_needs(stage, gigabytes, minutes):
@@ -86,7 +86,7 @@ def scoring_needs(stage, gigabytes, minutes):
         return needs(gigabytes, minutes, gpu=stage == "embed")
 
     def group(wildcards):
-        return GROUPS[job_of(stage)(wildcards).path]
+        return GROUPS[planned(wildcards).path]
 
     def resource(name):
         return lambda wildcards: placement(group(wildcards).embeds).get(name)
@@ -99,13 +99,13 @@ def scoring_needs(stage, gigabytes, minutes):
     )
 
 
-def group_of(stage):
+def scoring_group():
     def group(wildcards):
         # A group's test sets don't depend on each other, and would each be submitted alone.
         # Snakemake makes these settings only after it has read the rules.
         settings = workflow.group_settings
         settings.group_components = {"score": len(GROUPS), **settings.group_components}
-        return GROUPS[job_of(stage)(wildcards).path].name
+        return GROUPS[planned(wildcards).path].name
 
     return group if GROUPS else None
 

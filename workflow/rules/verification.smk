@@ -4,7 +4,7 @@
 rule members:
     """List the images of a dataset's part."""
     input:
-        parents_of("members"),
+        images=parents("images"),
     output:
         stored("members"),
     log:
@@ -16,7 +16,7 @@ rule members:
     resources:
         **needs(gigabytes=4, minutes=10),
     params:
-        job=job_of("members"),
+        job=planned,
     script:
         "../scripts/members.py"
 
@@ -24,7 +24,8 @@ rule members:
 rule audit:
     """Stop if a test subject or image was fitted on."""
     input:
-        parents_of("audit"),
+        tested=parents("tested"),
+        seen=parents("seen"),
     output:
         stored("audit"),
     log:
@@ -36,7 +37,7 @@ rule audit:
     resources:
         **needs(gigabytes=4, minutes=10),
     params:
-        job=job_of("audit"),
+        job=planned,
     script:
         "../scripts/audit.py"
 
@@ -44,8 +45,12 @@ rule audit:
 rule learn:
     """Train one embedding network, once the audits have passed."""
     input:
-        parents_of("learn"),
-        audits,
+        images=parents("images"),
+        members=parents("members"),
+        sides=parents("sides"),
+        weights=parents("weights"),
+        code=parents("code"),
+        audits=audits,
     output:
         stored("learn"),
     log:
@@ -54,9 +59,9 @@ rule learn:
         network_environment("torch")
     threads: THREADS
     resources:
-        **training_needs("learn", gigabytes=16, minutes=2880),
+        **training_needs(gigabytes=16, minutes=2880),
     params:
-        job=job_of("learn"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/learn.py"
@@ -65,7 +70,8 @@ rule learn:
 rule refine:
     """Fit one network's centring and whitening, on training images."""
     input:
-        parents_of("refine"),
+        model=parents("model"),
+        samples=parents("samples"),
     output:
         stored("refine"),
     log:
@@ -76,7 +82,7 @@ rule refine:
     resources:
         **needs(gigabytes=8, minutes=60, gpu=True),
     params:
-        job=job_of("refine"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/refine.py"
@@ -85,20 +91,22 @@ rule refine:
 rule embed:
     """Embed one test set with one network."""
     input:
-        parents_of("embed"),
+        model=parents("model"),
+        images=parents("images"),
+        members=parents("members"),
     output:
         stored("embed"),
     log:
         log_of("embed"),
     group:
-        group_of("embed")
+        scoring_group()
     conda:
         network_environment("torch")
     threads: THREADS
     resources:
         **scoring_needs("embed", gigabytes=8, minutes=15 if USES_GPU else 120),
     params:
-        job=job_of("embed"),
+        job=planned,
         config=CONFIG,
     script:
         "../scripts/embed.py"
@@ -107,20 +115,20 @@ rule embed:
 rule fuse:
     """Join an ensemble's embeddings of one test set."""
     input:
-        parents_of("fuse"),
+        embeddings=parents("embeddings"),
     output:
         stored("fuse"),
     log:
         log_of("fuse"),
     group:
-        group_of("fuse")
+        scoring_group()
     conda:
         "../../envs/data.yaml"
     threads: 1
     resources:
         **scoring_needs("fuse", gigabytes=4, minutes=10),
     params:
-        job=job_of("fuse"),
+        job=planned,
     script:
         "../scripts/fuse.py"
 
@@ -128,19 +136,24 @@ rule fuse:
 rule verify:
     """Score all pairs under one protocol."""
     input:
-        parents_of("verify"),
+        embeddings=parents("embeddings"),
+        members=parents("members"),
+        sides=parents("sides"),
+        accessories=parents("accessories"),
+        calibration=parents("calibration"),
+        audit=parents("audit"),
     output:
         stored("verify"),
     log:
         log_of("verify"),
     group:
-        group_of("verify")
+        scoring_group()
     conda:
         "../../envs/data.yaml"
     threads: 2
     resources:
         **scoring_needs("verify", gigabytes=4, minutes=15),
     params:
-        job=job_of("verify"),
+        job=planned,
     script:
         "../scripts/verify.py"

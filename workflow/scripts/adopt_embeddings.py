@@ -5,5 +5,5 @@ from auricle.runtime.runner import running
 from auricle.studies.identities import read_members
 
 with running(snakemake) as (job, run):
-    embeddings = adopt_embeddings(job.context["folder"], read_members(job.input("members")))
+    embeddings = adopt_embeddings(job.location, read_members(job.input("members")))
     np.save(run.out / EMBEDDINGS, embeddings)

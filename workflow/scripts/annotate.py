@@ -5,6 +5,6 @@ from auricle.tools.registry import load_tool
 
 with running(snakemake) as (job, run):
     boxes = [recalled(ImageSet(found)) for found in job.inputs("boxes")]
-    detectors = list(zip(job.context.get("detectors", []), boxes, strict=True))
-    annotator = load_tool(job.context["tool"], job.input("model"), run.device, detectors)
-    annotate_shard(annotator, ImageSet(job.input("images")), run.out, job.context["shard"])
+    detectors = list(zip(job.annotators, boxes, strict=True))
+    annotator = load_tool(job.tool, job.optional_input("model"), run.device, detectors)
+    annotate_shard(annotator, ImageSet(job.input("images")), run.out, job.shard)

@@ -4,7 +4,7 @@ from auricle.studies.identities import read_members
 
 with running(snakemake) as (job, run):
     tested, *seen = (
-        AuditedSet(part.context["reference"], part.context["origin"], read_members(part.path))
+        AuditedSet(part.reference, part.origin, read_members(part.path))
         for part in job.parents_as("tested") + job.parents_as("seen")
     )
     require_unseen(tested, seen)

@@ -3,5 +3,5 @@ from auricle.runtime.runner import running
 from auricle.studies.occlusion import keep_unoccluded
 
 with running(snakemake) as (job, run):
-    images, annotations = ImageSet(job.input("images")), ImageSet(job.input("findings"))
-    keep_unoccluded(images, annotations, job.context["finder"], run.out)
+    images, annotations = ImageSet(job.input("images")), ImageSet(job.input("annotations"))
+    keep_unoccluded(images, annotations, job.finder, run.out)

@@ -2,4 +2,4 @@ from auricle.data.ingest import index_dataset
 from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
-    index_dataset(job.context["location"], run.out, job.settings["layout"], job.settings["pattern"])
+    index_dataset(job.location, run.out, job.settings["layout"], job.settings["pattern"])

@@ -5,6 +5,6 @@ from auricle.steps.registry import load_step
 
 with running(snakemake) as (job, run):
     model = job.optional_input("model")
-    apply = load_step(job.context["step"], model, model and run.device)
-    images, annotations = ImageSet(job.input("images")), ImageSet(job.input("annotations"))
-    transform_shard(apply, images, annotations, run.out, job.context["shard"])
+    apply = load_step(job.step, model, model and run.device)
+    images, *annotations = map(ImageSet, job.inputs("images") + job.inputs("annotations"))
+    transform_shard(apply, images, annotations, run.out, job.shard)

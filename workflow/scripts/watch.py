@@ -2,4 +2,4 @@ from auricle.data.watching import record_files
 from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run):
-    record_files(job.context["files"], run.out)
+    record_files(job.files, run.out)

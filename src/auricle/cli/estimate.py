@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from auricle.cli.options import AsJson
-from auricle.cli.run import snakemake_arguments, workflow_folder
+from auricle.cli.run import snakemake_arguments
 from auricle.errors import AuricleError
+from auricle.runtime.installation import workflow_folder
 
 if TYPE_CHECKING:
     from auricle.config import Config

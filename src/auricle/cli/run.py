@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from auricle.errors import AuricleError
+from auricle.runtime.installation import workflow_folder
 
 CONFIG_FILE = Path("auricle.yaml")
 
@@ -33,15 +33,6 @@ def run(
     arguments = snakemake_arguments(args or [])
     # -P keeps a user's files from shadowing modules. Replacing this process hands on its signals.
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments])
-
-
-def workflow_folder() -> Path:
-    """Where the Snakefile lies: inside an installed package, or at the root of a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    for folder in (package / "pipeline", package.parents[1]):
-        if (folder / "Snakefile").is_file():
-            return folder
-    raise AuricleError(f"The workflow is missing from {package}. Install auricle again.")
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:

@@ -63,7 +63,13 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            known = [field.alias or name for name, field in cls.model_fields.items()]
+            spellings = [
+                getattr(field.validation_alias, "choices", [field.alias or name])
+                for name, field in cls.model_fields.items()
+            ]
+            for same in (each for each in spellings if len(given.keys() & each) > 1):
+                raise ValueError(f"`{'` and `'.join(same)}` are one key; join the two.")
+            known = [key for each in spellings for key in each]
             if strays := [key for key in given if key not in known]:
                 raise ValueError(" Also ".join(unknown("key", key, known) for key in strays))
         return given

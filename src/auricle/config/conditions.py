@@ -2,91 +2,97 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     Discriminator,
     Field,
     JsonValue,
     PositiveInt,
-    Tag,
     field_validator,
     model_validator,
 )
 
 from auricle.config.base import Name, Seed, Settings, Several, Share
+from auricle.config.kinds import Library, Operation, Reads, Role, Uses
 from auricle.config.model_names import CODE_PATTERN, HUB_PREFIX
-from auricle.config.tools import AnnotationKind, Uses
 
+_OWN = "<module>:<name>"
 _BIG_LAMA = (
     "https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt"
 )
 
 
-class Step(Settings):
+class Step(Operation):
     """What every condition takes."""
 
-    source: Name = Field(default="raw", alias="from")
+    tag_key = "step"
+    title = "Conditions"
+    job_stage = "transform"
+    # What the report shows of it: images before and after, its tool's annotations, or its masks.
+    sheet: ClassVar[Literal["before_after", "annotations", "restoration"]] = "before_after"
+    moves_pixels: ClassVar[bool] = False  # if so, masks follow by passing through it as grey images
+    adds_accessories: ClassVar[bool] = False  # if so, its module's `added_mask` says where
+    step: str
+    source: Annotated[Name, Role.REFERENCE] = Field(default="raw", alias="from")
     """The condition that it starts from."""
 
     @property
-    def annotators(self) -> list[str]:
-        """The tools whose annotations it gets."""
-        return []
+    def label(self) -> str:
+        """What the report calls it."""
+        return vars(type(self)).get("title") or self.step
 
     @property
-    def uses(self) -> Uses:
-        return {}
-
-
-class ToolStep(Step):
-    needs: ClassVar[AnnotationKind]
-    tool_key: ClassVar[str]
+    def model_tool(self) -> str | None:
+        """The fitted tool whose network it runs, if any."""
+        return None
 
     @property
-    def tool(self) -> str:
-        return getattr(self, self.tool_key)
+    def has_model(self) -> bool:
+        """Whether it runs a network."""
+        return bool(self.weights_source or self.model_tool)
+
+
+class BuiltInStep(Step):
+    """A step whose code is the module `auricle.steps.<step>`."""
 
     @property
-    def annotators(self) -> list[str]:
-        return [self.tool]
-
-    @property
-    def uses(self) -> Uses:
-        return {self.tool: self.needs}
+    def tool(self) -> str | None:
+        return next(iter(self.annotators), None)
 
 
-class Locate(ToolStep):
+class GeometryStep(BuiltInStep):
+    """A step that cuts or turns an image by where its tool finds the ear."""
+
+    sheet = "annotations"
+    moves_pixels = True
+
+
+class Locate(GeometryStep):
     """Cut the ear out of a photo of a whole head."""
 
-    needs = "boxes"
-    tool_key = "box"
     step: Literal["locate"]
-    box: Name
+    box: Annotated[Name, Reads("boxes")]
     """A tool that finds boxes."""
     margin: Share = 0.2
     """Added on each side, as a share of the box."""
 
 
-class Crop(ToolStep):
+class Crop(GeometryStep):
     """Cut to the ear mask's box, without turning. On AMI this is AMIC."""
 
-    needs = "masks"
-    tool_key = "mask"
     step: Literal["crop"]
-    mask: Name
+    mask: Annotated[Name, Reads("masks")]
     """A tool that makes ear masks."""
     margin: Share = 0.05
     """Added on each side, as a share of the box."""
 
 
-class Align(ToolStep):
+class Align(GeometryStep):
     """Turn the ear's long axis upright, then cut to the mask's box."""
 
-    needs = "masks"
-    tool_key = "mask"
     step: Literal["align"]
-    mask: Name
+    mask: Annotated[Name, Reads("masks")]
     """A tool that makes ear masks."""
     chords: PositiveInt = 300
     """How many of the longest chords, among 256 points of the outline, give the axis."""
@@ -96,13 +102,13 @@ class Align(ToolStep):
     """Beyond the image's edge: its reflection, or black as in the paper."""
 
 
-class Occlude(ToolStep):
+class Occlude(BuiltInStep):
     """Draw an accessory onto each ear, of a shape that no tool is trained on."""
 
-    needs = "masks"
-    tool_key = "mask"
+    sheet = "annotations"
+    adds_accessories = True
     step: Literal["occlude"]
-    mask: Name
+    mask: Annotated[Name, Reads("masks")]
     """A tool that makes ear masks."""
     cover: tuple[Share, Share] = (0.05, 0.25)
     """The smallest and largest share of the ear to cover."""
@@ -114,6 +120,10 @@ class Occlude(ToolStep):
         if not 0 < self.cover[0] < self.cover[1] <= 0.5:
             raise ValueError("`cover` must be two rising shares, above 0 and up to 0.5.")
         return self
+
+    @property
+    def export_obstacle(self) -> str | None:
+        return "`step: occlude` is of no use on new images"
 
 
 class Gate(Settings):
@@ -129,12 +139,12 @@ class Gate(Settings):
     """The most separate pieces."""
 
 
-class Restore(ToolStep):
+class Restore(BuiltInStep):
     """What the steps that replace accessories take. No pixel outside the mask changes."""
 
-    needs = "accessory masks"
-    tool_key = "mask"
-    mask: Name
+    title = "Restoring steps"
+    sheet = "restoration"
+    mask: Annotated[Name, Reads("accessory masks")]
     """A tool that makes accessory masks."""
     gate: Gate | None = None
     """Restore only where the mask is confident and plausible; `{}` for the defaults."""
@@ -143,12 +153,14 @@ class Restore(ToolStep):
 class Blank(Restore):
     """Fill with the mean colour of the rest of the image."""
 
+    title = "the mean colour"
     step: Literal["blank"]
 
 
 class OpenCv(Restore):
     """Inpaint by Telea's method in OpenCV, which needs no weights."""
 
+    title = "OpenCV"
     step: Literal["opencv"]
     radius: PositiveInt = 3
     """How many pixels around each are drawn on."""
@@ -157,16 +169,26 @@ class OpenCv(Restore):
 class Lama(Restore):
     """Inpaint with LaMa, as the de-occlusion paper did."""
 
+    title = "LaMa"
+    job_stage = "inpaint"
+    library = Library(
+        "lama", "simple_lama_inpainting", "`pip install --no-deps simple-lama-inpainting`"
+    )
     step: Literal["lama"]
-    weights: str = _BIG_LAMA
+    weights: Annotated[str, Role.WEIGHTS] = _BIG_LAMA
     """A TorchScript file, or its address. Loading one runs code from it."""
+
+    @property
+    def export_obstacle(self) -> str | None:
+        return "LaMa's weights are a program"
 
 
 class Diffusion(Restore):
     """Inpaint with a diffusion model."""
 
+    job_stage = "inpaint"
     step: Literal["diffusion"]
-    model: str
+    model: Annotated[str, Role.REFERENCE]
     """An `ear_diffusion` tool; or an inpainting pipeline of diffusers', as `hub:<id>` or as a
     folder with a slash in its path."""
     steps: PositiveInt = 4
@@ -181,16 +203,33 @@ class Diffusion(Restore):
         return self.model.startswith(HUB_PREFIX) or "/" in self.model
 
     @property
+    def label(self) -> str:
+        return f"diffusion ({self.model})"
+
+    @property
+    def weights_source(self) -> str | None:
+        return self.model if self.is_pipeline else None
+
+    @property
+    def model_tool(self) -> str | None:
+        return None if self.is_pipeline else self.model
+
+    @property
     def uses(self) -> Uses:
-        return {self.mask: self.needs} | ({} if self.is_pipeline else {self.model: "fillings"})
+        return {**super().uses, **({} if self.is_pipeline else {self.model: "inpaintings"})}
+
+    @property
+    def export_obstacle(self) -> str | None:
+        return f"the pipeline {self.model} names code to load" if self.is_pipeline else None
 
 
 class OwnStep(Step):
     """Your own step; see docs/own-method.md."""
 
+    job_stage = "own_step"
     step: str
     """A class or function, as `module:name`."""
-    mask: Several[Name] = Field(default=[])
+    mask: Annotated[Several[Name], Reads("any masks")] = Field(default=[])
     """Tools whose masks it gets."""
     options: dict[str, JsonValue] = Field(default={})
     """Keyword arguments for it."""
@@ -206,44 +245,38 @@ class OwnStep(Step):
             raise ValueError("write a module without .py, a colon and a name, as in my_code:Fill.")
         return step
 
-    @property
-    def annotators(self) -> list[str]:
-        return self.mask
+    @classmethod
+    def tag(cls) -> str:
+        return _OWN
 
     @property
-    def uses(self) -> Uses:
-        return dict.fromkeys(self.mask, "any masks")
+    def export_obstacle(self) -> str | None:
+        return f"the step {self.step} is code"
+
+    def key_settings(self, *without: Role) -> dict[str, Any]:
+        """With its tools' names, since the code finds each mask by its name."""
+        return self.changed(omit=["source", "depends", "env"])
 
 
 class GivenImages(Step):
     """Images that were processed elsewhere. One without a counterpart stays as in `from`."""
 
+    job_stage = "adopt_pictures"
     step: Literal["given"]
-    folders: dict[Name, Path]
+    folders: Annotated[dict[Name, Path], Role.REFERENCE]
     """By dataset, a folder with the same paths as it has. Only the suffixes may differ."""
 
-
-GeometryStep = Locate | Crop | Align
-RestoringStep = Blank | OpenCv | Lama | Diffusion
-BuiltInStep = GeometryStep | Occlude | RestoringStep
-AnyCondition = BuiltInStep | OwnStep | GivenImages
+    @property
+    def export_obstacle(self) -> str | None:
+        return "`step: given` is of no use on new images"
 
 
 def _kind_of_step(given: Any) -> Any:
     step = given.get("step") if isinstance(given, dict) else getattr(given, "step", None)
-    return "<module>:<name>" if isinstance(step, str) and ":" in step else step
+    return _OWN if isinstance(step, str) and ":" in step else step
 
 
-Condition = Annotated[
-    Annotated[Locate, Tag("locate")]
-    | Annotated[Crop, Tag("crop")]
-    | Annotated[Align, Tag("align")]
-    | Annotated[Occlude, Tag("occlude")]
-    | Annotated[Blank, Tag("blank")]
-    | Annotated[OpenCv, Tag("opencv")]
-    | Annotated[Lama, Tag("lama")]
-    | Annotated[Diffusion, Tag("diffusion")]
-    | Annotated[GivenImages, Tag("given")]
-    | Annotated[OwnStep, Tag("<module>:<name>")],
-    Discriminator(_kind_of_step),
-]
+if TYPE_CHECKING:
+    Condition = Step
+else:
+    Condition = Annotated[Step.union(), Discriminator(_kind_of_step)]

@@ -9,71 +9,53 @@ from typing import Literal, get_args, get_origin
 import yaml
 from pydantic.fields import FieldInfo
 
-from auricle.config import accessory_tools, conditions, datasets, experiments, recipes, tools
+from auricle.config import datasets, experiments, recipes
 from auricle.config.base import Settings
-from auricle.config.only import Only
+from auricle.config.conditions import Step
+from auricle.config.kinds import Kind
 from auricle.config.schema import Config
+from auricle.config.studies import ExperimentSettings
+from auricle.config.tools import ToolSettings
 
 MARKER = "<!-- `make manual` writes the rest from src/auricle/config/. -->\n"
 
-_SECTIONS: dict[str, type[Settings]] = {
-    "Top level": Config,
-    "`only`": Only,
-    "`datasets.<id>`": datasets.Dataset,
-    "`datasets.<id>.parts.<name>`": datasets.Part,
-    "`datasets.<id>.synthetic`": datasets.Synthesis,
-    "`embeddings.<name>`": experiments.GivenEmbeddings,
-    "Fitted tools": tools.Fitted,
-    "`kind: mirror_probe`": tools.MirrorProbe,
-    "`kind: side_network`": tools.SideNetwork,
-    "SAM 2": tools.SamWeights,
-    "`kind: sam2`": tools.Sam2,
-    "`kind: student`": tools.Student,
-    "`kind: given_masks`": tools.GivenMasks,
-    "`kind: given_boxes`": tools.GivenBoxes,
-    "`kind: ear_detector`": tools.Detector,
-    "Accessory boxes": accessory_tools.BoxFilter,
-    "`kind: zero_shot`": accessory_tools.ZeroShot,
-    "`kind: given_accessory_boxes`": accessory_tools.GivenAccessoryBoxes,
-    "Tools that learn accessories": accessory_tools.Learner,
-    "`kind: yolo`": accessory_tools.Yolo,
-    "Accessory masks": accessory_tools.AccessoryMasks,
-    "`kind: detect_and_segment`": accessory_tools.DetectAndSegment,
-    "`kind: fast_masker`": accessory_tools.FastMasker,
-    "`kind: given_accessory_masks`": accessory_tools.GivenAccessoryMasks,
-    "`kind: ear_diffusion`": accessory_tools.EarDiffusion,
-    "`identity`": accessory_tools.Identity,
-    "Conditions": conditions.Step,
-    "`step: locate`": conditions.Locate,
-    "`step: crop`": conditions.Crop,
-    "`step: align`": conditions.Align,
-    "`step: occlude`": conditions.Occlude,
-    "Restoring steps": conditions.Restore,
-    "`gate`": conditions.Gate,
-    "`step: blank`": conditions.Blank,
-    "`step: opencv`": conditions.OpenCv,
-    "`step: lama`": conditions.Lama,
-    "`step: diffusion`": conditions.Diffusion,
-    "`step: <module>:<name>`": conditions.OwnStep,
-    "`step: given`": conditions.GivenImages,
-    "Training": recipes.Optimization,
-    "`recipes.<name>`": recipes.Recipe,
-    "`augmentation`": recipes.Augmentation,
-    "`probe`": recipes.Probe,
-    "`cosface`": recipes.CosFace,
-    "`refine`": recipes.Refinement,
-    "Studies": experiments.Study,
-    "`grid`": experiments.Grid,
-    "`compare`": experiments.Comparison,
-    "`study: identification`": experiments.Identification,
-    "`split`": experiments.Split,
-    "An ensemble's member": experiments.Member,
-    "`timing`": experiments.Timing,
-    "`study: verification`": experiments.Verification,
-    "A verification ensemble's member": experiments.EnsembleMember,
-    "`study: preparation`": experiments.Preparation,
-    "`study: occlusion`": experiments.Occlusion,
-}
+_GROUPS: list[tuple[str, type[Settings]] | type[Kind]] = [
+    ("Top level", Config),
+    ("`datasets.<id>`", datasets.Dataset),
+    ("`datasets.<id>.parts.<name>`", datasets.Part),
+    ("`embeddings.<name>`", experiments.GivenEmbeddings),
+    ToolSettings,
+    Step,
+    ("Training", recipes.Optimization),
+    ("`recipes.<name>`", recipes.Recipe),
+    ExperimentSettings,
+    ("An ensemble's member", experiments.Member),
+    ("A verification ensemble's member", experiments.EnsembleMember),
+    ("`compare`", experiments.Comparison),
+]
+
+
+def _sections() -> dict[str, type[Settings]]:
+    """Each class of settings by its heading, followed by the groups that are nested in it."""
+    headed: list[tuple[str, type[Settings]]] = []
+    for group in _GROUPS:
+        for kind in [] if isinstance(group, tuple) else group.family():
+            tag = kind.tag()
+            if title := f"`{kind.tag_key}: {tag}`" if tag else vars(kind).get("title"):
+                headed.append((title, kind))
+        headed += [group] if isinstance(group, tuple) else []
+    sections: dict[str, type[Settings]] = {}
+    for title, settings in headed:
+        sections[title] = settings
+        for name, field in settings.model_fields.items():
+            for nested in (field.annotation, *get_args(field.annotation)):
+                is_new = nested not in (*dict(headed).values(), *sections.values())
+                if is_new and isinstance(nested, type) and issubclass(nested, Settings):
+                    sections[f"`{name}`"] = nested
+    return sections
+
+
+_SECTIONS = _sections()
 
 
 def reference() -> str:

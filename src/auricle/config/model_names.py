@@ -119,3 +119,10 @@ def _checked(name: str) -> str:
 
 
 ModelName = Annotated[str, AfterValidator(_checked)]
+
+
+def model_title(model: str) -> str:
+    """What the report calls a model."""
+    if vit := parse_vit(model):
+        return f"ViT-{vit.size.upper()} p{vit.patch} s{vit.stride}"
+    return f"VGG-{model[3:]}" if model in VGGS else model.removeprefix(TIMM_PREFIX)

@@ -9,10 +9,11 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
-from auricle.config.base import Name, Settings, Several, Share, Size, merged
+from auricle.config.base import Name, Settings, Several, Share, Size, merged, unknown
 
 Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe", "frozen"]
 Level = Annotated[int, Field(ge=0, le=255)]
@@ -111,8 +112,13 @@ class Probe(Settings):
     """Ridge penalties to try, relative to the features' total variance."""
 
 
-class CosFace(Settings):
-    """The loss of verification. The defaults are the overlap paper's."""
+class LossSettings(Settings):
+    """A loss of verification. A recipe has a field of the loss's name for its settings, and the
+    module `auricle.losses.<name>` has its code."""
+
+
+class CosFace(LossSettings):
+    """CosFace's settings. The defaults are the overlap paper's."""
 
     scale: PositiveFloat = 64.0
     """What the cosines are multiplied by."""
@@ -159,8 +165,10 @@ class Recipe(Optimization):
     """For the papers' ViTs: the share of each training image's tokens that skip the blocks."""
     probe: Probe = Probe()
     """For `probe`."""
+    loss: str = "cosface"
+    """In verification: the loss, whose settings are under the key of its name."""
     cosface: CosFace = CosFace()
-    """In verification: the loss."""
+    """For `loss: cosface`."""
     classes: Literal["ear", "subject"] = "ear"
     """In verification: train with each side of a person as a class, or with each person."""
     projection: PositiveInt | None = None
@@ -172,6 +180,14 @@ class Recipe(Optimization):
     per_model: dict[str, dict[str, Any]] = Field(default={})
     """Values that replace all the above for the models whose names match, as `vit_l_*` does.
     Where several patterns match, the last one counts."""
+
+    @field_validator("loss")
+    @classmethod
+    def _known_loss(cls, loss: str) -> str:
+        known = [k for k, v in cls.model_fields.items() if isinstance(v.default, LossSettings)]
+        if loss not in known:
+            raise ValueError(unknown("loss", loss, known))
+        return loss
 
     @model_validator(mode="after")
     def _copies_need_augmentation(self) -> Self:

@@ -3,31 +3,33 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from auricle.config.accessory_tools import AccessoryTool, GivenAccessoryBoxes, GivenAccessoryMasks
+from auricle.config import accessory_tools  # noqa: F401, as defining a kind registers it
 from auricle.config.base import Name, Settings, Several, unknown
-from auricle.config.conditions import AnyCondition, Condition
+from auricle.config.conditions import Condition, Step
 from auricle.config.datasets import Dataset
-from auricle.config.experiments import GIVEN_RECIPE, Experiment, GivenEmbeddings
+from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings
 from auricle.config.model_names import GIVEN_PREFIX, ModelName
 from auricle.config.only import Only
 from auricle.config.recipes import Recipe
-from auricle.config.tools import GeometryTool, GivenBoxes, GivenMasks, Sam2
+from auricle.config.studies import Experiment
+from auricle.config.tools import Sam2, ToolSettings
 from auricle.config.yaml_files import read_yaml
 from auricle.errors import AuricleError
 
 _Settings = TypeVar("_Settings", bound=Settings)
 
 Device = Literal["auto", "cuda", "cpu"]
-AnyTool = GeometryTool | AccessoryTool
-GivenTool = GivenMasks | GivenBoxes | GivenAccessoryMasks | GivenAccessoryBoxes
-Tool = Annotated[AnyTool, Field(discriminator="kind")]
+if TYPE_CHECKING:
+    Tool = ToolSettings
+else:
+    Tool = Annotated[ToolSettings.union(), Field(discriminator="kind")]
 
-BUILT_IN_TOOLS: dict[str, AnyTool] = {"sam2": Sam2(kind="sam2")}
+BUILT_IN_TOOLS: dict[str, ToolSettings] = {"sam2": Sam2(kind="sam2")}
 
 
 class Config(Settings):
@@ -79,8 +81,13 @@ class Config(Settings):
             raise ValueError(f"results/{name} is taken by the workflow; choose another name.")
         return name
 
-    def tool(self, name: str) -> AnyTool:
-        return (BUILT_IN_TOOLS | self.tools)[name]
+    @property
+    def all_tools(self) -> dict[str, ToolSettings]:
+        """The config's own tools, and those that need no definition."""
+        return BUILT_IN_TOOLS | self.tools
+
+    def tool(self, name: str) -> ToolSettings:
+        return self.all_tools[name]
 
     def recipe(self, name: str) -> Recipe:
         return Recipe(strategy="frozen") if name == GIVEN_RECIPE else self.recipes[name]
@@ -88,7 +95,7 @@ class Config(Settings):
     def given(self, model: str) -> GivenEmbeddings:
         return self.embeddings[model.removeprefix(GIVEN_PREFIX)]
 
-    def steps(self, condition: str) -> list[AnyCondition]:
+    def steps(self, condition: str) -> list[Step]:
         """The steps from `raw` to a condition."""
         if condition == "raw":
             return []

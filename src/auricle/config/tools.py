@@ -1,19 +1,14 @@
 """Settings of tools, and of those among them that find sides, ear masks or ear boxes."""
 
-from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from auricle.config.base import Name, Seed, Settings, Several, Share, Size
+from auricle.config.base import Name, Seed, Several, Share, Size
+from auricle.config.experiments import Member
+from auricle.config.kinds import AnnotationKind, FittedWith, Need, Operation, Role
 from auricle.config.model_names import ModelName
 from auricle.config.recipes import Augmentation, Optimization
-
-AnnotationKind = Literal[
-    "sides", "masks", "boxes", "accessory boxes", "accessory masks", "fillings"
-]
-Need = AnnotationKind | Literal["accessories", "any masks"]
-Uses = Mapping[str, Need]  # by a tool's name
 
 _EITHER = {
     "accessories": ["accessory boxes", "accessory masks"],
@@ -21,38 +16,85 @@ _EITHER = {
 }
 
 
-class ToolSettings(Settings):
+class ToolSettings(Operation):
+    """What every tool says about itself."""
+
+    tag_key = "kind"
+    job_stage = "annotate"
     finds: ClassVar[AnnotationKind]
+    code: ClassVar[str]  # the function that loads it, as `module:name`
+    kind: str
 
     @property
-    def uses(self) -> Uses:
-        return {}
+    def network(self) -> tuple[str, bool] | None:
+        """The model that it is built on, and whether that starts from pretrained weights."""
+        models = self.values_of(Role.NETWORK).values()
+        return next(((model, getattr(self, "pretrained", False)) for model in models), None)
+
+    @property
+    def has_model(self) -> bool:
+        """Whether it runs from a folder of the store: a fitted model, or weights."""
+        return isinstance(self, Fitted) or bool(self.weights_source)
 
     def meets(self, need: Need) -> bool:
+        """Whether it finds what another tool or a step needs."""
         return self.finds in _EITHER.get(need, [need])
+
+
+class GivenTool(ToolSettings):
+    """A tool that only reads users' own files."""
+
+    job_stage = "adopt_annotations"
+    follows_steps: ClassVar[bool] = False  # if not, it annotates only `raw` images
+    reads_label_files: ClassVar[bool] = False  # YOLO's, which no manifest names
+
+    @property
+    def export_obstacle(self) -> str | None:
+        return "reads files that come with a dataset"
+
+
+class FitNeeds(NamedTuple):
+    """What a tool is fitted with, besides the images of `fit_on`. Tools are given by name."""
+
+    teacher: str | None = None  # its annotations are the labels
+    ears: str | None = None  # its masks come with the images
+    unoccluded_by: str | None = None  # only the images that it finds unoccluded are taken
+    more_by: tuple[str, int] | None = None  # a quicker tool, and how many more images it labels
+    identity: tuple[Member, int, float] | None = None  # a loss's network, its seed and its weight
 
 
 class Fitted(ToolSettings):
     """What every fitted tool takes."""
 
-    fit_on: Annotated[Several[str], Field(min_length=1)]
+    title = "Fitted tools"
+    fit_stage: ClassVar[str] = "fit"
+    fit_code: ClassVar[str]  # the function that fits it, as `module:name`
+    samples_note: ClassVar[str] = ""  # for the report, filled from the counts in lessons.json
+    saves_a_model_name: ClassVar[bool] = True  # from which loading builds its network
+    fit_on: Annotated[Several[str], Field(min_length=1), Role.REFERENCE]
     """Datasets, or parts such as `earvn:train`."""
-    condition: Name = "raw"
+    condition: Annotated[Name, Role.REFERENCE] = "raw"
     """The condition that their images are taken in."""
     pictures: PositiveInt = 200
     """How many to take from each, spread evenly over its subjects."""
     seed: Seed = 0
     """Draws the images, and seeds the fit."""
 
+    @property
+    def fit_needs(self) -> FitNeeds:
+        return FitNeeds()
+
 
 class MirrorProbe(Fitted):
     """Sides, from how an image's frozen features differ from its mirror's. Put your own images
     in `fit_on` too: it adapts to those of unknown side."""
 
-    finds: ClassVar[AnnotationKind] = "sides"
+    finds = "sides"
     pretrained: ClassVar[bool] = True
+    code = "auricle.tools.ears.sides:SideClassifier"
+    fit_code = "auricle.tools.ears.sides:fit_sides"
     kind: Literal["mirror_probe"]
-    model: ModelName = "dinov2_small"
+    model: Annotated[ModelName, Role.NETWORK] = "dinov2_small"
     """The frozen backbone."""
     stage: int = -1
     """Which of its stages; negative numbers count from the last."""
@@ -65,9 +107,11 @@ class MirrorProbe(Fitted):
 class SideNetwork(Fitted):
     """Sides, from a network trained on images and their mirrored copies."""
 
-    finds: ClassVar[AnnotationKind] = "sides"
+    finds = "sides"
+    code = "auricle.tools.ears.sides:SideClassifier"
+    fit_code = "auricle.tools.ears.sides:fit_sides"
     kind: Literal["side_network"]
-    model: ModelName = "iresnet100"
+    model: Annotated[ModelName, Role.NETWORK] = "iresnet100"
     """The network."""
     pretrained: bool = False
     """Start from pretrained weights."""
@@ -84,7 +128,8 @@ class SideNetwork(Fitted):
 class SamWeights(ToolSettings):
     """What the tools that run SAM 2 take."""
 
-    weights: str = "hub:facebook/sam2.1-hiera-tiny"
+    title = "SAM 2"
+    weights: Annotated[str, Role.WEIGHTS] = "hub:facebook/sam2.1-hiera-tiny"
     """A model for transformers, or one of Meta's `.pt` files for the `sam2` package."""
     architecture: str | None = None
     """With a `.pt` file: the package's config, such as `configs/sam2.1/sam2.1_hiera_l.yaml`."""
@@ -97,24 +142,32 @@ class SamWeights(ToolSettings):
             )
         return self
 
+    @property
+    def export_obstacle(self) -> str | None:
+        return "runs from a pickle" if self.architecture else None
+
 
 class Sam2(SamWeights):
     """Ear masks from SAM 2 itself, at seconds an image on a CPU."""
 
-    finds: ClassVar[AnnotationKind] = "masks"
+    finds = "masks"
+    code = "auricle.tools.ears.sam2:load"
     kind: Literal["sam2"]
 
 
 class Student(Fitted):
     """Ear masks from a small network that learns them from a teacher."""
 
-    finds: ClassVar[AnnotationKind] = "masks"
+    finds = "masks"
+    code = "auricle.tools.ears.student:StudentMasker"
+    fit_code = "auricle.tools.ears.student:fit_student"
+    samples_note = "{kept} of its teacher's {offered} masks: the plausible and confident ones"
     kind: Literal["student"]
-    teacher: Name = "sam2"
+    teacher: Annotated[Name, FittedWith()] = "sam2"
     """A tool that makes masks. Unless you define it, `sam2` is that kind with its defaults."""
     min_confidence: Share = 0.45
     """The teacher's masks below this are not learned from."""
-    model: ModelName = "timm:resnet18.a1_in1k"
+    model: Annotated[ModelName, Role.NETWORK] = "timm:resnet18.a1_in1k"
     """The encoder."""
     pretrained: bool = True
     """Start the encoder from pretrained weights."""
@@ -136,23 +189,25 @@ class Student(Fitted):
     """Masks move with their images."""
 
     @property
-    def uses(self) -> Uses:
-        return {self.teacher: "masks"}
+    def fit_needs(self) -> FitNeeds:
+        return FitNeeds(teacher=self.teacher)
 
 
-class GivenMasks(ToolSettings):
+class GivenMasks(GivenTool):
     """Your own ear masks, for `raw` images."""
 
-    finds: ClassVar[AnnotationKind] = "masks"
+    finds = "masks"
+    code = "auricle.tools.ears.given:load_masks"
     kind: Literal["given_masks"]
     column: str = "ear_mask"
     """The manifest's column of mask files, which are brighter on the ear than elsewhere."""
 
 
-class GivenBoxes(ToolSettings):
+class GivenBoxes(GivenTool):
     """Your own ear boxes, for `raw` images."""
 
-    finds: ClassVar[AnnotationKind] = "boxes"
+    finds = "boxes"
+    code = "auricle.tools.ears.boxes:load_given"
     kind: Literal["given_boxes"]
     columns: tuple[str, str, str, str] = ("left", "top", "right", "bottom")
     """The manifest's columns for these four edges, in pixels of the upright image."""
@@ -161,9 +216,10 @@ class GivenBoxes(ToolSettings):
 class Detector(ToolSettings):
     """Ear boxes from a zero-shot detector."""
 
-    finds: ClassVar[AnnotationKind] = "boxes"
+    finds = "boxes"
+    code = "auricle.tools.ears.boxes:load"
     kind: Literal["ear_detector"]
-    weights: str = "hub:google/owlvit-base-patch32"
+    weights: Annotated[str, Role.WEIGHTS] = "hub:google/owlvit-base-patch32"
     """An OWL-ViT model, or a Grounding DINO such as `hub:IDEA-Research/grounding-dino-base`."""
     prompt: str = "a human ear"
     """What to look for."""
@@ -173,7 +229,3 @@ class Detector(ToolSettings):
         default=[1.0, 0.35]
     )
     """Shares of a grey square that the image is shown at. Close-ups need a small one."""
-
-
-FittedTool = MirrorProbe | SideNetwork | Student
-GeometryTool = FittedTool | Sam2 | GivenMasks | GivenBoxes | Detector

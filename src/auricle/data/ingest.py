@@ -129,7 +129,7 @@ def clean(
 def sort_out(
     files: pd.DataFrame, attributes: pd.DataFrame, skipped: pd.DataFrame, max_unreadable: float
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The files to keep with their facts, and all others with the reason to drop them."""
+    """The files to keep with their attributes, and all others with the reason to drop them."""
     files = files.merge(attributes, on="id", suffixes=("_given", ""))
     unreadable, readable = files[files["problem"] != ""], files[files["problem"] == ""]
     if readable.empty or len(unreadable) > max_unreadable * len(files):

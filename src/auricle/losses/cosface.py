@@ -8,6 +8,8 @@ from auricle.config.recipes import CosFace
 
 
 class CosFaceLoss(nn.Module):
+    """Cross-entropy over scaled cosines to class centres, with a margin on the true class."""
+
     def __init__(self, classes: int, width: int, settings: CosFace) -> None:
         super().__init__()
         self.settings = settings
@@ -30,3 +32,6 @@ class CosFaceLoss(nn.Module):
         priority[labels] = 2
         count = max(int(self.settings.sample_rate * len(priority)), len(labels.unique()))
         return priority.topk(count).indices.sort().values
+
+
+Loss = CosFaceLoss

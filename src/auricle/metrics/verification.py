@@ -1,6 +1,7 @@
 """Exact verification metrics over the cosines of all unordered pairs. See docs/scoring.md."""
 
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -14,6 +15,29 @@ from auricle.metrics.threads import thread_count
 Metrics: TypeAlias = dict[str, float | None]
 
 
+class Metric(NamedTuple):
+    """A verification metric: its heading in tables, and how it follows from the counted pairs."""
+
+    title: str
+    of: Callable[[Count], float | None]  # None if it isn't measurable
+    digits: int = 4
+
+
+def _tar_at(one_in: int) -> Callable[[Count], float | None]:
+    return lambda count: count.roc.at_far(one_in)[0]
+
+
+METRICS = {
+    "auc": Metric("AUC", lambda count: count.auc),
+    "eer": Metric("EER", lambda count: count.roc.equal_error()[0]),
+    **{
+        name: Metric(f"TAR at {name.removeprefix('tar_at_far_')}", _tar_at(one_in))
+        for name, one_in in FAR_ONE_IN.items()
+    },
+    "d_prime": Metric("d′", lambda count: d_prime(count.genuine, count.impostor), digits=2),
+}
+
+
 def score(embeddings: ArrayLike, subjects: Labels, *, threads: int | None = None) -> Metrics:
     """The verification metrics of `embeddings`, which has one row for each label in `subjects`.
 
@@ -25,11 +49,9 @@ def score(embeddings: ArrayLike, subjects: Labels, *, threads: int | None = None
 
 
 def metrics_of(count: Count) -> Metrics:
+    """Each of `METRICS`, and the numbers of pairs."""
     return {
-        "auc": count.auc,
-        "eer": count.roc.equal_error()[0],
-        **{name: count.roc.at_far(one_in)[0] for name, one_in in FAR_ONE_IN.items()},
-        "d_prime": d_prime(count.genuine, count.impostor),
+        **{name: metric.of(count) for name, metric in METRICS.items()},
         "genuine_pairs": count.genuine.count,
         "impostor_pairs": count.impostor.count,
     }

@@ -1,86 +1,57 @@
-"""The jobs that fit tools."""
+"""The job that fits a tool, from what the tool's settings say that it needs."""
 
 from typing import TYPE_CHECKING, Any
 
-from auricle.config.accessory_tools import BoxFilter, EarDiffusion, FastMasker, Learner, Yolo
-from auricle.config.experiments import Member
+from auricle.config.kinds import Role
 from auricle.config.model_names import revision_of
-from auricle.config.schema import AnyTool
-from auricle.config.tools import Fitted, FittedTool, Student
+from auricle.config.tools import Fitted
 from auricle.plan import sources
-from auricle.plan.jobs import Job, Parents
+from auricle.plan.jobs import Parents
+from auricle.plan.typed_jobs import FitJob, PartJob
 
 if TYPE_CHECKING:
     from auricle.plan.images import ImageJobs
 
-# What these settings name enters a key through the job's parents.
-NAMING = (
-    *("fit_on", "condition", "source", "weights", "identity"),
-    *("teacher", "mask", "box", "ears", "detectors", "bare_by"),
-)
-# These act on a network's output. They enter the keys of what uses it, and not its own.
-FILTERS = tuple(BoxFilter.model_fields)
-_MASK_SHAPING = ("threshold", "working_size", "dilation")
 
-_STAGES = {Yolo: "fit_detector", FastMasker: "fit_masker", EarDiffusion: "fit_inpainter"}
-
-_Needs = tuple[Parents, dict[str, Any]]  # and settings
-
-
-def fitting(
-    jobs: "ImageJobs", name: str, tool: FittedTool | Yolo | FastMasker | EarDiffusion
-) -> Job:
+def fitting(jobs: "ImageJobs", name: str, tool: Fitted) -> FitJob:
+    """The job that fits the tool of this name."""
+    needs, config = tool.fit_needs, jobs.config
     samples = _samples(jobs, tool, tool.pictures)
-    context: dict[str, Any] = {"tool": tool, "tool_name": name}
+    settings: dict[str, Any] = {"tool": tool.key_settings(Role.FILTER, Role.POSTPROCESSING)}
+    labelled = [(needs.teacher, each) for each in samples if needs.teacher]
+    if needs.teacher and tool.finds.startswith("accessory"):
+        settings["filters"] = config.tool(needs.teacher).values_of(Role.FILTER)
+    if needs.more_by:
+        finder, count = needs.more_by
+        settings["bare_filters"] = config.tool(finder).values_of(Role.FILTER)
+        labelled += [(finder, each) for each in _samples(jobs, tool, count)]
+        samples = [each for _, each in labelled]
+
     parents: Parents = {"samples": samples}
-    settings: dict[str, Any] = {}
-    if isinstance(tool, EarDiffusion):
-        parents, settings = _for_inpainter(jobs, tool, samples)
-    elif isinstance(tool, Learner):
-        parents, settings = _for_learner(jobs, tool, samples)
-        finders = filter(None, [tool.teacher, tool.bare_by])
-        context["finders"] = [jobs.config.tool(each) for each in finders for _ in tool.fit_on]
-    elif isinstance(tool, Student):
-        parents["labels"] = [jobs.annotations(tool.teacher, each) for each in samples]
-    revision = 0
-    if isinstance(tool, Yolo):
-        parents |= {"weights": sources.weights(tool.weights)} if tool.weights else {}
-    elif not isinstance(tool, EarDiffusion):
-        parents |= jobs.model_sources(tool.model, tool.pretrained)
-        revision = revision_of(tool.model)
-    settings["tool"] = tool.changed(omit=(*NAMING, *FILTERS, *_MASK_SHAPING))
-    return Job(_STAGES.get(type(tool), "fit"), tool.kind, settings, parents, context, revision)
+    if labelled:
+        parents["labels"] = [jobs.annotations(finder, each) for finder, each in labelled]
+    if needs.ears:
+        parents["ears"] = [jobs.annotations(needs.ears, each) for each in samples]
+    if needs.unoccluded_by:
+        parents["unoccluded"] = [jobs.unoccluded(each, needs.unoccluded_by) for each in samples]
+    if needs.identity:
+        member, seed, settings["identity_weight"] = needs.identity
+        parents["identity_network"] = jobs.embedder(tool.fit_on[0], tool.condition, member, seed)
+    if tool.weights_source:
+        parents["weights"] = sources.weights(tool.weights_source)
+    if tool.network:
+        parents |= jobs.model_sources(*tool.network)
+    return FitJob(
+        tool.fit_stage,
+        tool.kind,
+        settings,
+        parents,
+        revision=revision_of(tool.network[0]) if tool.network else 0,
+        tool=tool,
+        tool_name=name,
+        finders=[config.tool(finder) for finder, _ in labelled],
+    )
 
 
-def filters_of(tool: AnyTool) -> dict[str, Any]:
-    return tool.model_dump(include=set(FILTERS)) if isinstance(tool, BoxFilter) else {}
-
-
-def _for_learner(jobs: "ImageJobs", tool: Learner, samples: list[Job]) -> _Needs:
-    labels = [jobs.annotations(tool.teacher, each) for each in samples]
-    settings = {"filters": filters_of(jobs.config.tool(tool.teacher))}
-    if tool.bare_by:
-        settings["bare_filters"] = filters_of(jobs.config.tool(tool.bare_by))
-        more = _samples(jobs, tool, tool.bare_pictures)
-        samples = samples + more
-        labels += [jobs.annotations(tool.bare_by, each) for each in more]
-    parents: Parents = {"samples": samples, "labels": labels}
-    if tool.ears and tool.composites:
-        parents["ears"] = [jobs.annotations(tool.ears, each) for each in samples]
-    return parents, settings
-
-
-def _for_inpainter(jobs: "ImageJobs", tool: EarDiffusion, samples: list[Job]) -> _Needs:
-    parents: Parents = {
-        "samples": samples,
-        "bare": [jobs.unoccluded(s, tool.bare_by) for s in samples],
-    }
-    if (loss := tool.identity) is None:
-        return parents, {}
-    member = Member(model=loss.model, recipe=loss.recipe)
-    parents["judge"] = jobs.embedder(tool.fit_on[0], tool.condition, member, loss.seed)
-    return parents, {"identity_weight": loss.weight}
-
-
-def _samples(jobs: "ImageJobs", tool: Fitted, count: int) -> list[Job]:
+def _samples(jobs: "ImageJobs", tool: Fitted, count: int) -> list[PartJob]:
     return [jobs.sample(each, tool.condition, count, tool.seed) for each in sorted(tool.fit_on)]

@@ -3,19 +3,22 @@
 from itertools import product
 
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import Identification, Member
+from auricle.config.experiments import Member
 from auricle.config.model_names import is_given, revision_of
 from auricle.config.only import Only
 from auricle.config.schema import Config
+from auricle.config.studies import Identification
 from auricle.errors import AuricleError
 from auricle.plan.images import ImageJobs
-from auricle.plan.jobs import Job
+from auricle.plan.jobs import Job, Parents
 from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined
 from auricle.plan.sources import given_embeddings
+from auricle.plan.typed_jobs import GradCamJob
 
 
 def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) -> ExperimentJobs:
-    work, only = ExperimentJobs(), jobs.config.only
+    """A result for each model or ensemble, dataset, condition and seed; Grad-CAM and timing."""
+    planned, only = ExperimentJobs(), jobs.config.only
     for dataset, condition in product(experiment.datasets, experiment.grid.condition):
         for (model, members), seed in product(experiment.systems(), experiment.seeds):
             if not _is_tested_in(jobs.config, experiment, members, condition):
@@ -39,20 +42,28 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
                 networks=(SystemNetwork(fitted[0], condition),) if can_embed else (),
             )
             if cell.is_among(only):
-                work.cells.append(cell)
+                planned.cells.append(cell)
         for member in map(experiment.member, experiment.gradcam):
             seed, place = experiment.seeds[0], {"condition": [condition], "dataset": [dataset]}
             if not only.takes(model=[member.model], recipe=[member.recipe], seed=[seed], **place):
                 continue
             shown = _identify(jobs, experiment, dataset, condition, member, seed)
             parents = {"fitted": shown, "images": shown.parents["images"]}
-            context = {"dataset": dataset, "condition": condition, "member": member}
-            work.extras.append(Job("gradcam", shown.name, parents=parents, context=context))
+            planned.extras.append(
+                GradCamJob(
+                    "gradcam",
+                    shown.name,
+                    parents=parents,
+                    dataset=dataset,
+                    condition=condition,
+                    member=member,
+                )
+            )
     # Timing has models and nothing else, so it goes with any of its experiment's cells.
     timing = experiment.timing
-    if timing and work.cells and Only(model=only.model).takes(model=timing.models):
-        work.extras.append(Job("timing", "models", {"timing": timing}))
-    return work
+    if timing and planned.cells and Only(model=only.model).takes(model=timing.models):
+        planned.extras.append(Job("timing", "models", {"timing": timing}))
+    return planned
 
 
 def _is_tested_in(
@@ -89,7 +100,7 @@ def _identify(
         {"images": jobs.images(dataset, "raw")},
     )
     images = jobs.images(dataset, condition)
-    parents = {"images": images, "split": split}
+    parents: Parents = {"images": images, "split": split}
     if is_given(member.model):
         members = jobs.members(reference)
         parents |= {

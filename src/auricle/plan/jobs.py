@@ -4,81 +4,50 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from auricle.config.base import Settings
+from auricle.config.kinds import Operation
+from auricle.plan.stages import STAGE_VERSIONS, STORED_ROLES
 
 RESULTS = Path("results")
 STORE = RESULTS / "store"
 TRAINING_SETS = STORE / "training_sets"  # large ones, which jobs share and can write again
 RUN_FORMAT = 1  # of run.json
 
-# Raise a stage's version when its output changes, or a default that it reads does.
-STAGE_VERSIONS = {
-    "watch": 1,
-    "weights": 1,
-    "synthesize": 1,
-    "index": 1,
-    "decode": 1,
-    "clean": 1,
-    "sample": 1,
-    "fit": 1,
-    "annotate": 1,
-    "transform": 1,
-    "join": 1,
-    "split": 1,
-    "identify": 1,
-    "rank": 1,
-    "gradcam": 1,
-    "timing": 1,
-    "members": 1,
-    "audit": 1,
-    "learn": 1,
-    "refine": 1,
-    "embed": 1,
-    "fuse": 1,
-    "verify": 1,
-    "fit_detector": 1,
-    "detect": 1,
-    "segment": 1,
-    "fit_masker": 1,
-    "mask": 1,
-    "carry": 1,
-    "fit_inpainter": 1,
-    "inpaint": 1,
-    "bare": 1,
-    "grade": 1,
-    "hand_over": 1,
-    "own_step": 1,
-    "take_back": 1,
-    "adopt_pictures": 1,
-    "adopt_annotations": 1,
-    "adopt_embeddings": 1,
-    "classify": 1,
-}
+
+class Shard(NamedTuple):
+    """Which of several equal parts of an image set a job works on."""
+
+    number: int  # from 0
+    total: int
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """`settings` and `parents` decide the result, and so the key. `context` holds what the job
-    needs but what can't change its result, such as where the data lies or which shard it is."""
+    """One run of a stage, whose output is one folder of the store.
+
+    `settings` and `parents` decide the result, and so the key. The subclasses in `typed_jobs` add
+    what a stage needs but what can't change its result, such as where the data lies.
+    """
 
     stage: str
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)
-    parents: Mapping[str, "Job | list[Job]"] = field(default_factory=dict)
-    context: Mapping[str, Any] = field(default_factory=dict)
+    parents: Mapping[str, "Job | Sequence[Job]"] = field(default_factory=dict)  # by role
+    _: KW_ONLY
+    shard: Shard | None = None
     revision: int = 0  # for a correction that changes only some of a stage's jobs
 
     @cached_property
     def key(self) -> str:
         # Shards of one job share its key, so their number drops out here.
         parents = {
-            role: list(dict.fromkeys(job.key for job in self.parents_as(role)))
-            for role in self.parents
+            role: list(dict.fromkeys(job.key for job in jobs))
+            for role, jobs in self.stored_parents.items()
         }
         version = STAGE_VERSIONS[self.stage]
         revised = [version, self.revision] if self.revision else version
@@ -94,12 +63,20 @@ class Job:
         return STORE / self.stage / self.id
 
     @property
+    def operation(self) -> Operation | None:
+        """The settings of the step or tool that it runs or fits, if any."""
+        return None
+
+    @property
     def library(self) -> str | None:
-        """`yolo` or `lama`, if it needs one of these, which are optional and kept apart."""
-        tool, step = self.context.get("tool"), self.context.get("step")
-        if self.stage in ("fit_detector", "detect") and tool and tool.kind == "yolo":
-            return "yolo"
-        return "lama" if self.stage == "inpaint" and step and step.step == "lama" else None
+        """The environment of the optional library that it needs, such as `yolo`."""
+        needed = self.operation and self.operation.library
+        return needed.environment if needed and self.stage not in ("join", "carry") else None
+
+    @property
+    def stored_parents(self) -> dict[str, list["Job"]]:
+        """The parents, under the names that their roles have in keys and in job.json."""
+        return {STORED_ROLES.get((self.stage, r), r): self.parents_as(r) for r in self.parents}
 
     @property
     def unrefined(self) -> "Job":
@@ -114,7 +91,7 @@ class Job:
     @cached_property
     def datasets(self) -> frozenset[str]:
         """The ids of the datasets that it can't be done without."""
-        own = [self.context["dataset"]] if self.stage == "index" else []
+        own = [self.name] if self.stage == "index" else []
         return frozenset(own).union(*(parent.datasets for parent in self.all_parents))
 
     @cached_property
@@ -129,7 +106,7 @@ class Job:
 
     def parents_as(self, role: str) -> list["Job"]:
         found = self.parents.get(role, [])
-        return found if isinstance(found, list) else [found]
+        return [found] if isinstance(found, Job) else list(found)
 
     def input(self, role: str) -> Path:
         (parent,) = self.parents_as(role)
@@ -145,7 +122,7 @@ class Job:
         return f"Job({self.stage}/{self.id})"
 
 
-Parents = dict[str, Job | list[Job]]
+Parents = dict[str, Job | Sequence[Job]]
 
 
 @dataclass(frozen=True)
@@ -179,6 +156,7 @@ def plain(value: Any) -> Any:
 
 
 def digest(value: Any) -> str:
+    """A short checksum of settings or other JSON data."""
     return hashlib.sha256(json.dumps(plain(value)).encode()).hexdigest()[:12]
 
 

@@ -3,28 +3,30 @@
 from collections.abc import Iterator
 
 from auricle.config.conditions import Restore
-from auricle.config.experiments import Occlusion, Verification
+from auricle.config.experiments import CLEAN, OCCLUDED
+from auricle.config.studies import Occlusion, Verification
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job
 from auricle.plan.results import ExperimentJobs, OcclusionResult
 from auricle.plan.systems import Embedder, System, embedders
+from auricle.plan.typed_jobs import ImagesJob
 from auricle.plan.verification import audit
 
-CLEAN, OCCLUDED = "clean", "occluded"
 _PROTOCOL = "subject"
 
 
 def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> ExperimentJobs:
+    """A result for each network on the clean, the occluded and each restored variant."""
     scoring = jobs.config.experiments[experiment.models_of]
     assert isinstance(scoring, Verification)
     source = jobs.config.conditions[experiment.occluded].source
-    only, work = jobs.config.only, ExperimentJobs()
+    only, planned = jobs.config.only, ExperimentJobs()
     restored = [each for each in experiment.restored if each in (only.condition or [each])]
     if not restored and {CLEAN, OCCLUDED, experiment.occluded}.isdisjoint(only.condition or []):
-        return work
+        return planned
     for reference in experiment.test:
         # The clean and the occluded images are what any restored ones are measured by.
-        scorers = [
+        networks = [
             each
             for each in embedders(jobs, scoring)
             if only.takes(
@@ -35,7 +37,7 @@ def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> Experim
                 seed=[each.seed],
             )
         ]
-        if not scorers:
+        if not networks:
             continue
         drawn = jobs.sample(reference, source, experiment.pictures, seed=0)
         clean = jobs.unoccluded(drawn, experiment.bare_by)
@@ -44,25 +46,26 @@ def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> Experim
         for condition in restored:
             for tool in jobs.config.conditions[condition].annotators:
                 if jobs.config.tool(tool).finds == "accessory masks":
-                    work.extras.append(grade_masks(jobs.annotations(tool, occluded), truth))
+                    planned.extras.append(grade_masks(jobs.annotations(tool, occluded), truth))
         for condition, masks, images in _variants(jobs, restored, clean, occluded, truth):
             error = None
             if images is not clean:
                 parents = {"truth": truth, "clean": clean, "images": images}
-                work.extras.append(error := Job("grade", images.name, parents=parents))
-            for embedder in scorers:
+                planned.extras.append(error := Job("grade", images.name, parents=parents))
+            for embedder in networks:
                 job = _verify(jobs, embedder, images, clean, jobs.members(reference))
                 cell = System.alone(embedder, condition).cell(name, reference, _PROTOCOL, job)
-                work.trials.append(OcclusionResult(cell, masks, images, error))
-    return work
+                planned.trials.append(OcclusionResult(cell, masks, images, error))
+    return planned
 
 
 def grade_masks(found: Job, truth: Job) -> Job:
+    """The job that scores found accessory masks against the true ones."""
     return Job("grade", found.name, parents={"truth": truth, "masks": found})
 
 
 def _variants(
-    jobs: ImageJobs, restored: list[str], clean: Job, occluded: Job, truth: Job
+    jobs: ImageJobs, restored: list[str], clean: ImagesJob, occluded: ImagesJob, truth: Job
 ) -> Iterator[tuple[str, str, Job]]:
     yield CLEAN, "", clean
     yield OCCLUDED, "", occluded
@@ -72,7 +75,7 @@ def _variants(
         yield condition, "predicted", jobs.step(condition, occluded)
 
 
-def _verify(jobs: ImageJobs, embedder: Embedder, images: Job, clean: Job, part: Job) -> Job:
+def _verify(jobs: ImageJobs, embedder: Embedder, images: Job, clean: ImagesJob, part: Job) -> Job:
     embeddings = embedder.embed(jobs, images, clean, images.name)
     parents = {"embeddings": embeddings, "members": clean}
     parents["audit"] = audit(part, [embedder], [embeddings])

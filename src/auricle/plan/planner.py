@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from typing import TypeVar
 
-from auricle.config.experiments import Identification, Occlusion, Verification
 from auricle.config.references import check_references
 from auricle.config.schema import Config
 from auricle.config.trial import shortened
 from auricle.errors import AuricleError
-from auricle.plan.identification import identification_jobs
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RESULTS, Job, lineage
-from auricle.plan.occlusion import grade_masks, occlusion_jobs
 from auricle.plan.results import ExperimentJobs, OcclusionResult, Result
-from auricle.plan.verification import verification_jobs
+
+J = TypeVar("J", bound=Job)
 
 
 @dataclass(frozen=True)
 class Plan:
+    """All that a config asks for: its results, and the jobs that they rest on."""
+
     config: Config
     cells: list[Result]
     skipped: list[Result]  # left out by `skip_datasets`
@@ -38,19 +40,26 @@ class Plan:
     @property
     def reported(self) -> list[Job]:
         """The jobs whose output is read for the results. Shards last only until they are joined."""
-        return [job for job in self.jobs.values() if "shard" not in job.context]
+        return [job for job in self.jobs.values() if not job.shard]
 
     def stage(self, *stages: str) -> list[Job]:
+        """The jobs of these stages."""
         return [job for job in self.jobs.values() if job.stage in stages]
+
+    def of_type(self, kind: type[J], *stages: str) -> list[J]:
+        """The jobs of one class, and of these stages if any are given."""
+        jobs = self.stage(*stages) if stages else self.jobs.values()
+        return [job for job in jobs if isinstance(job, kind)]
 
 
 def make_plan(config: Config) -> Plan:
+    """Check the names in a config, and plan the experiments that it selects."""
     check_references(config)
     config = shortened(config) if config.trial else config
     jobs = ImageJobs(config)
-    works = [_work(jobs, name) for name in config.run or config.experiments]
+    planned = [_experiment_jobs(jobs, name) for name in config.run or config.experiments]
 
-    if not any(work.cells or work.trials or work.extras for work in works):
+    if not any(each.cells or each.trials or each.extras for each in planned):
         raise AuricleError(
             f"`only: {config.only.changed()}` fits no cell of "
             f"{', '.join(config.run or config.experiments)}. Give values from one experiment's "
@@ -60,39 +69,21 @@ def make_plan(config: Config) -> Plan:
     def is_possible(job: Job) -> bool:
         return job.datasets.isdisjoint(config.skip_datasets)
 
-    cells = [cell for work in works for cell in work.cells]
+    cells = [cell for each in planned for cell in each.cells]
     kept = [cell for cell in cells if is_possible(cell.job)]
-    extras = [job for work in works for job in work.extras if is_possible(job)]
+    extras = [job for each in planned for job in each.extras if is_possible(job)]
     if not kept and not any(job.datasets for job in extras):
         raise AuricleError(
             f"`skip_datasets: {config.skip_datasets}` leaves nothing to run. "
             "Skip fewer datasets, or choose other experiments with `run`."
         )
     skipped = [cell for cell in cells if not is_possible(cell.job)]
-    trials = [trial for work in works for trial in work.trials if is_possible(trial.cell.job)]
+    trials = [trial for each in planned for trial in each.trials if is_possible(trial.cell.job)]
     return Plan(config, kept, skipped, trials, extras)
 
 
-def _work(jobs: ImageJobs, name: str) -> ExperimentJobs:
+def _experiment_jobs(jobs: ImageJobs, name: str) -> ExperimentJobs:
+    """A study's jobs are planned by `<study>_jobs`, in the module of its name beside this one."""
     experiment = jobs.config.experiments[name]
-    if isinstance(experiment, Identification):
-        return identification_jobs(jobs, name, experiment)
-    if isinstance(experiment, Verification):
-        return verification_jobs(jobs, name, experiment)
-    if isinstance(experiment, Occlusion):
-        return occlusion_jobs(jobs, name, experiment)
-    work, only = ExperimentJobs(), jobs.config.only
-    for dataset in experiment.datasets:
-        conditions = [
-            c for c in experiment.conditions if only.takes(dataset=[dataset], condition=[c])
-        ]
-        tools = experiment.tools if only.takes(dataset=[dataset]) else []
-        work.extras.extend(jobs.images(dataset, name) for name in conditions)
-        work.extras.extend(jobs.annotations_of(name, dataset) for name in tools)
-        for condition in conditions if experiment.truth else []:
-            restoring = jobs.restoring(dataset, condition)
-            if restoring and restoring.stage != "carry":  # which is the truth itself
-                assert experiment.truth
-                truth = jobs.annotations(experiment.truth, restoring.context["of"])
-                work.extras.append(grade_masks(restoring, truth))
-    return work
+    module = import_module(f"{__package__}.{experiment.study}")
+    return getattr(module, f"{experiment.study}_jobs")(jobs, name, experiment)

@@ -77,6 +77,8 @@ class OcclusionResult:
 
 @dataclass(frozen=True)
 class ExperimentJobs:
+    """What a study plans for one experiment."""
+
     cells: list[Result] = field(default_factory=list)
     trials: list[OcclusionResult] = field(default_factory=list)
     extras: list[Job] = field(default_factory=list)  # what the report shows besides metrics

@@ -1,70 +1,81 @@
 """The jobs that bring datasets and weights into the store."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from auricle.config.accessory_tools import label_folders
 from auricle.config.datasets import split_reference
 from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
 from auricle.config.schema import Config
 from auricle.errors import AuricleError
-from auricle.plan.jobs import Job, Watched
+from auricle.plan.jobs import Job, Shard, Watched
+from auricle.plan.typed_jobs import DatasetJob, FilesJob, ImagesJob, PartJob, WatchJob
 
 _REMOTE = (HUB_PREFIX, "http://", "https://")
 
 
-def index(config: Config, dataset: str) -> Job:
+J = TypeVar("J", bound=DatasetJob)
+
+
+def index(config: Config, dataset: str) -> FilesJob:
+    """The job that lists who is in which of a dataset's files."""
     given = config.datasets[dataset]
-    settings = {"layout": given.layout, "pattern": given.pattern}
+    settings: dict[str, Any] = {"layout": given.layout, "pattern": given.pattern}
     if given.layout == "synthetic":
         drawn = Job("synthesize", dataset, {"synthesis": given.synthetic})
-        context = {"dataset": dataset, "location": drawn.path}
-        return Job("index", dataset, settings, {"pictures": drawn}, context)
-    context = {"dataset": dataset, "location": config.location(dataset)}
-    return Job("index", dataset, settings | {"at": given.path or dataset}, context=context)
+        parents = {"images": drawn}
+        return FilesJob("index", dataset, settings, parents, dataset=dataset, location=drawn.path)
+    settings["at"] = given.path or dataset
+    return FilesJob("index", dataset, settings, dataset=dataset, location=config.location(dataset))
 
 
-def raw(config: Config, dataset: str) -> Job:
+def raw(config: Config, dataset: str) -> ImagesJob:
+    """The job that makes a dataset's `raw` image set."""
     given, listed = config.datasets[dataset], index(config, dataset)
-    decoding = {"max_side": given.max_side, "apply_exif": given.applies_exif}
-    limit = {"max_per_subject": given.max_per_subject} if given.max_per_subject else {}
-    decoded = shards(config, "decode", dataset, decoding | limit, {"index": listed}, listed.context)
-    return Job(
+    decoding: dict[str, Any] = {"max_side": given.max_side, "apply_exif": given.applies_exif}
+    decoding |= {"max_per_subject": given.max_per_subject} if given.max_per_subject else {}
+    decode = replace(listed, stage="decode", settings=decoding, parents={"index": listed})
+    return ImagesJob(
         "clean",
         dataset,
         {"release": given.release_id, "max_unreadable": given.max_unreadable},
-        {"index": listed, "shards": decoded},
-        {"dataset": dataset, "condition": "raw"},
+        {"index": listed, "shards": shards(config, decode)},
+        dataset=dataset,
     )
 
 
-def members(config: Config, reference: str) -> Job:
-    """The list of a part's images, which is the same in every condition."""
+def members(config: Config, reference: str) -> PartJob:
+    """The job that lists a part's images, which are the same in every condition."""
     dataset, part = split_reference(reference)
     given = config.datasets[dataset]
-    return Job(
+    return PartJob(
         "members",
         reference,
         {"subjects": given.selection(part)},
         {"images": raw(config, dataset)},
-        {"dataset": dataset, "reference": reference, "origin": given.release_id or dataset},
+        dataset=dataset,
+        reference=reference,
+        origin=given.release_id or dataset,
     )
 
 
 def weights(source: str) -> Job:
+    """The job that brings pretrained weights into the store."""
     name = source.partition("#sha256=")[0].rstrip("/").rpartition("/")[2]
     is_local = not source.startswith(_REMOTE)
     parents = {"files": watch(name, source, required=[Path(source)])} if is_local else {}
     return Job("weights", name, {"source": source}, parents)
 
 
-def watch(name: str, identity: Any, **files: Any) -> Job:
+def watch(name: str, identity: Any, **files: Any) -> WatchJob:
     """A job that runs again, with all that rests on it, when these files' contents change."""
-    return Job("watch", name, {"of": identity}, context={"files": Watched(**files)})
+    return WatchJob("watch", name, {"of": identity}, files=Watched(**files))
 
 
 def yolo_labels(config: Config, dataset: str) -> Job:
+    """The job that watches the label files beside a dataset's images."""
     location = config.location(dataset)
     root = (
         location.parent
@@ -85,36 +96,35 @@ def model_sources(config: Config, model: str, pretrained: bool) -> dict[str, Job
 
 
 def code(reference: str, depends: Sequence[Path] = ()) -> Job:
+    """The job that watches a user's `module:name`, and the files that it depends on."""
     module, depends = reference.partition(":")[0], sorted(depends)
     return watch(reference, [reference, depends], required=depends, module=module)
 
 
-def given_folder(place: str, folders: Mapping[str, Path], dataset: str) -> Job:
+def given_folder(place: str, folders: Mapping[str, Path], dataset: str) -> WatchJob:
+    """The job that watches a dataset's folder of results that were made elsewhere."""
     if dataset not in folders:
         raise AuricleError(f"{place}.folders has nothing for '{dataset}'. Add a folder for it.")
     return watch(folders[dataset].name, folders[dataset], required=[folders[dataset]])
 
 
-def given_embeddings(config: Config, model: str, members: Job) -> Job:
-    """Those of a part's images."""
-    name = model.removeprefix(GIVEN_PREFIX)
-    folders = config.given(model).folders
-    files = given_folder(f"embeddings.{name}", folders, members.context["dataset"])
-    context = {"folder": files.context["files"].required[0].expanduser()}
-    parents = {"members": members, "files": files}
-    return Job("adopt_embeddings", f"{name}-on-{members.name}", {}, parents, context)
+def given_embeddings(config: Config, model: str, members: ImagesJob) -> Job:
+    """The job that selects a part's rows from embeddings that were computed elsewhere."""
+    name, folders = model.removeprefix(GIVEN_PREFIX), config.given(model).folders
+    files = given_folder(f"embeddings.{name}", folders, members.dataset)
+    return FilesJob(
+        "adopt_embeddings",
+        f"{name}-on-{members.name}",
+        parents={"members": members, "files": files},
+        dataset=members.dataset,
+        location=folders[members.dataset].expanduser(),
+    )
 
 
-def shards(
-    config: Config,
-    stage: str,
-    name: str,
-    settings: Mapping[str, Any],
-    parents: Mapping[str, Job | list[Job]],
-    context: Mapping[str, Any],
-) -> list[Job]:
-    count = config.datasets[context["dataset"]].shards
+def shards(config: Config, job: J) -> list[J]:
+    """A job on a whole image set, as one job for each of its dataset's shards."""
+    total = config.datasets[job.dataset].shards
     return [
-        Job(stage, f"{name}-{n + 1}of{count}", settings, parents, {**context, "shard": (n, count)})
-        for n in range(count)
+        replace(job, name=f"{job.name}-{n + 1}of{total}", shard=Shard(n, total))
+        for n in range(total)
     ]

@@ -6,12 +6,14 @@ from itertools import product
 from typing import NamedTuple, Self
 
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import EXTERNAL, EnsembleMember, Member, Verification
+from auricle.config.experiments import EXTERNAL, EnsembleMember, Member
 from auricle.config.model_names import is_given
+from auricle.config.studies import Verification
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job
 from auricle.plan.results import Result, SystemNetwork, joined
 from auricle.plan.sources import given_embeddings
+from auricle.plan.typed_jobs import ImagesJob
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Embedder:
     seed: int
     job: Job | None  # None for embeddings that were computed elsewhere
 
-    def embed(self, jobs: ImageJobs, images: Job, members: Job, label: str) -> Job:
+    def embed(self, jobs: ImageJobs, images: Job, members: ImagesJob, label: str) -> Job:
         if self.job is None:
             return given_embeddings(jobs.config, self.member.model, members)
         parents = {"model": self.job, "images": images, "members": members}
@@ -32,6 +34,8 @@ class Embedder:
 
 
 class SystemMember(NamedTuple):
+    """One network of a system, with the condition that it is tested in."""
+
     embedder: Embedder
     tested_in: str
     weight: float = 1.0
@@ -39,7 +43,7 @@ class SystemMember(NamedTuple):
 
 @dataclass(frozen=True)
 class System:
-    """It scores a pair by the weighted mean of its votes' cosines."""
+    """What gets a row in the results. It scores a pair by its members' weighted mean cosine."""
 
     name: str
     seed: int
@@ -101,6 +105,7 @@ def embedders(jobs: ImageJobs, experiment: Verification) -> Iterator[Embedder]:
 
 
 def systems(jobs: ImageJobs, experiment: Verification) -> Iterator[System]:
+    """Each network alone in each of its test conditions, then the ensembles."""
     for embedder in embedders(jobs, experiment):
         for condition in experiment.test_conditions or [embedder.condition]:
             yield System.alone(embedder, condition)

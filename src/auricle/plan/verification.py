@@ -3,25 +3,27 @@
 from itertools import product
 
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import Verification
+from auricle.config.studies import Verification
 from auricle.errors import AuricleError
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job, Parents
 from auricle.plan.results import ExperimentJobs
 from auricle.plan.systems import Embedder, System, systems
+from auricle.plan.typed_jobs import FitJob
 
 ACCESSORY_FOUND = "accessory_found"
 
 
 def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> ExperimentJobs:
-    work = ExperimentJobs()
+    """A result for each system, test set and protocol."""
+    planned = ExperimentJobs()
     for system, dataset, protocol in product(
         systems(jobs, experiment), experiment.test, experiment.protocols
     ):
         job = _verify(jobs, experiment, system, dataset, protocol)
         if (cell := system.cell(name, dataset, protocol, job)).is_among(jobs.config.only):
-            work.cells.append(cell)
-    return work
+            planned.cells.append(cell)
+    return planned
 
 
 def audit(tested: Job, scoring: list[Embedder], sources: list[Job]) -> Job:
@@ -31,13 +33,14 @@ def audit(tested: Job, scoring: list[Embedder], sources: list[Job]) -> Job:
         fitted_on = job.parents_as("members" if job.stage in ("learn", "verify") else "samples")
         seen |= {part.key: part for part in fitted_on}
         identity_networks = product(
-            job.parents_as("judge"), [each.job for each in scoring if each.job]
+            job.parents_as("identity_network"), [each.job for each in scoring if each.job]
         )
         if any(
             _are_alike(identity_network, scorer) for identity_network, scorer in identity_networks
         ):
+            assert isinstance(job, FitJob)
             raise AuricleError(
-                f"tools.{job.context['tool_name']}.identity names a recogniser that also scores "
+                f"tools.{job.tool_name}.identity names a recogniser that also scores "
                 "its inpaintings, which would flatter them. Give it another `model`, or train it "
                 "with another `seed`."
             )
@@ -77,6 +80,5 @@ def _verify(
 def _accessories(jobs: ImageJobs, experiment: Verification, dataset: str) -> Job | None:
     """The masks of the first condition that restores, so that all conditions share the groups."""
     conditions = experiment.test_conditions or experiment.grid.condition
-    scorers = [each for name in experiment.committees for each in experiment.ensemble_members(name)]
-    conditions = conditions + [each.condition for each in scorers if each.condition]
+    conditions = conditions + [m.condition for m in experiment.all_ensemble_members if m.condition]
     return next(filter(None, (jobs.restoring(dataset, each) for each in conditions)), None)

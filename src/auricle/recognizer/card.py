@@ -7,9 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from auricle.config.base import Name, Settings
-from auricle.config.conditions import Diffusion, GivenImages, Lama, Occlude, OwnStep
 from auricle.config.model_names import is_built_in
-from auricle.config.schema import GivenTool, parse_settings
+from auricle.config.schema import parse_settings
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.recognizer.chain import Chain, Folders
@@ -36,6 +35,8 @@ class EnsembleMember(Settings):
 
 
 class ModelCard(Settings):
+    """What card.json holds."""
+
     format_version: int
     auricle: str
     name: str
@@ -76,10 +77,8 @@ def read_card(folder: Path) -> tuple[ModelCard, Folders]:
     card = parse_settings(ModelCard, given, str(file))
     names = list(map(network_place, range(len(card.networks))))
     for chain in card.chains:
-        names += [f"tools/{name}" for name in chain.tools]
-        names += [
-            chain.step_place(n) for n, s in enumerate(chain.steps) if isinstance(s, Diffusion)
-        ]
+        names += [f"tools/{name}" for name, tool in chain.tools.items() if tool.has_model]
+        names += [chain.step_place(n) for n, s in enumerate(chain.steps) if s.has_model]
     folders = {name: folder / name for name in names}
     if obstacle := next(obstacles(card.chains, folders), None):
         raise AuricleError(
@@ -91,26 +90,17 @@ def read_card(folder: Path) -> tuple[ModelCard, Folders]:
 def obstacles(chains: Sequence[Chain], folders: Folders) -> Iterator[str]:
     """Why a model can't be kept as plain weights. Checked on loading too, to run no code."""
     tools = {name: tool for chain in chains for name, tool in chain.tools.items()}
-    for step in (step for chain in chains for step in chain.steps):
-        if isinstance(step, OwnStep):
-            yield f"the step {step.step} is code"
-        elif isinstance(step, Lama):
-            yield "LaMa's weights are a program"
-        elif isinstance(step, Diffusion) and step.is_pipeline:
-            yield f"the pipeline {step.model} names code to load"
-        elif isinstance(step, Occlude | GivenImages):
-            yield f"`step: {step.step}` is of no use on new pictures"
+    steps = [step for chain in chains for step in chain.steps]
+    yield from filter(None, (step.export_obstacle for step in steps))
     for name, tool in tools.items():
-        if isinstance(tool, GivenTool):
-            yield f"the tool '{name}' reads files that come with a dataset"
-        elif getattr(tool, "architecture", None):
-            yield f"the tool '{name}' runs from a pickle"
+        if tool.export_obstacle:
+            yield f"the tool '{name}' {tool.export_obstacle}"
     for name, folder in folders.items():
         if not any(folder.glob("*.safetensors")):
             yield f"{name} has no safetensors file"
         for file in filter(Path.is_file, folder.rglob("*")):
-            is_yolo = getattr(tools.get(name.removeprefix("tools/")), "kind", "") == "yolo"
-            if file.suffix == ".json" and not is_yolo:  # which is built from its settings alone
+            owner = tools.get(name.removeprefix("tools/"))
+            if file.suffix == ".json" and getattr(owner, "saves_a_model_name", True):
                 yield from _code_named_in(file)
 
 

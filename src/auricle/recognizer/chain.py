@@ -12,6 +12,8 @@ from auricle.config.schema import Tool
 
 
 class Chain(Settings):
+    """A condition's steps and their tools."""
+
     condition: Name
     max_side: PositiveInt
     """Images are first shrunk to this."""
@@ -28,7 +30,7 @@ class Chain(Settings):
     @model_validator(mode="after")
     def _has_its_tools(self) -> Self:
         named = [name for step in self.steps for name in step.annotators]
-        named += [name for tool in self.tools.values() for name in getattr(tool, "detectors", [])]
+        named += [name for tool in self.tools.values() for name in tool.annotators]
         for name in {*named, *filter(None, [self.side_tool])} - set(self.tools):
             raise ValueError(f"the tool '{name}' is missing.")
         return self

@@ -42,7 +42,7 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
         raise AuricleError(
             f"{name} can't be exported, since {' and '.join(reasons)}. An exported folder holds "
             f"only plain weights. `auricle prepare {results} IMAGES -o OUT --condition "
-            f"{chains[-1].condition}` applies the run's steps to new pictures."
+            f"{chains[-1].condition}` applies the run's steps to new images."
         )
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")

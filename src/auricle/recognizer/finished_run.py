@@ -5,8 +5,7 @@ from typing import Any
 
 from auricle.config import parse_config
 from auricle.config.base import unknown
-from auricle.config.conditions import Diffusion, GivenImages, Lama
-from auricle.config.schema import GivenTool
+from auricle.config.conditions import GivenImages
 from auricle.config.tools import Fitted
 from auricle.errors import AuricleError
 from auricle.files import read_json
@@ -45,12 +44,10 @@ class FinishedRun:
             )
         sides = next((name for name in self._tools if config.tool(name).finds == "sides"), None)
         names = [name for step in steps for name in step.annotators] + [*filter(None, [sides])]
-        names += [each for name in names for each in getattr(config.tool(name), "detectors", [])]
+        names += [each for name in names for each in config.tool(name).annotators]
         tools = {name: config.tool(name) for name in names}
         folders = {
-            f"tools/{name}": self.model_of(name)
-            for name, tool in tools.items()
-            if not isinstance(tool, GivenTool)
+            f"tools/{name}": self.model_of(name) for name, tool in tools.items() if tool.has_model
         }
         side_tool = tools[sides] if sides else None
         fitted_after = (
@@ -68,7 +65,7 @@ class FinishedRun:
         )
         name = condition
         for number, step in reversed(list(enumerate(steps))):
-            if isinstance(step, Lama | Diffusion):
+            if step.has_model:
                 place = self._inpainters.get(name)
                 folders[chain.step_place(number)] = self.stored(place, f"the inpainter of '{name}'")
             name = step.source

@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 
-from auricle.config.accessory_tools import BoxFilter, GivenAccessoryMasks
-from auricle.config.conditions import AnyCondition, GivenImages, OwnStep
+from auricle.config.conditions import OwnStep, Step
+from auricle.config.tools import GivenTool
 from auricle.data.decoding import Pixels, capped
 from auricle.data.image_set import Row
 from auricle.errors import AuricleError
 from auricle.recognizer.chain import Chain, Folders
-from auricle.steps.registry import follow, load_step
+from auricle.steps.registry import follow_mask, load_step
 from auricle.tools.accessories.annotations import known_annotation
 from auricle.tools.interface import Annotation, Annotator
 from auricle.tools.registry import load_tool
@@ -24,7 +24,7 @@ _Annotations = list[list[tuple[Annotation, ...]]]
 
 
 class Preparer:
-    """Users' own masks and boxes are named from `root`."""
+    """Applies a chain to images. The paths of users' own masks and boxes start from `root`."""
 
     def __init__(
         self, chain: Chain, folders: Folders, device: torch.device, root: Path = Path()
@@ -64,17 +64,13 @@ class Preparer:
 
     def _tool(self, name: str) -> Annotator:
         if name not in self._tools:
-            tool, detectors = self._chain.tools[name], []
-            for each in getattr(tool, "detectors", []):
-                settings = self._chain.tools[each]
-                assert isinstance(settings, BoxFilter)
-                detectors.append((settings, self._tool(each)))
+            tools = self._chain.tools
+            detectors = [(tools[each], self._tool(each)) for each in tools[name].annotators]
             folder = self._folders.get(f"tools/{name}", self._root)
-            self._tools[name] = load_tool(tool, folder, self._device, detectors)
+            self._tools[name] = load_tool(tools[name], folder, self._device, detectors)
         return self._tools[name]
 
-    def _load_step(self, number: int, step: AnyCondition) -> Callable[..., Prepared]:
-        assert not isinstance(step, GivenImages)
+    def _load_step(self, number: int, step: Step) -> Callable[..., Prepared]:
         if isinstance(step, OwnStep):
             return _own_step(step)
         return load_step(step, self._folders.get(self._chain.step_place(number)), self._device)
@@ -82,13 +78,14 @@ class Preparer:
     def _annotate(
         self, name: str, rows: Sequence[Row], stages: list[list[Pixels]], annotated: _Annotations
     ) -> list[Annotation]:
-        if not isinstance(self._chain.tools[name], GivenAccessoryMasks):
+        tool = self._chain.tools[name]
+        if not (isinstance(tool, GivenTool) and tool.follows_steps):
             return self._tool(name)(rows, stages[-1])
         masks = [mask > 0 for _, mask in self._tool(name)(rows, stages[0]) if mask is not None]
         for step, images, earlier in zip(self._chain.steps, stages, annotated, strict=False):
             masks = [
-                follow(step, pixels, annotation, mask)
-                for pixels, (annotation,), mask in zip(images, earlier, masks, strict=True)
+                follow_mask(step, pixels, annotations, mask)
+                for pixels, annotations, mask in zip(images, earlier, masks, strict=True)
             ]
         return list(map(known_annotation, masks))
 

@@ -1,4 +1,4 @@
-"""comparisons.csv: which series a `compare` pairs, and their differences."""
+"""comparisons.csv: which seed groups a `compare` pairs, and their differences."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from auricle.config.experiments import Comparison, Study
+from auricle.config.experiments import Comparison
+from auricle.config.studies import Study
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
 from auricle.plan import Plan
@@ -65,8 +66,8 @@ def _differences(seed_groups: list[SeedGroup], comparison: Comparison) -> Iterat
 def _pairs(
     seed_groups: list[SeedGroup], comparison: Comparison
 ) -> list[tuple[SeedGroup, SeedGroup]]:
-    """Each series with those that differ from it only in the factor, or else also in what that
-    brings along. An ensemble without such a partner meets those of every condition."""
+    """Each seed group with those that differ from it only in the factor, or else also in what
+    that brings along. An ensemble without such a partner meets those of every condition."""
     factor = comparison.factor
     firsts, seconds = ([s for s in seed_groups if s.key[factor] == v] for v in comparison.values)
     candidates, along = list(product(firsts, seconds)), [factor, *_BROUGHT_ALONG.get(factor, [])]

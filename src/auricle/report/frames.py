@@ -27,7 +27,7 @@ def breakdowns_frame(plan: Plan) -> pd.DataFrame:
     rows = [
         _key(cell) | row
         for cell in plan.cells
-        if cell.job.settings["breakdowns"]
+        if cell.job.settings.get("breakdowns")
         for row in pd.read_parquet(cell.job.path / "breakdowns.parquet").to_dict("records")
     ]
     return pd.DataFrame(rows, columns=[*CELL_COLUMNS, *BREAKDOWN_COLUMNS])

@@ -3,9 +3,8 @@
 import re
 
 from auricle.config import Config
-from auricle.config.conditions import Crop, Diffusion, Restore
+from auricle.config.conditions import Crop, Restore
 from auricle.config.datasets import split_reference
-from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
 from auricle.data.image_set import Row
 
 _AMIC_MARGIN = 0.05  # any wider, and hair and neck make the task easier
@@ -37,21 +36,9 @@ def ensembles_dataset(config: Config, reference: str, condition: str) -> str | N
     return "amic" if release == "ami" and is_tight else None
 
 
-def model_title(model: str) -> str:
-    if vit := parse_vit(model):
-        return f"ViT-{vit.size.upper()} p{vit.patch} s{vit.stride}"
-    return f"VGG-{model[3:]}" if model in VGGS else model.removeprefix(TIMM_PREFIX)
-
-
 def step_title(step: Restore) -> str:
     """The inpainter that really ran."""
-    if isinstance(step, Diffusion):
-        title = f"diffusion ({step.model})"
-    else:
-        title = {"Blank": "the mean colour", "OpenCv": "OpenCV", "Lama": "LaMa"}[
-            type(step).__name__
-        ]
-    return f"{title} behind a gate" if step.gate else title
+    return f"{step.label} behind a gate" if step.gate else step.label
 
 
 def file_name(*parts: str) -> str:

@@ -11,7 +11,7 @@ from auricle.files import atomic, write_json
 from auricle.plan import Plan
 from auricle.report import frames
 from auricle.report.comparisons import comparisons_frame
-from auricle.report.papers import deocclusion_tables, ensembles, overlap_tables
+from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.provenance import describe_run
 from auricle.report.seed_groups import SeedGroup, seed_groups_of
 from auricle.report.tables import data, occlusion, results
@@ -38,6 +38,7 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
         "Results": [
             results.identification_table(identification),
             results.verification_table(verification),
+            *results.other_studies_tables(seed_groups_of(plan)),
             results.comparisons_table(plan.config, long["comparisons"]),
         ]
     }
@@ -48,10 +49,10 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
         ]
     if "verification" in studies:
         sections["Verification"] = [
-            overlap_tables.table1(plan),
-            _folded_if_foreign(overlap_tables.table2(verification), verification),
-            overlap_tables.classes_table(verification),
-            _folded_if_foreign(overlap_tables.overlap_table(verification), verification),
+            overlap.table1(plan),
+            _folded_if_foreign(overlap.table2(verification), verification),
+            overlap.classes_table(verification),
+            _folded_if_foreign(overlap.overlap_table(verification), verification),
             results.calibration_table(verification),
         ]
     sections["De-occlusion"] = [
@@ -61,11 +62,11 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
     ]
     if _compares_conditions(plan):
         sections["De-occlusion"][:0] = [
-            _folded_if_foreign(deocclusion_tables.table1(plan.config, verification), verification),
-            deocclusion_tables.gains_table(plan.config, verification),
+            _folded_if_foreign(deocclusion.table1(plan.config, verification), verification),
+            deocclusion.gains_table(plan.config, verification),
         ]
     sections["Groups"] = [results.breakdowns_table(plan.config, long["breakdowns"])]
-    sections["Pictures"] = [
+    sections["Images"] = [
         data.datasets_table(plan),
         data.dropped_table(plan),
         data.stages_table(plan),

@@ -9,7 +9,6 @@ import jinja2
 import matplotlib
 import yaml
 
-from auricle.config.experiments import Identification, Occlusion, Preparation
 from auricle.files import atomic, read_json
 from auricle.plan import Plan
 from auricle.report.figures.curves import cmc_charts, learning_charts
@@ -17,7 +16,7 @@ from auricle.report.figures.deocclusion import occlusion_sheets, restoration_str
 from auricle.report.figures.figure import STYLE, Chart
 from auricle.report.figures.images import contact_sheets, gradcam_charts
 from auricle.report.figures.verification import overlap_charts, score_charts
-from auricle.report.names import model_title, set_title
+from auricle.report.names import set_title
 from auricle.report.outputs import long_tables, tables_by_section
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.tables.lineage import weights_title
@@ -77,7 +76,7 @@ def _charts_by_section(plan: Plan) -> dict[str, Iterator[Chart]]:
         "Identification": chain(cmc_charts(identification), gradcam_charts(plan)),
         "Verification": chain(overlap_charts(verification), score_charts(verification)),
         "De-occlusion": chain(restoration_strips(plan), occlusion_sheets(plan)),
-        "Pictures": contact_sheets(plan),
+        "Images": contact_sheets(plan),
         "Training": learning_charts(plan, identification + verification),
     }
 
@@ -91,30 +90,7 @@ def _experiments(plan: Plan) -> Iterator[tuple[str, str]]:
 
     for name in config.run or config.experiments:
         experiment = config.experiments[name]
-        if isinstance(experiment, Preparation):
-            made = ", ".join(experiment.conditions + experiment.tools)
-            yield name, f"Preparation of {titles(experiment.datasets)}: {made}."
-            continue
-        if isinstance(experiment, Occlusion):
-            what = f"The occlusion benchmark on {titles(experiment.test)}"
-            yield name, f"{what}, scored by the models of {experiment.models_of}."
-            continue
-        if isinstance(experiment, Identification):
-            what = f"Identification on {titles(experiment.datasets)}"
-        else:
-            what = f"Verification on {titles(experiment.test)}, "
-            what += f"trained on {titles([experiment.train])}"
-        grid = experiment.grid
-        details = {
-            "Models": map(model_title, grid.model),
-            "Committees": list(experiment.committees),
-            "Recipes": grid.recipe,
-            "Conditions": grid.condition,
-            "Tested in": getattr(experiment, "test_conditions", None),
-            "Seeds": map(str, experiment.seeds),
-        }
-        lists = (f"{label}: {', '.join(values)}." for label, values in details.items() if values)
-        yield name, " ".join([f"{what}.", *lists])
+        yield name, experiment.describe(titles)
 
 
 def _data_url(png: Path) -> str:

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from auricle import __version__
-from auricle.config.schema import BUILT_IN_TOOLS
 from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.plan import Plan
@@ -16,7 +15,7 @@ from auricle.plan.results import CELL_COLUMNS
 def describe_run(plan: Plan) -> dict[str, Any]:
     """Jobs are named by their place in the store."""
     jobs = ImageJobs(plan.config)
-    models = {name: jobs.tool_model(name) for name in BUILT_IN_TOOLS | plan.config.tools}
+    models = {name: jobs.tool_model(name) for name in plan.config.all_tools}
     inpainters = {name: jobs.step_model(name) for name in plan.config.conditions}
 
     def places(named: dict[str, Job | None]) -> dict[str, str]:
@@ -29,8 +28,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
             "auricle": __version__,
             "written": datetime.now(UTC).isoformat(timespec="seconds"),
             "datasets": {
-                job.context["dataset"]: read_json(job.path / "summary.json")
-                for job in plan.stage("clean")
+                job.name: read_json(job.path / "summary.json") for job in plan.stage("clean")
             },
             "weights": [read_json(job.path / "origin.json") for job in plan.stage("weights")],
             "files": {_place(job): checksum(job.path) for job in plan.stage("watch")},

@@ -1,4 +1,4 @@
-"""A series: the cells that differ only in their seed. It is one row of a table, or one curve."""
+"""Results that differ only in their seed. Each such group is one row of a table, or one curve."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

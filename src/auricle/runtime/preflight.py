@@ -7,20 +7,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from auricle.config import Config
-from auricle.config.accessory_tools import ZeroShot
 from auricle.config.model_names import HUB_PREFIX
-from auricle.config.tools import Detector
 from auricle.data.download.fetching import is_in_place, why_unreachable
 from auricle.data.download.weights import remedy, why_unavailable
 from auricle.errors import AuricleError
 from auricle.plan.jobs import RESULTS, Job
 from auricle.versions import why_no_grounding_dino, why_no_lama
-
-# By the kind of tool or step: the module, and how to get it.
-_EXTRAS = {
-    "yolo": ("ultralytics", "`pip install ultralytics-opencv-headless` (it is under the AGPL)"),
-    "lama": ("simple_lama_inpainting", "`pip install --no-deps simple-lama-inpainting`"),
-}
 
 
 def check_inputs(
@@ -73,17 +65,17 @@ def _missing_weights(jobs: Iterable[Job]) -> Iterator[str]:
 
 
 def _missing_extras(jobs: Iterable[Job]) -> Iterator[str]:
-    kinds = {job.library for job in jobs}
-    for kind, (module, command) in _EXTRAS.items():
-        if kind in kinds and not find_spec(module):
-            yield f"The library {module}.\n    Run {command}, or add `--sdm conda`."
+    needed = {job.operation.library for job in jobs if job.operation and job.library}
+    for library in sorted(filter(None, needed)):
+        if not find_spec(library.module):
+            how = f"Run {library.how_to_get}, or add `--sdm conda`."
+            yield f"The library {library.module}.\n    {how}"
 
 
 def _missing_versions(jobs: list[Job]) -> Iterator[str]:
     if any(job.library == "lama" for job in jobs) and (obstacle := why_no_lama()):
         yield f"A Python that runs LaMa.\n    {obstacle}"
-    tools = (job.context.get("tool") for job in jobs)
-    sources = {tool.weights for tool in tools if isinstance(tool, Detector | ZeroShot)}
+    sources = filter(None, {job.operation.weights_source for job in jobs if job.operation})
     is_needed = any(map(_is_grounding_dino, sources)) and find_spec("transformers")
     if is_needed and (obstacle := why_no_grounding_dino(version("transformers"))):
         yield f"A newer transformers.\n    {obstacle}"

@@ -21,7 +21,8 @@ from auricle.errors import AuricleError, advice_on
 from auricle.files import atomic, read_json, sha256_of, write_json
 from auricle.gpu import ON_CLUSTER, is_given_a_gpu
 from auricle.hardware import describe_device, processor_name, take_device
-from auricle.plan.jobs import STAGE_VERSIONS, Job, digest, lineage, plain
+from auricle.plan.jobs import Job, digest, lineage, plain
+from auricle.plan.stages import STAGE_VERSIONS
 
 if TYPE_CHECKING:
     import torch
@@ -103,7 +104,7 @@ def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
             "stage": job.stage,
             "stage_version": STAGE_VERSIONS[job.stage],
             "settings": plain(job.settings),
-            "parents": {role: [p.id for p in job.parents_as(role)] for role in job.parents},
+            "parents": {role: [p.id for p in jobs] for role, jobs in job.stored_parents.items()},
             "started": started.isoformat(timespec="seconds"),
             "seconds": round(time.perf_counter() - clock, 1),
             "hardware": describe_device(run.device) if "device" in vars(run) else processor_name(),

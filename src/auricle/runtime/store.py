@@ -9,7 +9,8 @@ from auricle.config.only import Only
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, remove, write_json
 from auricle.plan import Plan, make_plan
-from auricle.plan.jobs import RESULTS, STAGE_VERSIONS, STORE, TRAINING_SETS
+from auricle.plan.jobs import RESULTS, STORE, TRAINING_SETS
+from auricle.plan.stages import STAGE_VERSIONS
 
 _LOCKS = Path(".snakemake/locks")
 _STARTED = "started.json"

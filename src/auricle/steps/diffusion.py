@@ -1,6 +1,5 @@
-"""LaMa, and diffusers' inpainting pipelines."""
+"""The step `diffusion`: inpaint accessories with a diffusion model."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -9,42 +8,22 @@ from PIL import Image
 
 from auricle.config.conditions import Diffusion
 from auricle.data.decoding import Pixels, resize
-from auricle.errors import AuricleError
-from auricle.models.state import misfit, weights_file
+from auricle.models.state import misfit
+from auricle.steps.interface import Apply
+from auricle.steps.restoring import restoring
+from auricle.tools.accessories.ear_diffusion import load_ear_diffusion
 from auricle.tools.accessories.inpainting import Inpainter
 from auricle.tools.masks import Mask
-from auricle.versions import why_no_lama
-
-_LAMA_MIN_SIDE = 32  # it halves an image three times, and then reflects its border
 
 
-def load_lama(folder: Path, device: torch.device) -> Inpainter:
-    """Load the TorchScript model in `folder` as an inpainter."""
-    if obstacle := why_no_lama():
-        raise AuricleError(obstacle)
-    try:
-        from simple_lama_inpainting import SimpleLama
-    except ImportError:
-        raise AuricleError(
-            "LaMa needs `pip install --no-deps simple-lama-inpainting`, or run with `--sdm conda`."
-        ) from None
-    os.environ["LAMA_MODEL"] = str(weights_file(folder))  # or it would download its own
-    try:
-        lama = SimpleLama(device)
-    except (RuntimeError, ValueError) as error:
-        raise misfit(folder, f"not a TorchScript model: {error}"[:200]) from None
-
-    def fill(pixels: Pixels, mask: Mask) -> Pixels:
-        extra = [(0, max(0, _LAMA_MIN_SIDE - side)) for side in mask.shape]
-        hole = np.pad(mask, extra, mode="symmetric").astype(np.uint8) * 255
-        filled = lama(np.pad(pixels, [*extra, (0, 0)], mode="symmetric"), hole)
-        # The library pads to a multiple of 8 as well, and never crops back.
-        return np.asarray(filled)[: mask.shape[0], : mask.shape[1]]
-
-    return fill
+def load(step: Diffusion, model: Path, device: torch.device) -> Apply:
+    """Fill each mask with the pipeline or the fitted `ear_diffusion` tool in the folder `model`."""
+    inpainter = load_pipeline if step.is_pipeline else load_ear_diffusion
+    return restoring(step, inpainter(step, model, device))
 
 
 def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpainter:
+    """One of diffusers' inpainting pipelines, from its folder."""
     from diffusers import AutoPipelineForInpainting
 
     has_only_halves = all(".fp16." in file.name for file in folder.glob("unet/*.safetensors"))

@@ -1,14 +1,29 @@
-"""Crops, and turning an ear upright (the de-occlusion paper, section V-A)."""
+"""What the steps that cut or turn an image share."""
+
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from auricle.data.decoding import Pixels
+from auricle.steps.interface import Apply, Outcome
+from auricle.tools.interface import Annotation
 from auricle.tools.masks import Mask, outline
 
 _OUTLINE_POINTS = 256  # fixed, so that a number of chords means the same at any resolution
 _BORDERS = {"reflect": cv2.BORDER_REFLECT, "black": cv2.BORDER_CONSTANT}
+
+
+def where_found(cut: Callable[[Pixels, Annotation], tuple[float, Pixels]]) -> Apply:
+    """The step that cuts each image whose ear was found. `cut` also gives the angle it turned."""
+
+    def apply(pixels: Pixels, annotation: Annotation) -> Outcome:
+        status = annotation.attributes["status"]
+        angle, pixels = cut(pixels, annotation) if status == "ok" else (0.0, pixels)
+        return {"status": status, "angle": angle}, pixels
+
+    return apply
 
 
 def axis_angle(mask: Mask, chords: int) -> float:

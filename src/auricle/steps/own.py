@@ -19,8 +19,8 @@ def hand_over(
     out: Path,
     shard: tuple[int, int] = (0, 1),
 ) -> None:
-    """Says where the pixels lie, without copying them."""
-    arrays = [
+    """Write a file that tells a user's step where a shard's pixels and masks lie."""
+    places = [
         {
             "id": row["id"],
             "place": images.place(row["id"]),
@@ -28,12 +28,14 @@ def hand_over(
         }
         for row in step_rows(images, shard)
     ]
-    write_json(out / HANDOVER, {"step": step.step, "options": step.options, "pictures": arrays})
+    write_json(out / HANDOVER, {"step": step.step, "options": step.options, "pictures": places})
 
 
 def take_back(
     images: ImageSet, answers: Path, out: Path, shard: tuple[int, int] = (0, 1)
 ) -> ImageSet:
+    """Make an image set of what a user's step wrote to the folder `answers`."""
+
     def results() -> Iterator[tuple[Row, Pixels]]:
         with (answers / PIXELS).open("rb") as file:
             for row, shape in zip(

@@ -1,4 +1,4 @@
-"""Training an embedding network with CosFace (Arun et al. 2025), and embedding with it."""
+"""Training an embedding network (Arun et al. 2025), and embedding with it."""
 
 import logging
 from pathlib import Path
@@ -12,7 +12,7 @@ from torch import Tensor
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
-from auricle.losses.cosface import CosFaceLoss
+from auricle.losses import build_loss
 from auricle.models import build_model
 from auricle.models.projected import Projected
 from auricle.models.saving import save_model
@@ -66,19 +66,19 @@ def fit_embedder(
         labels = torch.tensor(numbers)
         shared = cache and shared_file(cache, images, members["id"], preprocessing)
         canvases = ImageCache(arrays, preprocessing, device, out, shared)
-        loss = CosFaceLoss(len(classes), network.num_features, recipe.cosface).to(device)
+        loss = build_loss(recipe, len(classes), network.num_features).to(device)
         augmentation = recipe.augmentation
         if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class
             augmentation = augmentation.without_flip()
 
-        def cosface(batch: Tensor) -> dict[str, Tensor]:
+        def objective(batch: Tensor) -> dict[str, Tensor]:
             inputs = as_input(canvases[batch], preprocessing, device, augmentation)
             return loss(network(inputs), labels[batch])
 
         checkpoint = checkpoint and checkpoint.of_data(images.fingerprint, digest(numbers.tolist()))
         with masking_tokens(network, recipe.token_masking):
             curve = train(
-                network, cosface, len(labels), recipe, seed=seed, checkpoint=checkpoint, loss=loss
+                network, objective, len(labels), recipe, seed=seed, checkpoint=checkpoint, loss=loss
             )
         curve.to_csv(out / "curve.csv", index=False)
     save_model(out, network, model, [], preprocessing)

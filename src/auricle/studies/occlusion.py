@@ -23,8 +23,8 @@ def keep_unoccluded(
     ]
     if len(chosen) < 2:
         raise AuricleError(
-            f"Only {len(chosen)} of {len(images)} images are clearly unoccluded to the `bare_by` tool. "
-            "Raise its `threshold`, or take more `pictures`."
+            f"Only {len(chosen)} of {len(images)} images are clearly unoccluded to the `bare_by` "
+            "tool. Raise its `threshold`, or take more `pictures`."
         )
     if not chosen["subject"].duplicated().any():
         raise AuricleError(

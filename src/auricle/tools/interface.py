@@ -15,8 +15,16 @@ _AT_ONCE = 32
 
 
 class Annotation(NamedTuple):
+    """What a tool says about one image."""
+
     attributes: dict[str, Any]  # a status and a confidence, and a side or a box's edges
     mask: Pixels | None = None  # 1 on what was found, at the image's size
+
+    @property
+    def found(self) -> Mask:
+        """The mask as booleans, from a tool that makes masks."""
+        assert self.mask is not None
+        return self.mask > 0
 
 
 # Takes some images' manifest rows and their pixels.

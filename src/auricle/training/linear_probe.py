@@ -64,7 +64,12 @@ def fit_ridge(
         ridge = DualRidge(features, targets, views)
         for penalty in penalties:
             scores = ridge.held_out(penalty * ridge.variance)[::views]
-            trial = {"stage": stage, "grid": grid, "penalty": penalty, **_judge(scores, labels)}
+            trial = {
+                "stage": stage,
+                "grid": grid,
+                "penalty": penalty,
+                **_fit_quality(scores, labels),
+            }
             if all(trial["log_loss"] < earlier["log_loss"] for earlier in trials):
                 best, (weight, bias) = trial, ridge.solve(penalty * ridge.variance)
             trials.append(trial)
@@ -103,7 +108,7 @@ def _features(
     return {candidate: torch.cat(found.pop(candidate)) for candidate in list(found)}
 
 
-def _judge(scores: Tensor, labels: Tensor) -> dict[str, float]:
+def _fit_quality(scores: Tensor, labels: Tensor) -> dict[str, float]:
     # A subject with one image can't be found once it is left out.
     findable = labels.bincount()[labels] > 1
     if not findable.any():

@@ -3,7 +3,7 @@ import pytest
 
 from auricle.config.conditions import Align, Occlude
 from auricle.data.image_set import write_image_set
-from auricle.steps.registry import follow, load_step
+from auricle.steps.registry import follow_mask, load_step
 from auricle.studies.occlusion import grade_inpaintings, grade_masks
 from auricle.tools.accessories.annotations import known_annotation
 from auricle.tools.accessories.composites import add_accessory
@@ -17,7 +17,7 @@ def test_an_occlusion_covers_its_share_and_its_true_mask_is_exact(unoccluded_ear
     step = Occlude(step="occlude", mask="any", seed=seed)
     ear = mask_annotation(unoccluded_ear.ear_mask, 1)
     done, pixels = load_step(step)(unoccluded_ear.pixels, ear)
-    truth = follow(step, unoccluded_ear.pixels, ear, np.zeros_like(unoccluded_ear.ear_mask))
+    truth = follow_mask(step, unoccluded_ear.pixels, [ear], np.zeros_like(unoccluded_ear.ear_mask))
     changed = (pixels != unoccluded_ear.pixels).any(2)
     assert done["status"] == "ok"
     assert not changed[~truth].any()
@@ -52,7 +52,7 @@ def test_a_true_mask_follows_its_accessory_through_alignment(worn):
             ear.accessory_mask[..., None], np.uint8([0, 255, 0]), np.uint8([0, 0, 0])
         )
         green = load_step(step)(painted, found)[1][..., 1] > 127
-        assert iou(follow(step, ear.pixels, found, ear.accessory_mask), green) > 0.95
+        assert iou(follow_mask(step, ear.pixels, [found], ear.accessory_mask), green) > 0.95
 
 
 def test_grades_equal_a_count_by_hand(tmp_path):

@@ -5,17 +5,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auricle.config.accessory_tools import EarDiffusion, Identity
-from auricle.config.conditions import Diffusion, Gate, Lama
+from auricle.config.conditions import Diffusion, Gate
 from auricle.config.recipes import Optimization
 from auricle.data.download.weights import fetch_weights
 from auricle.errors import AuricleError
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
-from auricle.steps.registry import load_inpainter
+from auricle.steps.diffusion import load_pipeline
+from auricle.steps.lama import load_lama
+from auricle.steps.restoring import restore
 from auricle.tools.accessories.annotations import accessory_annotation
-from auricle.tools.accessories.ear_diffusion import fit_ear_diffusion
-from auricle.tools.accessories.inpainting import blank, inpaint, restore, telea
+from auricle.tools.accessories.ear_diffusion import fit_ear_diffusion, load_ear_diffusion
+from auricle.tools.accessories.inpainting import blank, inpaint, telea
 
 
 def white(pixels, mask):
@@ -97,7 +99,7 @@ class Inverter(torch.nn.Module):
 def test_lama_runs_through_its_library_at_any_size(noise, cpu, tmp_path, monkeypatch, shape):
     monkeypatch.setenv("LAMA_MODEL", "")
     torch.jit.script(Inverter()).save(tmp_path / "lama.pt")
-    lama = load_inpainter(Lama(step="lama", mask="any"), tmp_path, cpu)
+    lama = load_lama(tmp_path, cpu)
     pixels, mask = noise(*shape), square(shape, 3, 2, 5)
     expected = np.where(mask[..., None], 255 - pixels, pixels)
     assert np.array_equal(inpaint(lama, pixels, mask), expected)
@@ -106,7 +108,7 @@ def test_lama_runs_through_its_library_at_any_size(noise, cpu, tmp_path, monkeyp
 def test_lama_is_refused_on_python_3_14(cpu, tmp_path, monkeypatch):
     monkeypatch.setattr("auricle.versions.PYTHON", (3, 14))
     with pytest.raises(AuricleError, match=r"Python 3\.11 to 3\.13, or add `--sdm conda`"):
-        load_inpainter(Lama(step="lama", mask="any"), tmp_path, cpu)
+        load_lama(tmp_path, cpu)
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
@@ -114,9 +116,9 @@ def test_weights_that_are_no_inpainter_are_explained(cpu, tmp_path, monkeypatch)
     monkeypatch.setenv("LAMA_MODEL", "")
     (tmp_path / "lama.pt").write_text("a web page")
     with pytest.raises(AuricleError, match="not a TorchScript model"):
-        load_inpainter(Lama(step="lama", mask="any"), tmp_path, cpu)
+        load_lama(tmp_path, cpu)
     with pytest.raises(AuricleError, match="not an inpainting pipeline"):
-        load_inpainter(Diffusion(step="diffusion", mask="any", model="a/b"), tmp_path, cpu)
+        load_pipeline(Diffusion(step="diffusion", mask="any", model="a/b"), tmp_path, cpu)
 
 
 def test_a_hub_pipeline_runs_through_diffusers(noise, cpu, tmp_path):
@@ -153,7 +155,7 @@ def test_a_hub_pipeline_runs_through_diffusers(noise, cpu, tmp_path):
     ).save_pretrained(tmp_path / "saved")
     step = Diffusion(step="diffusion", mask="any", model=str(tmp_path / "saved"), steps=2)
     fetch_weights(step.model, tmp_path / "stored")
-    fill = load_inpainter(step, tmp_path / "stored", cpu)
+    fill = load_pipeline(step, tmp_path / "stored", cpu)
     pixels, mask = noise(23, 17), square((23, 17), 4, 4, 8)
     result = inpaint(fill, pixels, mask)
     assert np.array_equal((result != pixels).any(2), mask)
@@ -178,7 +180,7 @@ def painter(epochs, **settings):
 def test_the_diffusion_model_learns_to_beat_opencv_on_its_ears(unoccluded_sets, cpu, tmp_path):
     ears = unoccluded_sets[0]
     fit_ear_diffusion(painter(150), [ears], tmp_path, device=cpu)
-    fill = load_inpainter(Diffusion(step="diffusion", mask="any", model="any"), tmp_path, cpu)
+    fill = load_ear_diffusion(Diffusion(step="diffusion", mask="any", model="any"), tmp_path, cpu)
     mask = square((88, 64), 32, 20, 26)
 
     def error(inpainter):

@@ -8,9 +8,9 @@ from auricle.data.decoding import fit_within, read_image
 from auricle.errors import AuricleError
 from auricle.models import zero_shot
 from auricle.models.zero_shot import ZeroShotDetector
-from auricle.steps.interface import apply_step
+from auricle.steps.registry import load_step
 from auricle.tools.ears.boxes import EDGES, given_box
-from auricle.tools.ears.loading import load_tool
+from auricle.tools.registry import load_tool
 
 LOCATE = Locate(step="locate", box="any", margin=0)
 
@@ -24,12 +24,12 @@ def given(pixels, *edges):
 
 def test_a_given_box_is_in_the_files_pixels_though_the_image_was_shrunk(noise):
     pixels = noise(50, 100)
-    _, located = apply_step(LOCATE, pixels, given(pixels, "40", "20", "100.0", "300"))
+    _, located = load_step(LOCATE)(pixels, given(pixels, "40", "20", "100.0", "300"))
     assert np.array_equal(located, pixels[10:50, 20:50])
 
 
 def test_a_image_without_a_box_passes_through(noise):
-    done, located = apply_step(LOCATE, pixels := noise(), given(pixels, "", "", "", ""))
+    done, located = load_step(LOCATE)(pixels := noise(), given(pixels, "", "", "", ""))
     assert (done["status"], located.shape) == ("no_ear_found", pixels.shape)
 
 

@@ -8,10 +8,10 @@ from auricle.data.image_set import copy_images, rows_of, write_image_set
 from auricle.data.synthetic import render_ear
 from auricle.errors import AuricleError
 from auricle.files import read_json
-from auricle.tools.accessories.given import load_given
-from auricle.tools.ears.loading import fit_tool, load_tool
+from auricle.tools.ears.student import fit_student
 from auricle.tools.interface import annotate_shard
 from auricle.tools.masks import iou
+from auricle.tools.registry import load_tool
 
 GIVEN = GivenMasks(kind="given_masks")
 STUDENT = Student(
@@ -26,14 +26,14 @@ STUDENT = Student(
 
 @pytest.fixture
 def truth(ears, synthetic_folder, tmp_path):
-    return annotate_shard(load_given(GIVEN, synthetic_folder), ears, tmp_path / "truth")
+    return annotate_shard(load_tool(GIVEN, synthetic_folder), ears, tmp_path / "truth")
 
 
 def test_a_student_passes_over_bad_lessons_and_masks_new_people(ears, truth, cpu, tmp_path):
     sample = copy_images(ears, ears.manifest[:32], tmp_path / "sample")
     training_samples = [(row, truth[row["id"]]) for row in rows_of(truth.manifest[:32])]
     training_samples[0][0]["confidence"], training_samples[1][0]["status"] = 0.1, "implausible_mask"
-    fit_tool(
+    fit_student(
         STUDENT,
         [sample],
         [write_image_set(tmp_path / "lessons", training_samples)],
@@ -49,14 +49,14 @@ def test_a_student_passes_over_bad_lessons_and_masks_new_people(ears, truth, cpu
 def test_a_teacher_that_fails_stops_the_fit(ears, truth, cpu, tmp_path):
     unsure = [(row | {"confidence": 0.1}, truth[row["id"]]) for row in rows_of(truth.manifest)]
     with pytest.raises(AuricleError, match="Only 0 of the teacher's 48"):
-        fit_tool(STUDENT, [ears], [write_image_set(tmp_path, unsure)], tmp_path, device=cpu)
+        fit_student(STUDENT, [ears], [write_image_set(tmp_path, unsure)], tmp_path, device=cpu)
 
 
 def test_given_masks_of_any_size_and_level(noise, tmp_path):
     mask = np.zeros((20, 10), np.uint8)
     mask[4:16, 2:8] = 1
     Image.fromarray(mask).save(tmp_path / "mask.png")
-    annotate = load_given(GIVEN, tmp_path)
+    annotate = load_tool(GIVEN, tmp_path)
     given, absent = annotate([{"ear_mask": "mask.png"}, {"ear_mask": ""}], [noise(40, 20)] * 2)
     assert np.array_equal(given.mask, mask.repeat(2, 0).repeat(2, 1))
     assert absent.attributes["status"] == "empty_mask"

@@ -20,27 +20,27 @@ TO_LAMP = (-0.35, -0.5, 0.79)
 
 
 @dataclass(frozen=True)
-class TeacherData:
+class Material:
     colour: tuple[int, int, int]
     mirror: float  # 0 is matt, 1 is polished metal
 
 
-METALS = (TeacherData((245, 195, 85), 0.9), TeacherData((220, 224, 232), 0.9))
+METALS = (Material((245, 195, 85), 0.9), Material((220, 224, 232), 0.9))
 STONES = (
-    TeacherData((245, 240, 230), 0.15),  # pearl
-    TeacherData((190, 20, 50), 0.5),  # ruby
-    TeacherData((30, 80, 200), 0.5),  # sapphire
-    TeacherData((40, 180, 170), 0.2),  # turquoise
+    Material((245, 240, 230), 0.15),  # pearl
+    Material((190, 20, 50), 0.5),  # ruby
+    Material((30, 80, 200), 0.5),  # sapphire
+    Material((40, 180, 170), 0.2),  # turquoise
 )
-PLASTICS = (TeacherData((244, 244, 246), 0.05), TeacherData((38, 38, 44), 0.2))
-MESH = TeacherData((90, 90, 96), 0.0)
+PLASTICS = (Material((244, 244, 246), 0.05), Material((38, 38, 44), 0.2))
+MESH = Material((90, 90, 96), 0.0)
 
 
 @dataclass(frozen=True)
 class Beads:
     centres: Points
     radii: ArrayLike  # spread evenly along the centres
-    teacher_data: TeacherData
+    material: Material
 
 
 def draw_accessory(
@@ -79,7 +79,7 @@ def draw_beads(
         Beads(
             centres=part.centres @ rotation(angle).T * ear_length + position,
             radii=np.maximum(np.multiply(part.radii, ear_length), MIN_RADIUS),
-            teacher_data=part.teacher_data,
+            material=part.material,
         )
         for part in design
     ]
@@ -143,8 +143,8 @@ _DESIGNS: dict[str, Callable[[np.random.Generator], list[Beads]]] = {
 ACCESSORIES = tuple(_DESIGNS)
 
 
-def _pick(teacher_sets: tuple[TeacherData, ...], rng: np.random.Generator) -> TeacherData:
-    return teacher_sets[rng.integers(len(teacher_sets))]
+def _pick(materials: tuple[Material, ...], rng: np.random.Generator) -> Material:
+    return materials[rng.integers(len(materials))]
 
 
 def _downwards(start: float, end: float, count: int) -> Points:
@@ -165,7 +165,7 @@ def _render(beads: Beads, corner: tuple[int, int], size: tuple[int, int]) -> tup
         sphere = radius**2 - (x[columns] - centre_x) ** 2 - (y[rows, None] - centre_y) ** 2
         squared_height[rows, columns] = np.maximum(squared_height[rows, columns], sphere)
 
-    colour = _shade(np.sqrt(squared_height) * SUPERSAMPLING, beads.teacher_data)
+    colour = _shade(np.sqrt(squared_height) * SUPERSAMPLING, beads.material)
     covered = (squared_height > 0).astype(np.float32)
     return (
         np.asarray(cv2.resize(colour, size, interpolation=cv2.INTER_AREA)),
@@ -173,7 +173,7 @@ def _render(beads: Beads, corner: tuple[int, int], size: tuple[int, int]) -> tup
     )
 
 
-def _shade(height: Field, teacher_data: TeacherData) -> Field:
+def _shade(height: Field, material: Material) -> Field:
     down, across = np.gradient(height)
     lamp_x, lamp_y, lamp_z = TO_LAMP
     facing = (lamp_z - lamp_x * across - lamp_y * down) / np.sqrt(1 + across**2 + down**2)
@@ -181,6 +181,6 @@ def _shade(height: Field, teacher_data: TeacherData) -> Field:
     facing = np.where(height > 0, np.maximum(facing, 0), 0.2)
     matt = 0.5 + 0.5 * facing
     reflections = 0.65 + 0.35 * np.cos(9 * (1 - facing))  # bands, as of a room's windows and walls
-    brightness = matt + teacher_data.mirror * (reflections - matt)
+    brightness = matt + material.mirror * (reflections - matt)
     glint = 130 * np.maximum(facing, 0.5) ** 40
-    return np.minimum(brightness[..., None] * teacher_data.colour + glint[..., None], 255)
+    return np.minimum(brightness[..., None] * material.colour + glint[..., None], 255)

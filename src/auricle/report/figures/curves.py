@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from auricle.config.model_names import model_title
 from auricle.plan import Plan
 from auricle.plan.jobs import Job
 from auricle.report.figures.figure import Chart, panels
-from auricle.report.names import file_name, model_title, set_title
+from auricle.report.names import file_name, set_title
 from auricle.report.seed_groups import SeedGroup, grouped
 
 _RANKS_SHOWN = 20

@@ -11,6 +11,7 @@ from auricle.config.conditions import Restore
 from auricle.data.image_set import ImageSet
 from auricle.plan import Plan
 from auricle.plan.jobs import Job
+from auricle.plan.typed_jobs import StepJob
 from auricle.report.figures.figure import Chart
 from auricle.report.figures.sheets import (
     GREEN,
@@ -24,8 +25,8 @@ from auricle.report.figures.sheets import (
 )
 from auricle.report.names import file_name, set_title, step_title
 from auricle.report.tables.data import stage_title
+from auricle.steps.restoring import RESTORED
 from auricle.tools.accessories.annotations import boxes_of
-from auricle.tools.accessories.inpainting import RESTORED
 from auricle.tools.interface import annotations_by_id
 
 _HEADINGS = [
@@ -37,8 +38,8 @@ _HEADINGS = [
 
 
 def restoration_strips(plan: Plan) -> Iterator[Chart]:
-    for job in plan.stage("join"):
-        if isinstance(step := job.context.get("step"), Restore) and "reference" not in job.context:
+    for job in plan.of_type(StepJob, "join"):
+        if isinstance(step := job.step, Restore) and not job.reference:
             title = f"{stage_title(plan, job)}, by {step_title(step)}"
             figure, grid = sheet(title, _HEADINGS)
             _fill_strips(job, grid)
@@ -67,8 +68,8 @@ def occlusion_sheets(plan: Plan) -> Iterator[Chart]:
         yield Chart(file_name("occlusion", experiment, dataset), caption, figure)
 
 
-def _fill_strips(job: Job, grid: list[list[Axes]]) -> None:
-    before, after = ImageSet(job.context["of"].path), ImageSet(job.path)
+def _fill_strips(job: StepJob, grid: list[list[Axes]]) -> None:
+    before, after = ImageSet(job.source.path), ImageSet(job.path)
     masks = ImageSet(job.parents_as("shards")[0].input("annotations"))
     found = annotations_by_id(masks)
     restored = masks.manifest[masks.manifest["id"].isin(_restored_ids(after.manifest))]

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 
-from auricle.config.conditions import GivenImages, OwnStep, Restore
+from auricle.config.model_names import model_title
 from auricle.data.image_set import ImageSet, rows_of
 from auricle.plan import Plan
-from auricle.plan.jobs import Job
+from auricle.plan.typed_jobs import GradCamJob, StepJob, ToolJob
 from auricle.report.figures.figure import Chart
 from auricle.report.figures.sheets import (
     GREEN,
@@ -22,7 +22,7 @@ from auricle.report.figures.sheets import (
     sheet,
     show,
 )
-from auricle.report.names import file_name, model_title, set_title
+from auricle.report.names import file_name, set_title
 from auricle.report.tables.data import stage_title
 from auricle.tools.ears.boxes import EDGES
 
@@ -30,10 +30,8 @@ _KINDS = {"right": "Right", "wrong": "Wrong", "peripheral": "Right, from the per
 
 
 def gradcam_charts(plan: Plan) -> Iterator[Chart]:
-    for job in plan.stage("gradcam"):
-        dataset, condition, member = (
-            job.context[key] for key in ("dataset", "condition", "member")
-        )
+    for job in plan.of_type(GradCamJob):
+        dataset, condition, member = job.dataset, job.condition, job.member
         title = f"{set_title(plan.config, dataset, condition)}: {model_title(member.model)}"
         examples = ImageSet(job.path)
         figure, grid = sheet(f"{title} ({member.recipe})", list(_KINDS.values()))
@@ -52,7 +50,7 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
                 show(plots[start + 2], np.dstack([heat] * 3), "heat")
         caption = (
             f"Grad-CAM for the model's answer (Tables 3 and 4 of the ensembles paper). {title}. "
-            "The last row has the right answers with most heat near the edges. For a probe, "
+            "The last row has the right answers with most heat near the edges. For a linear probe, "
             "gradients are not averaged over places (HiResCAM)."
         )
         name = file_name("gradcam", dataset, condition, member.model, member.recipe, job.key[:6])
@@ -61,20 +59,23 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
 
 def contact_sheets(plan: Plan) -> Iterator[Chart]:
     for job in plan.stage("clean"):
-        images, title = ImageSet(job.path), set_title(plan.config, job.context["dataset"])
+        images, title = ImageSet(job.path), set_title(plan.config, job.name)
         figure, (plots,) = sheet(title, ["At random"])
         for plot, row in zip(plots, rows_of(at_random(images.manifest)), strict=False):
             show(plot, images[row["id"]], row["subject"])
         yield Chart(file_name("sheet", job.name), f"Images of {title}, by subject.", figure)
+    # Restored images and the benchmark have figures of their own, which show the boxes too.
     for job in plan.stage("join"):
-        if isinstance(job.context.get("step"), OwnStep | GivenImages):
+        if isinstance(job, ToolJob) and job.tool.finds != "accessory boxes":
+            yield _stage_sheet(job, stage_title(plan, job))
+        elif isinstance(job, StepJob) and job.step.sheet == "before_after":
             yield _before_and_after(job, stage_title(plan, job))
-        elif _has_sheet(job):
+        elif isinstance(job, StepJob) and job.step.sheet == "annotations" and not job.reference:
             yield _stage_sheet(job, stage_title(plan, job))
 
 
-def _before_and_after(job: Job, title: str) -> Chart:
-    sets = ImageSet(job.context["of"].path), ImageSet(job.path)
+def _before_and_after(job: StepJob, title: str) -> Chart:
+    sets = ImageSet(job.source.path), ImageSet(job.path)
     figure, grid = sheet(title, ["Before", "After"])
     for plots, images in zip(grid, sets, strict=True):
         for plot, row in zip(plots, rows_of(at_random(sets[1].manifest)), strict=False):
@@ -82,17 +83,10 @@ def _before_and_after(job: Job, title: str) -> Chart:
     return Chart(file_name("sheet", job.name, job.key[:6]), f"{title}, at random.", figure)
 
 
-def _has_sheet(job: Job) -> bool:
-    """Restored images and the benchmark have figures of their own, which show the boxes too."""
-    if "step" in job.context:
-        return not isinstance(job.context["step"], Restore) and "reference" not in job.context
-    return job.context["tool"].finds != "accessory boxes"
-
-
-def _stage_sheet(job: Job, title: str) -> Chart:
-    is_step = "step" in job.context
+def _stage_sheet(job: StepJob | ToolJob, title: str) -> Chart:
+    is_step = isinstance(job, StepJob)
     found = ImageSet(job.parents_as("shards")[0].input("annotations") if is_step else job.path)
-    images = ImageSet(job.path if is_step else job.context["of"].path)
+    images = ImageSet(job.path if is_step else job.source.path)
     attributes = found.manifest
     if "step_angle" in images.manifest and is_step:
         attributes = attributes.assign(angle=images.manifest["step_angle"])

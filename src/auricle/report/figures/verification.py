@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import ndtri
 
+from auricle.config.model_names import model_title
 from auricle.metrics.evaluation import Evaluation
 from auricle.report.figures.figure import Chart, panels
-from auricle.report.names import file_name, model_title
+from auricle.report.names import file_name
 from auricle.report.papers import overlap
 from auricle.report.papers.published import published
 from auricle.report.seed_groups import SeedGroup, grouped

@@ -4,12 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from auricle.config.experiments import Identification, Split
-from auricle.config.model_names import VGG_CANVAS, VGGS
+from auricle.config.experiments import Split
+from auricle.config.model_names import VGG_CANVAS, VGGS, model_title
+from auricle.config.studies import Identification
 from auricle.data.image_set import rows_of
 from auricle.files import read_json
 from auricle.plan import Plan
-from auricle.report.names import ensembles_dataset, model_title
+from auricle.report.names import ensembles_dataset
 from auricle.report.papers.published import departures, ensembles_recipe, published
 from auricle.report.seed_groups import SeedGroup
 from auricle.report.tables.table import NOT_RUN, Table
@@ -57,7 +58,7 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
 
 
 def paper_row(seed_group: SeedGroup) -> PaperRow | None:
-    """The row of Table 2 that a series would reproduce."""
+    """The row of Table 2 that a seed group would reproduce."""
     dataset, strategies = (
         _paper_dataset(seed_group),
         {recipe.strategy for recipe in seed_group.recipes},

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from auricle.config.model_names import model_title
 from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.jobs import lineage
-from auricle.report.names import model_title
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.tables.table import Table
 
@@ -22,7 +22,7 @@ def lineage_table(plan: Plan) -> Table:
     rows = []
     for each in seed_groups_of(plan):
         jobs = lineage(cell.job for cell in each.cells)
-        notes = [read(job.path / "job.json") for job in jobs if "shard" not in job.context]
+        notes = [read(job.path / "job.json") for job in jobs if not job.shard]
         shards = [shard for note in notes for shard in note.get("shards", [])]
         origins = [read(job.path / "origin.json") for job in jobs if job.stage == "weights"]
         recipe = each.first.recipe + each.trained_note

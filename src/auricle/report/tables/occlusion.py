@@ -3,17 +3,19 @@
 import pandas as pd
 
 from auricle.config.conditions import Restore
+from auricle.config.experiments import CLEAN, OCCLUDED
+from auricle.config.model_names import model_title
 from auricle.data.image_set import rows_of
 from auricle.metrics.intervals import compare
 from auricle.plan import Plan
-from auricle.plan.occlusion import CLEAN, OCCLUDED
 from auricle.plan.results import OcclusionResult
-from auricle.report.names import model_title, set_title, step_title
+from auricle.plan.typed_jobs import StepJob
+from auricle.report.names import set_title, step_title
 from auricle.report.seed_groups import SeedGroup
 from auricle.report.tables.data import stage_title
 from auricle.report.tables.table import NOT_MEASURABLE, Table
+from auricle.steps.restoring import RESTORED
 from auricle.studies.scores import read_metrics
-from auricle.tools.accessories.inpainting import RESTORED
 
 _SCORER = ("experiment", "train_dataset", "train_condition", "dataset", "model", "recipe")
 _FIGURES = ["pictures", "error", "auc", "gain", "gain_low", "gain_high", "won_back"]
@@ -101,8 +103,8 @@ def masks_table(plan: Plan) -> Table:
 
 def restored_table(plan: Plan) -> Table:
     rows = []
-    for job in plan.stage("join"):
-        if isinstance(step := job.context.get("step"), Restore):
+    for job in plan.of_type(StepJob, "join"):
+        if isinstance(step := job.step, Restore):
             manifest = pd.read_parquet(job.path / "manifest.parquet")
             outcomes = manifest["step_restoration"]
             left = outcomes[outcomes != RESTORED].value_counts()

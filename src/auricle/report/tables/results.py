@@ -4,12 +4,14 @@ import pandas as pd
 
 from auricle.config import Config
 from auricle.config.experiments import EnsembleMember
+from auricle.config.model_names import model_title
 from auricle.data.image_set import rows_of
 from auricle.metrics.roc import FAR_ONE_IN
+from auricle.metrics.verification import METRICS
 from auricle.plan.results import Result
-from auricle.report.names import model_title, set_title, trained_note
+from auricle.report.names import set_title, trained_note
 from auricle.report.papers.ensembles import best_published_rank1
-from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup
+from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped
 from auricle.report.tables.table import NOT_MEASURABLE, Table
 
 _SPREAD = "± is the standard deviation over seeds. Intervals are 95%, over subjects and seeds."
@@ -31,9 +33,9 @@ def identification_table(seed_groups: list[SeedGroup]) -> Table:
 def verification_table(seed_groups: list[SeedGroup]) -> Table:
     rows = [
         _labels(each)
-        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc"), "EER": each.text("eer")}
-        | {f"TAR at {_far(name)}": each.text(name) for name in FAR_ONE_IN}
-        | {"d′": each.text("d_prime", digits=2), "Rank-1": each.text("gallery_rank1")}
+        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc")}
+        | {metric.title: each.text(name, digits=metric.digits) for name, metric in METRICS.items()}
+        | {"Rank-1": each.text("gallery_rank1")}
         for each in seed_groups
     ]
     notes = [_SPREAD, "Rank-1 has one gallery image for each identity; all others are probes."]
@@ -47,6 +49,23 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
             "Refining brings a person's two ears together, and `ear` counts that as wrong."
         )
     return Table("verification", "Verification, over all pairs", rows, 5, notes)
+
+
+def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
+    """A table of all metrics for each study that has no table of its own."""
+    others = [s for s in seed_groups if s.first.study not in ("identification", "verification")]
+    return [
+        Table(
+            study := groups[0].first.study,
+            study.capitalize(),
+            [
+                _labels(each) | {name: each.text(name) for name in each.metrics[0]}
+                for each in groups
+            ],
+            5,
+        )
+        for groups in grouped(others, "study")
+    ]
 
 
 def calibration_table(seed_groups: list[SeedGroup]) -> Table:

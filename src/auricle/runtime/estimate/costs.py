@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from auricle.config import accessory_tools as accessories
 from auricle.config.experiments import Timing
@@ -12,6 +13,7 @@ from auricle.config.recipes import Probe, Recipe
 from auricle.config.tools import MirrorProbe
 from auricle.errors import AuricleError
 from auricle.plan.jobs import Job, digest
+from auricle.plan.typed_jobs import FitJob, StepJob, ToolJob
 from auricle.plan.workload import Count, split_sizes
 from auricle.runtime.estimate import data, networks, tools
 from auricle.runtime.estimate.bench import Bench, DoesNotFit
@@ -59,7 +61,7 @@ class Costs:
         self._measure, self._rig, self._sizes = bench.measure, bench.rig, sizes
         self._is_trial = is_trial
         self._inference = cache(self._find_inference)  # thousands of jobs ask for a few
-        self._with_network: dict[str, Callable[[Job], Cost]] = {
+        self._with_network: dict[str, Callable[[Any], Cost]] = {
             "learn": self._learn,
             "identify": self._identify,
             "refine": self._refine,
@@ -69,7 +71,7 @@ class Costs:
             **dict.fromkeys(("fit", "fit_detector", "fit_masker", "fit_inpainter"), self._fit),
             **dict.fromkeys(("annotate", "detect", "segment", "mask"), self._annotate),
         }
-        self._plain: dict[str, Callable[[Job], Cost]] = {
+        self._plain: dict[str, Callable[[Any], Cost]] = {
             "synthesize": self._synthesize,
             "decode": self._decode,
             "sample": self._copy,
@@ -95,7 +97,7 @@ class Costs:
         return _LAUNCH_SECONDS + (self._rig.network_start if has_network else self._rig.plain_start)
 
     def _images(self, job: Job) -> float:
-        return self._sizes.count(job).images / job.context.get("shard", (0, 1))[1]
+        return self._sizes.count(job).images / (job.shard.total if job.shard else 1)
 
     def _image_bytes(self, job: Job, channels: int = 3) -> float:
         return self._images(job) * (channels * self._sizes.census_of(job).pixels + _ROW_BYTES)
@@ -229,15 +231,17 @@ class Costs:
             peaks += [] if peak is None else [peak]
         return Cost(seconds, gpu_bytes=max(peaks, default=None))
 
-    def _sample_count(self, job: Job) -> int:
+    def _sample_count(self, job: FitJob) -> int:
         """The images that a tool is fitted on, if its teacher rejects none."""
         offered = sum(self._sizes.count(each).images for each in job.parents_as("samples"))
-        return offered + getattr(job.context["tool"], "composites", 0)
+        return offered + getattr(job.tool, "composites", 0)
 
-    def _fitted(self, job: Job) -> tuple[tools.Fit, Course | None]:
-        tool = job.context["tool"]
+    def _fitted(self, job: FitJob) -> tuple[tools.Fit, Course | None]:
+        tool = job.tool
         if isinstance(tool, MirrorProbe):
             return self._measure(tools.measure_mirror_probe, tool), None
+        if not isinstance(tool, tools.TrainedTool):
+            raise NotCounted(f"fitting a {tool.kind} is not timed")
         course = course_of(self._rig, tool.training, self._sample_count(job))
         alike = tool.model_copy(update={"training": neutral(tool.training)})
         try:
@@ -247,11 +251,12 @@ class Costs:
                 raise NotCounted(str(error)) from None
             raise
 
-    def _fit(self, job: Job) -> Cost:
-        tool, images = job.context["tool"], self._sample_count(job)
+    def _fit(self, job: FitJob) -> Cost:
+        tool, images = job.tool, self._sample_count(job)
         (steps, folder, gpu_bytes), course = self._fitted(job)
         if course is None:
             return Cost(steps.setup + images * steps.per_image, size_of(folder), gpu_bytes)
+        assert isinstance(tool, tools.TrainedTool)
         seconds = steps.seconds(tool.training, images)
         if isinstance(tool, accessories.Yolo | accessories.FastMasker):
             seconds += tool.composites * self._measure(tools.measure_composites, tool.canvas)
@@ -260,13 +265,13 @@ class Costs:
             seconds=seconds,
             disk_bytes=size_of(folder),
             gpu_bytes=gpu_bytes,
-            omitted="the identity loss is not timed" if "judge" in job.parents else None,
+            omitted="the identity loss is not timed" if "identity_network" in job.parents else None,
         )
 
     def _model_folder(self, job: Job) -> Path | None:
         """What a tool or step runs from: weights in the store, or a fit from random ones."""
         for model in job.parents_as("model"):
-            if model.stage != "weights":
+            if isinstance(model, FitJob):
                 return self._fitted(model)[0].folder
             if not model.path.exists():
                 raise NotCounted(f"the weights {model.name} are not in the store yet")
@@ -289,18 +294,16 @@ class Costs:
         note = _EVERY_IMAGE if job.stage in ("segment", "inpaint") else None
         return Cost(load + self._images(job) * per_image, saved, gpu_bytes, note=note)
 
-    def _annotate(self, job: Job) -> Cost:
-        tool, size = job.context["tool"], self._sizes.census_of(job).size
+    def _annotate(self, job: ToolJob) -> Cost:
+        tool, size = job.tool, self._sizes.census_of(job).size
 
         def pace() -> tools.Pace:
-            folder = self._model_folder(job)
-            assert folder is not None
-            return self._measure(tools.measure_tool, tool, folder, size)
+            return self._measure(tools.measure_tool, tool, self._model_folder(job), size)
 
         return self._applied(job, pace, channels=int(tool.finds.endswith("masks")))
 
-    def _step(self, job: Job) -> Cost:
-        step, size = job.context["step"], self._sizes.census_of(job).size
+    def _step(self, job: StepJob) -> Cost:
+        step, size = job.step, self._sizes.census_of(job).size
 
         def pace() -> tools.Pace:
             return self._measure(tools.measure_step, step, self._model_folder(job), size)

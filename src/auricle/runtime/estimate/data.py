@@ -25,7 +25,7 @@ def measure_drawing(rig: Rig, settings: Synthesis) -> tuple[float, float]:
     few = settings.model_copy(update={"subjects": 1, "pictures": min(4, settings.pictures)})
     with TemporaryDirectory(dir=rig.scratch) as scratch:
         seconds = rig.seconds(lambda: write_dataset(few, Path(scratch)))
-        return seconds / few.images, size_of(Path(scratch)) / few.images
+        return seconds / few.pictures, size_of(Path(scratch)) / few.pictures
 
 
 def measure_decoding(

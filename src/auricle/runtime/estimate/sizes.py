@@ -61,12 +61,12 @@ class Sizes:
     def census_of(self, job: Job) -> Census:
         """That of the dataset whose images a job works on."""
         origin = _origin(job)
-        return self.census(origin.context.get("dataset") or min(origin.datasets))
+        return self.census(min(origin.datasets))
 
     def _count(self, job: Job) -> Count:
         """The images of a job, or of all its shards together."""
         origin = _origin(job)
-        dataset = origin.context.get("dataset") or min(origin.datasets)
+        dataset = min(origin.datasets)
         if (census := self.census(dataset)).source == "unknown":
             raise NotCounted(f"the size of {dataset} is unknown")
         count = count_part(census.subjects, origin.settings.get("subjects", Selection()))

@@ -12,6 +12,7 @@ from auricle.errors import AuricleError
 from auricle.hardware import has_gpu_driver
 from auricle.plan import Plan, make_plan
 from auricle.plan.jobs import Job, digest
+from auricle.plan.typed_jobs import StepJob
 from auricle.runtime.estimate.bench import Bench, DoesNotFit
 from auricle.runtime.estimate.costs import Cost, Costs
 from auricle.runtime.estimate.sizes import NotCounted, Sizes, Source
@@ -157,7 +158,7 @@ def _done(plan: Plan) -> set[Path]:
     done = {path for path in plan.jobs if path.exists()}
     for path, job in reversed(plan.jobs.items()):
         if path in done:
-            done.update(parent.path for parent in job.all_parents if "shard" in parent.context)
+            done.update(parent.path for parent in job.all_parents if parent.shard)
     return done
 
 
@@ -181,9 +182,9 @@ def _total(costs: Mapping[Job, Cost], done: set[Path]) -> Total:
 
 
 def _label(job: Job) -> str:
-    name = job.settings.get("model") or job.context.get("tool_name")
-    if job.stage in ("inpaint", "transform"):
-        name = job.context["condition"]
+    name = job.settings.get("model") or getattr(job, "tool_name", None)
+    if isinstance(job, StepJob) and job.stage in ("inpaint", "transform"):
+        name = job.condition
     return f"{job.stage} {name}" if name else job.stage
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from auricle.config import accessory_tools as accessories
 from auricle.config import conditions
 from auricle.config.recipes import Optimization
-from auricle.config.schema import AnyTool
-from auricle.config.tools import MirrorProbe, SideNetwork, Student
+from auricle.config.tools import MirrorProbe, SideNetwork, Student, ToolSettings
 from auricle.data.image_set import ImageSet, write_image_set
 from auricle.plan.workload import network_size
 from auricle.runtime.estimate import stand_ins
@@ -107,7 +106,7 @@ def measure_composites(rig: Rig, canvas: tuple[int, int]) -> float:
     return rig.per_image(lambda count: [add_accessory(pixels, mask, rng) for _ in range(count)])
 
 
-def measure_tool(rig: Rig, tool: AnyTool, folder: Path, size: tuple[int, int]) -> Pace:
+def measure_tool(rig: Rig, tool: ToolSettings, folder: Path | None, size: tuple[int, int]) -> Pace:
     """A tool on images of this size, each of unknown side and with one accessory."""
     loaded, detectors = [], [(_TEACHER, singly(lambda *_: _FOUND))]
     load = rig.seconds(lambda: loaded.append(load_tool(tool, folder, rig.device, detectors)))
@@ -117,7 +116,7 @@ def measure_tool(rig: Rig, tool: AnyTool, folder: Path, size: tuple[int, int]) -
 
 
 def measure_step(
-    rig: Rig, step: conditions.BuiltInStep, folder: Path | None, size: tuple[int, int]
+    rig: Rig, step: conditions.Step, folder: Path | None, size: tuple[int, int]
 ) -> Pace:
     """A condition's step on images of this size, where each has something to be done to it."""
     pixels, mask = stand_ins.ear(size)
@@ -125,7 +124,7 @@ def measure_step(
         mask, step = stand_ins.accessory_mask(size), step.model_copy(update={"gate": None})
     edges = np.multiply([0.2, 0.2, 0.8, 0.8], 2 * size).tolist()
     attributes = {"status": "ok", "confidence": 1.0, **dict(zip(EDGES, edges, strict=True))}
-    found, loaded = Annotation(attributes, mask.astype(np.uint8)), []
+    found, loaded = [Annotation(attributes, mask.astype(np.uint8))] * len(step.annotators), []
     load = rig.seconds(lambda: loaded.append(load_step(step, folder, rig.device)))
-    per_image = rig.per_image(lambda count: [loaded[0](pixels, found) for _ in range(count)])
+    per_image = rig.per_image(lambda count: [loaded[0](pixels, *found) for _ in range(count)])
     return Pace(load, per_image, rig.peak_gpu_bytes() if folder else None)

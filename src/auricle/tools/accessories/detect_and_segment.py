@@ -1,25 +1,47 @@
 """From boxes to one mask, with SAM 2 (the de-occlusion paper, section III-C)."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import cv2
 import numpy as np
+import torch
 
-from auricle.config.accessory_tools import DetectAndSegment
+from auricle.config.accessory_tools import BoxFilter, DetectAndSegment
 from auricle.data.decoding import Pixels
-from auricle.tools.accessories.annotations import Boxes, accessory_annotation, distinct
-from auricle.tools.interface import Annotation
+from auricle.data.image_set import Row
+from auricle.models.sam2 import Decode, Encode, load_sam2
+from auricle.tools.accessories.annotations import Boxes, accessory_annotation, candidates, distinct
+from auricle.tools.interface import Annotation, Annotator
 from auricle.tools.masks import Mask, grown, resized, working_shape
-
-if TYPE_CHECKING:
-    from auricle.models.sam2 import Decode, Encode
 
 _BOX_MARGIN = 0.1  # of its size; a mask that runs on beyond it has leaked onto the ear
 
 
+def load(
+    tool: DetectAndSegment,
+    folder: Path,
+    device: torch.device,
+    detectors: Sequence[tuple[BoxFilter, Annotator]],
+) -> Annotator:
+    """SAM 2, from its weights in `folder`, as a tool that masks what the detectors find."""
+    encode = load_sam2(folder, tool.architecture, device)
+
+    def annotate(rows: Sequence[Row], images: Sequence[Pixels]) -> list[Annotation]:
+        by_detector = (
+            [candidates(found.attributes, settings) for found in detect(rows, images)]
+            for settings, detect in detectors
+        )
+        return [
+            segment(encode, tool, pixels, boxes)
+            for pixels, *boxes in zip(images, *by_detector, strict=True)
+        ]
+
+    return annotate
+
+
 def segment(
-    encode: "Encode", tool: DetectAndSegment, pixels: Pixels, found: Sequence[Boxes]
+    encode: Encode, tool: DetectAndSegment, pixels: Pixels, found: Sequence[Boxes]
 ) -> Annotation:
     """`found` has each detector's candidates. SAM 2 runs only if one of them counts."""
     boxes = np.vstack(found)
@@ -35,7 +57,7 @@ def tidy(mask: Mask, tool: DetectAndSegment) -> Mask:
     return grown(cv2.medianBlur(eroded, tool.median) > 0, tool.dilation)
 
 
-def _union(decode: "Decode", boxes: Boxes, shape: tuple[int, int]) -> Mask:
+def _union(decode: Decode, boxes: Boxes, shape: tuple[int, int]) -> Mask:
     """Of the best-scored of each box's three masks."""
     logits, scores = decode(boxes[:, :4], np.empty((0, 2)), np.empty(0, bool))
     best = 3 * np.arange(len(boxes)) + scores.reshape(-1, 3).argmax(1)

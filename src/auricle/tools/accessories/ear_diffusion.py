@@ -74,7 +74,7 @@ def fit_ear_diffusion(
     identity_network: Path | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> None:
-    """`judge` is the frozen recogniser of the identity loss."""
+    """Train the denoiser on unoccluded ears. `identity_network` serves the identity loss."""
     ears = np.stack(
         [resize(images[each], tool.canvas) for images in unoccluded for each in images.ids]
     )

@@ -41,8 +41,10 @@ def fit_fast_masker(
 
 
 class FastMasks:
-    def __init__(self, tool: FastMasker, fitted: Path, device: torch.device) -> None:
-        self._tool, self._predict = tool, load_predictor(fitted, device)
+    """Makes accessory masks with a fitted fast masker."""
+
+    def __init__(self, tool: FastMasker, folder: Path, device: torch.device) -> None:
+        self._tool, self._predict = tool, load_predictor(folder, device)
 
     def __call__(self, rows: Sequence[Row], images: Sequence[Pixels]) -> list[Annotation]:
         answers = self._predict(images)[:, 0].numpy()

@@ -1,35 +1,28 @@
-"""The tools that only read users' own masks and boxes, and so need no torch."""
+"""The tools that read users' own accessory masks and boxes."""
 
 from pathlib import Path
 
 import numpy as np
 
-from auricle.config import accessory_tools, tools
-from auricle.config.schema import GivenTool
+from auricle.config import accessory_tools
 from auricle.data.image_set import Row
 from auricle.data.spreadsheets import read_text
 from auricle.errors import AuricleError
 from auricle.tools.accessories.annotations import boxes_annotation, known_annotation
-from auricle.tools.ears.boxes import given_box
-from auricle.tools.ears.given import given_mask, read_mask
+from auricle.tools.ears.given import read_mask
 from auricle.tools.interface import Annotation, Annotator, singly
 
 
-def load_given(tool: GivenTool, root: Path) -> Annotator:
-    """`root` is the folder that the dataset's paths start from."""
-    match tool:
-        case tools.GivenMasks():
-            return singly(lambda row, pixels: given_mask(tool, root, row, pixels))
-        case tools.GivenBoxes():
-            return singly(lambda row, pixels: given_box(tool, row, pixels))
-        case accessory_tools.GivenAccessoryBoxes():
-            return singly(lambda row, _: given_boxes(root, row))
-        case accessory_tools.GivenAccessoryMasks():
-            return singly(
-                lambda row, pixels: known_annotation(
-                    read_mask(tool.column, root, row, pixels.shape)
-                )
-            )
+def load_boxes(folder: Path) -> Annotator:
+    """The tool that reads YOLO's label files for the dataset in `folder`."""
+    return singly(lambda row, _: given_boxes(folder, row))
+
+
+def load_masks(tool: accessory_tools.GivenAccessoryMasks, folder: Path) -> Annotator:
+    """The tool that reads accessory masks, whose paths start from `folder`."""
+    return singly(
+        lambda row, pixels: known_annotation(read_mask(tool.column, folder, row, pixels.shape))
+    )
 
 
 def given_boxes(root: Path, row: Row) -> Annotation:

@@ -11,11 +11,9 @@ from numpy.random import Generator
 
 from auricle.config.accessory_tools import (
     BoxFilter,
-    GivenAccessoryBoxes,
-    GivenAccessoryMasks,
     Learner,
 )
-from auricle.config.tools import ToolSettings
+from auricle.config.tools import GivenTool, ToolSettings
 from auricle.data.decoding import Pixels, capped, resize
 from auricle.data.image_set import ImageSet, rows_of
 from auricle.errors import AuricleError
@@ -57,7 +55,7 @@ class TeacherData:
 def gather_samples(
     tool: Learner, teacher_data: TeacherData, canvas: tuple[int, int]
 ) -> tuple[list[TrainingSample], dict[str, int]]:
-    """The lessons, and a count of each sort. What the teacher is unsure of is left out."""
+    """The training samples, and a count of each sort. What the teacher is unsure of is left out."""
     occluded, unoccluded, backgrounds = [], [], []
     labelled: set[str] = set()  # the teacher comes first, and its word stands
     for number, finder in enumerate(teacher_data.finders):
@@ -93,8 +91,8 @@ def gather_samples(
     if not (backgrounds if tool.composites else occluded):
         raise AuricleError(
             f"Of {counts['offered']} images, the teacher finds {len(occluded)} with an accessory "
-            f"and {len(unoccluded)} unoccluded, of which {len(backgrounds)} have a usable ear mask. That "
-            "leaves nothing to learn. Check the teacher, or raise `pictures`."
+            f"and {len(unoccluded)} unoccluded, of which {len(backgrounds)} have a usable ear "
+            "mask. That leaves nothing to learn. Check the teacher, or raise `pictures`."
         )
     log.info("Learning from %s, and %d composites", counts, tool.composites)
     made = list(_composites(backgrounds, tool.composites, np.random.default_rng(tool.seed)))
@@ -104,10 +102,11 @@ def gather_samples(
 
 def _trusted_unoccluded(images: ImageSet, labels: ImageSet, teacher: ToolSettings) -> set[str]:
     """A network overlooks accessories mostly on people who wear some, and each one that passes
-    for unoccluded teaches overlooking. So only the barer half of the people is trusted."""
+    for unoccluded teaches overlooking. So only the half of the people with the fewest accessories
+    is trusted."""
     manifest = images.manifest
     is_unoccluded = manifest["id"].isin(unoccluded_ids(images, labels, teacher))
-    if not isinstance(teacher, GivenAccessoryBoxes | GivenAccessoryMasks):
+    if not isinstance(teacher, GivenTool):
         share = is_unoccluded.groupby(manifest["subject"]).transform("mean")
         is_unoccluded &= share >= share.median()
     return set(manifest["id"][is_unoccluded])

@@ -70,8 +70,10 @@ def fit_yolo(
 
 
 class YoloDetector:
-    def __init__(self, tool: Yolo, fitted: Path, device: torch.device) -> None:
-        self._model = YoloNetwork(tool.size, tool.canvas).restore(fitted).on(device)
+    """Finds accessory boxes with a fitted YOLOv10."""
+
+    def __init__(self, tool: Yolo, folder: Path, device: torch.device) -> None:
+        self._model = YoloNetwork(tool.size, tool.canvas).restore(folder).on(device)
         self._device = device
 
     def __call__(self, rows: Sequence[Row], images: Sequence[Pixels]) -> list[Annotation]:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,13 +12,28 @@ from auricle.config.tools import Detector, GivenBoxes
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
 from auricle.errors import AuricleError
-from auricle.tools.interface import Annotation
+from auricle.tools.interface import Annotation, Annotator, singly
 
 if TYPE_CHECKING:
+    import torch
+
     from auricle.models.zero_shot import ZeroShotDetector
 
 EDGES = ("left", "top", "right", "bottom")
 _MIN_SIDE = 4  # pixels
+
+
+def load(tool: Detector, folder: Path, device: "torch.device") -> Annotator:
+    """A zero-shot detector as a tool that finds ear boxes."""
+    from auricle.models.zero_shot import ZeroShotDetector
+
+    detector = ZeroShotDetector(folder, device)
+    return singly(lambda _, pixels: detect_ear(detector, tool, pixels))
+
+
+def load_given(tool: GivenBoxes) -> Annotator:
+    """The tool that reads ear boxes from the manifest."""
+    return singly(partial(given_box, tool))
 
 
 def detect_ear(detector: "ZeroShotDetector", tool: Detector, pixels: Pixels) -> Annotation:
@@ -32,6 +49,7 @@ def detect_ear(detector: "ZeroShotDetector", tool: Detector, pixels: Pixels) -> 
 
 
 def given_box(tool: GivenBoxes, row: Row, pixels: Pixels) -> Annotation:
+    """The box in an image's row of the manifest, scaled to its decoded size."""
     if missing := [column for column in tool.columns if column.lower() not in row]:
         raise AuricleError(
             f"The manifest has no column '{missing[0]}'. Add it, or set the tool's `columns`."

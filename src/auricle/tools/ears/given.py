@@ -1,5 +1,6 @@
 """Users' own masks."""
 
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -10,11 +11,17 @@ from auricle.data.decoding import Pixels, UnreadableImage, read_image
 from auricle.data.image_set import Row
 from auricle.data.spelling import Speller
 from auricle.errors import AuricleError
-from auricle.tools.interface import Annotation, mask_annotation
+from auricle.tools.interface import Annotation, Annotator, mask_annotation, singly
 from auricle.tools.masks import Mask
 
 
+def load_masks(tool: GivenMasks, folder: Path) -> Annotator:
+    """The tool that reads ear masks, whose paths start from `folder`."""
+    return singly(partial(given_mask, tool, folder))
+
+
 def given_mask(tool: GivenMasks, root: Path, row: Row, pixels: Pixels) -> Annotation:
+    """The ear mask that an image's row of the manifest names."""
     mask = read_mask(tool.column, root, row, pixels.shape)
     return mask_annotation(mask, float(mask.any()))
 

@@ -4,11 +4,16 @@ No one prompt suits both a studio shot and a tight crop. So several are tried, w
 little beside the image encoder, and the most ear-like answers are averaged.
 """
 
+from pathlib import Path
+
 import cv2
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
-from auricle.models.sam2 import Decode
+from auricle.config.tools import Sam2
+from auricle.models.sam2 import Decode, load_sam2
+from auricle.tools.interface import Annotator, mask_annotation, singly
 from auricle.tools.masks import Mask, iou, main_blob, mask_from_logits, solidity
 
 Logits = NDArray[np.float32]
@@ -47,3 +52,9 @@ def _merit(logits: Logits, predicted_iou: float) -> float:
     columns, rows = (_CORNERS * mask.shape[::-1]).astype(int).T
     free_corners = 1 - mask[rows, columns].mean()
     return float(predicted_iou * stability**0.5 * solidity(mask) ** 2 * free_corners)
+
+
+def load(tool: Sam2, folder: Path, device: torch.device) -> Annotator:
+    """SAM 2 as a tool that makes ear masks."""
+    encode = load_sam2(folder, tool.architecture, device)
+    return singly(lambda _, pixels: mask_annotation(*segment_ear(encode(pixels), pixels.shape)))

@@ -82,8 +82,10 @@ def fit_sides(
 
 
 class SideClassifier:
-    def __init__(self, fitted: Path, device: torch.device) -> None:
-        self._predict = load_predictor(fitted, device)
+    """Says whether each image shows a left or a right ear."""
+
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        self._predict = load_predictor(folder, device)
 
     def __call__(self, rows: Sequence[Row], images: Sequence[Pixels]) -> list[Annotation]:
         """Known sides beat predicted ones."""

@@ -41,8 +41,9 @@ def fit_student(
     offered = sum(map(len, labels))
     if len(training_samples) < max(2, offered // 4):
         raise AuricleError(
-            f"Only {len(training_samples)} of the teacher's {offered} masks are plausible and confident. "
-            "If the images show whole heads, add a `locate` step; or lower `min_confidence`."
+            f"Only {len(training_samples)} of the teacher's {offered} masks are plausible and "
+            "confident. If the images show whole heads, add a `locate` step; or lower "
+            "`min_confidence`."
         )
     log.info("Learning from %d of the teacher's %d masks", len(training_samples), offered)
     checkpoint = checkpoint and checkpoint.of_data(*(s.fingerprint for s in [*samples, *labels]))
@@ -60,8 +61,10 @@ def trusted_ids(masks: ImageSet, min_confidence: float) -> list[str]:
 
 
 class StudentMasker:
-    def __init__(self, fitted: Path, device: torch.device) -> None:
-        self._predict = load_predictor(fitted, device)
+    """Makes ear masks with a fitted student."""
+
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        self._predict = load_predictor(folder, device)
 
     def __call__(self, rows: Sequence[Row], images: Sequence[Pixels]) -> list[Annotation]:
         """The confidence is the share of the mask that a stricter threshold would keep."""

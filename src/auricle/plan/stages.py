@@ -1,0 +1,53 @@
+"""The table of stages. A stage is one kind of job, with one rule and one folder in the store."""
+
+# Raise a stage's version when its output changes, or a default that it reads does.
+STAGE_VERSIONS = {
+    "watch": 1,
+    "weights": 1,
+    "synthesize": 1,
+    "index": 1,
+    "decode": 1,
+    "clean": 1,
+    "sample": 1,
+    "fit": 1,
+    "annotate": 1,
+    "transform": 1,
+    "join": 1,
+    "split": 1,
+    "identify": 1,
+    "rank": 1,
+    "gradcam": 1,
+    "timing": 1,
+    "members": 1,
+    "audit": 1,
+    "learn": 1,
+    "refine": 1,
+    "embed": 1,
+    "fuse": 1,
+    "verify": 1,
+    "fit_detector": 1,
+    "detect": 1,
+    "segment": 1,
+    "fit_masker": 1,
+    "mask": 1,
+    "carry": 1,
+    "fit_inpainter": 1,
+    "inpaint": 1,
+    "bare": 1,
+    "grade": 1,
+    "hand_over": 1,
+    "own_step": 1,
+    "take_back": 1,
+    "adopt_pictures": 1,
+    "adopt_annotations": 1,
+    "adopt_embeddings": 1,
+    "classify": 1,
+}
+
+# Keys and job.json keep their first words for these parents.
+STORED_ROLES = {
+    ("index", "images"): "pictures",
+    ("bare", "annotations"): "findings",
+    ("fit_inpainter", "unoccluded"): "bare",
+    ("fit_inpainter", "identity_network"): "judge",
+}
