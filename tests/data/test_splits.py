@@ -68,7 +68,7 @@ def test_validation_stays_within_the_training_images():
 
 
 @pytest.mark.parametrize(
-    ("pictures", "column", "message"),
+    ("images", "column", "message"),
     [
         (manifest([5]), None, "at least two subjects"),
         (manifest([1, 1]), None, "no image to test on"),

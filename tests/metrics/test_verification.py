@@ -84,7 +84,7 @@ def test_agrees_with_scikit_learn_on_ties_in_tiny_blocks(
 
 
 @pytest.mark.parametrize("always_exact", [0, 4096])
-@pytest.mark.parametrize(("subjects", "pictures"), [(30, 20), (2, 150), (300, 2)])
+@pytest.mark.parametrize(("subjects", "images"), [(30, 20), (2, 150), (300, 2)])
 def test_agrees_with_scikit_learn_in_either_precision(subjects, images, always_exact):
     data = simulated(subjects, images)
     with limits(ALWAYS_EXACT=always_exact, TILE_WIDTH=200, TURNS_PER_SWEEP=5000):
@@ -129,7 +129,7 @@ def test_takes_any_hashable_labels():
     assert score(embeddings, [names[s] for s in subjects]) == score(embeddings, subjects)
 
 
-@pytest.mark.parametrize(("subjects", "pictures"), [(2, 750), (750, 2)])
+@pytest.mark.parametrize(("subjects", "images"), [(2, 750), (750, 2)])
 def test_memory_stays_far_below_the_pairs(subjects, images):
     embeddings, labels = simulated(subjects, images, width=16)
     with limits(TILE_HEIGHT=100, TILE_WIDTH=200, SCORES_HELD=50_000):

@@ -72,7 +72,7 @@ def test_the_audit_covers_what_any_member_rests_on():
 
 
 @pytest.mark.parametrize(
-    ("committees", "message"),
+    ("ensembles", "message"),
     [
         ({A: [A, B]}, "give the ensemble its own"),
         ({"all": [A, {"model": B}]}, "needs a `recipe`"),
