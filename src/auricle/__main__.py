@@ -1,3 +1,5 @@
+"""`python -m auricle` runs the `auricle` command."""
+
 from auricle.cli.main import main
 
 main()

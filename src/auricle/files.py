@@ -25,6 +25,7 @@ def atomic(target: Path) -> Iterator[Path]:
 
 
 def remove(path: Path) -> None:
+    """Delete a file, link or folder if it exists."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
@@ -32,6 +33,7 @@ def remove(path: Path) -> None:
 
 
 def link_or_copy(source: Path, target: Path) -> None:
+    """Hard-link a file to `target`, or copy it where that isn't possible."""
     try:
         target.hardlink_to(source.resolve())
     except OSError:  # another file system, or one without hard links
@@ -39,7 +41,7 @@ def link_or_copy(source: Path, target: Path) -> None:
 
 
 def sha256_of(path: Path) -> str:
-    """`hashlib.file_digest` takes twice as long on small images."""
+    """A file's SHA-256. `hashlib.file_digest` would take twice as long on small images."""
     digest = hashlib.sha256()
     with path.open("rb", buffering=0) as file:
         while chunk := file.read(2**16):
@@ -48,8 +50,10 @@ def sha256_of(path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
+    """Read a JSON file in UTF-8."""
     return json.loads(path.read_text(encoding="utf-8"))
 
 
 def write_json(path: Path, content: Any) -> None:
+    """Write indented JSON in UTF-8."""
     path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

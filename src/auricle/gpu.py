@@ -23,6 +23,7 @@ def has_gpu_driver() -> bool:
 
 
 def has_nvidia_driver() -> bool:
+    """Whether an NVIDIA driver is installed. It doesn't import torch, so planning can call it."""
     return bool(shutil.which("nvidia-smi")) or Path("/dev/nvidiactl").exists()
 
 

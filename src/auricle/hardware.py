@@ -34,6 +34,7 @@ _claims: list[BaseFileLock] = []  # kept, since a lock ends with its object
 
 
 def usable_cores() -> int:
+    """How many cores this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -76,7 +77,10 @@ def no_cuda(obstacle: str) -> AuricleError:
 
 
 def claim_one(gpus: Sequence[str]) -> int:
-    """Snakemake counts GPUs but assigns none. A lock does, and a killed job's is free at once."""
+    """Claim a GPU that no other job of this run holds.
+
+    Snakemake counts GPUs but assigns none. A lock does, and a killed job's is free at once.
+    """
     folder = Path(gettempdir(), f"auricle-gpus-{getuser()}")
     locks, is_first_try = [FileLock(folder / f"{gpu}.lock") for gpu in gpus], True
     while True:
@@ -92,6 +96,7 @@ def claim_one(gpus: Sequence[str]) -> int:
 
 
 def describe_device(device: "torch.device") -> str:
+    """The GPU's name, or the processor's with the number of threads."""
     import torch
 
     if device.type == "cuda":
@@ -101,14 +106,17 @@ def describe_device(device: "torch.device") -> str:
 
 
 def processor_name() -> str:
+    """The processor's model name."""
     return _processor("model name") or platform.processor() or platform.machine()
 
 
 def has_fast_bfloat16() -> bool:
+    """Whether the processor computes in bfloat16 natively."""
     return "avx512_bf16" in _processor("flags")
 
 
 def is_amd_with_avx512() -> bool:
+    """Whether the processor is one of AMD's with AVX-512."""
     return _processor("vendor_id") == "AuthenticAMD" and "avx512f" in _processor("flags")
 
 

@@ -50,7 +50,7 @@ def find(reference: str) -> Any:
 
 
 def set_up_step(reference: str, options: dict[str, Any]) -> Callable[..., Any]:
-    """Gives a function of an image and its masks, which returns an image or None."""
+    """Set a user's step up as a function of an image and its masks, giving an image or None."""
     found = find(reference)
     step: Any = found(**options) if inspect.isclass(found) else partial(found, **options)
 
@@ -71,7 +71,10 @@ def set_up_step(reference: str, options: dict[str, Any]) -> Callable[..., Any]:
 
 
 def apply_to_shard(handover: Path, out: Path) -> None:
-    """SHAPES is written last, so that it vouches for the pixels."""
+    """Apply a user's step to a shard, and write the new pixels.
+
+    SHAPES is written last, so that it vouches for the pixels.
+    """
     task = json.loads((handover / HANDOVER).read_text(encoding="utf-8"))
     step, shapes = set_up_step(task["step"], task["options"]), []
     out.mkdir(parents=True, exist_ok=True)

@@ -35,12 +35,13 @@ def check(
 
 
 def in_words(summary: dict[str, Any]) -> str:
+    """A dataset's summary as lines of text for a terminal."""
     sides = ", ".join(f"{count:,} {side}" for side, count in summary["sides"].items())
     skipped = summary["skipped"]
     lines = [
         f"Data      {summary['path']}",
         f"Layout    {summary['layout']}",
-        f"Images  {summary['images']:,}",
+        f"Images    {summary['images']:,}",
         f"Subjects  {summary['subjects']:,}",
         f"Sides     {sides}",
         f"Skipped   {len(skipped):,}",

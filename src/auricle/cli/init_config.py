@@ -1,4 +1,4 @@
-"""A first config for a user's dataset, fitted to what a survey found in it."""
+"""A first config for a user's dataset, fitted to what `auricle check` finds in it."""
 
 import os
 import textwrap
@@ -66,7 +66,10 @@ def init_config(found: Inspection, *, locate: bool = False) -> tuple[str, list[s
 
 
 def lies_in_data(folder: Path, data: Path, found: Inspection) -> bool:
-    """For a manifest, the data is the smallest folder that holds all its images."""
+    """Whether a folder lies inside a dataset.
+
+    For a manifest, the data is the smallest folder that holds all its images.
+    """
     if not data.is_dir():
         root = root_of(found.location).resolve()
         folders = {(root / path).parent for path in found.images["path"]}

@@ -33,6 +33,8 @@ _CAMERA_SHAPES = np.array([1, 4 / 3, 3 / 2, 16 / 9])
 
 @dataclass(frozen=True)
 class Inspection:
+    """What a dataset holds: the images that a run would keep or drop, and warnings."""
+
     dataset: Dataset
     location: Path  # the folder or manifest that is read
     images: pd.DataFrame  # those that a run would keep
@@ -56,7 +58,10 @@ class Inspection:
 def inspect_dataset(
     data: Path, layout: str | None = None, pattern: str | None = None, *, locating: bool = False
 ) -> Inspection:
-    """Decodes every image, as only that shows which are damaged or repeated."""
+    """Find what a run would keep of a dataset.
+
+    It decodes every image, as only that shows which are damaged or repeated.
+    """
     dataset = detect_layout(data, layout, pattern)
     location = dataset.path or data
     listing = read_layout(dataset.layout, location, dataset.pattern)

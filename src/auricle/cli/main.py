@@ -38,6 +38,7 @@ def options(
 
 
 def main() -> None:
+    """Run the command line. A user's mistake ends with a message and exit status 2."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("auricle").setLevel(logging.INFO)
     try:

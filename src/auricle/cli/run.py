@@ -36,6 +36,7 @@ def run(
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
+    """Snakemake's arguments for `auricle run`: the user's, with our Snakefile and defaults."""
     from auricle.config.yaml_files import read_yaml
 
     end = arguments.index("--") if "--" in arguments else len(arguments)

@@ -27,7 +27,7 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
 
 
 def merged(defaults: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """Nested groups are merged too."""
+    """Lay one mapping of settings over another. Nested groups are merged too."""
     both = [key for key in given if all(isinstance(d.get(key), dict) for d in (defaults, given))]
     return defaults | given | {key: merged(defaults[key], given[key]) for key in both}
 
@@ -53,7 +53,7 @@ Size = tuple[PositiveInt, PositiveInt]
 
 
 class Settings(BaseModel):
-    """A field's docstring is its description in config/README.md."""
+    """The base of all settings. A field's docstring is its description in config/README.md."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False

@@ -13,6 +13,8 @@ CLUSTER_FILE = Path("profiles/slurm/cluster.yaml")
 
 
 class Cluster(Settings):
+    """The settings in cluster.yaml: the account, the partitions, and the limits of one job."""
+
     account: str | None = None
     partition: str | None = None
     gpu_partition: str | None = None
@@ -53,6 +55,6 @@ class Cluster(Settings):
 
 
 def load_cluster(workflow: Path) -> Cluster:
-    """The working folder's file, or else the shipped one."""
+    """Read the cluster's settings from the working folder's file, or else the shipped one."""
     file = CLUSTER_FILE if CLUSTER_FILE.exists() else workflow / CLUSTER_FILE
     return parse_settings(Cluster, read_yaml(file), str(file))

@@ -143,6 +143,6 @@ class Dataset(Settings):
 
 
 def split_reference(reference: str) -> tuple[str, str | None]:
-    """`earvn:test` gives its dataset and part; a whole dataset has no part."""
+    """Split a name such as `earvn:test` into dataset and part. A whole dataset has no part."""
     dataset, _, part = reference.partition(":")
     return dataset, part or None

@@ -59,6 +59,7 @@ _SECTIONS = _sections()
 
 
 def reference() -> str:
+    """The Markdown that describes every setting, with its type and default."""
     return "".join(f"\n{line}" for item in _SECTIONS.items() for line in _section(*item))
 
 

@@ -30,6 +30,8 @@ HUB_WEIGHTS = {
 
 
 class VitName(NamedTuple):
+    """The parts of a name such as `vit_t_p28_s14`. Patch and stride are in pixels."""
+
     size: str
     patch: int
     stride: int
@@ -43,11 +45,13 @@ class VitName(NamedTuple):
 
 
 def parse_vit(name: str) -> VitName | None:
+    """The parts of a ViT's name, or None for any other name."""
     match = re.fullmatch(r"vit_([tsbl])_p([1-9]\d*)_s([1-9]\d*)", name)
     return VitName(match[1], int(match[2]), int(match[3])) if match else None
 
 
 def family_of(name: str) -> str:
+    """The family that builds a model, such as `vit` or `timm`. A bad name raises ValueError."""
     if vit := parse_vit(name):
         if not vit.stride <= vit.patch <= VIT_SIDE or (VIT_SIDE - vit.patch) % vit.stride:
             raise ValueError(
@@ -83,16 +87,17 @@ def revision_of(name: str) -> int:
 
 
 def is_given(name: str) -> bool:
-    """Whether it stands for embeddings that were computed elsewhere."""
+    """Whether a model's name stands for embeddings that were computed elsewhere."""
     return name.startswith(GIVEN_PREFIX)
 
 
 def is_own(name: str) -> bool:
+    """Whether a model's name is a user's own network, given as `module:name`."""
     return not is_given(name) and family_of(name) == "own"
 
 
 def is_built_in(name: str) -> bool:
-    """Whether building it runs only auricle and its libraries, without the network."""
+    """Whether building a model runs only auricle and its libraries, with no download."""
     try:
         return not is_own(name) and re.fullmatch(r"(timm:)?[\w.-]+", name) is not None
     except ValueError:

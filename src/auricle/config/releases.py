@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Release:
+    """A published dataset: its title, its published counts, and where to get it."""
+
     title: str
     images: int
     subjects: int

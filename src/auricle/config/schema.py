@@ -116,14 +116,17 @@ class Config(Settings):
 
 
 def parse_config(given: Any, source: str = "The config") -> Config:
+    """Validate a mapping as a config. `source` names its origin in the error message."""
     return parse_settings(Config, given, source)
 
 
 def load_config(path: Path, **overrides: Any) -> Config:
+    """Read and validate a YAML config. Each override replaces one top-level key."""
     return parse_config(read_yaml(path) | overrides, str(path))
 
 
 def parse_settings(kind: type[_Settings], given: Any, source: str) -> _Settings:
+    """Validate a mapping as one kind of settings, or raise an error that lists each mistake."""
     try:
         return kind.model_validate(given)
     except ValidationError as error:
@@ -131,6 +134,7 @@ def parse_settings(kind: type[_Settings], given: Any, source: str) -> _Settings:
 
 
 def explain(error: ValidationError, given: Any) -> str:
+    """Turn pydantic's errors into lines that each name a key and its remedy."""
     lines = (f"  {_place(problem, given)}: {_advice(problem)}" for problem in error.errors())
     return "\n".join(dict.fromkeys(lines))
 

@@ -11,6 +11,7 @@ _MOST = {"pictures": 48, "bare_pictures": 48, "composites": 400}
 
 
 def shortened(config: Config) -> Config:
+    """The config with few images, one epoch and one seed, for a trial run."""
     given = config.model_dump(mode="json", by_alias=True)
     for dataset in given["datasets"].values():
         limit = dataset["max_per_subject"] or _IMAGES_A_SUBJECT

@@ -9,6 +9,7 @@ from auricle.errors import AuricleError
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """Read a YAML file that holds a mapping. A repeated key is an error."""
     try:
         with path.open("rb") as file:
             given = yaml.load(file, _UniqueKeyLoader)

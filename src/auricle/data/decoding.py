@@ -21,15 +21,18 @@ _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, 
 
 
 class UnreadableImage(Exception):
-    """The message is the reason, short enough for a table."""
+    """A file can't be decoded. The message is the reason, short enough for a table."""
 
 
 class MissingDecoder(UnreadableImage):
-    """The fault lies with the installation, not with the file."""
+    """An image's format needs a library that isn't installed. The file may be sound."""
 
 
 def read_image(path: Path, *, apply_exif: bool = True) -> Pixels:
-    """A HEIC image is always turned upright, since its decoder does that."""
+    """Decode an image file to RGB bytes of shape height × width × 3.
+
+    A HEIC image is always turned upright, since its decoder does that.
+    """
     too_large = UnreadableImage(f"larger than {MAX_PIXELS:,} pixels")
     try:
         _check_file(path)
@@ -84,6 +87,7 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
 
 
 def capped(pixels: Pixels, max_side: int) -> Pixels:
+    """Shrink an image whose longer side exceeds `max_side` pixels, and leave others alone."""
     return fit_within(pixels, (max_side, max_side)) if max(pixels.shape[:2]) > max_side else pixels
 
 

@@ -22,7 +22,10 @@ EMBEDDINGS, LABELS = "embeddings.npy", "labels.csv"
 def adopt_images(
     images: ImageSet, folder: Path, out: Path, max_side: int, shard: tuple[int, int] = (0, 1)
 ) -> ImageSet:
-    """An image without a counterpart passes through, as `not_given`."""
+    """Make an image set from a folder of images that were processed elsewhere.
+
+    An image without a counterpart passes through, as `not_given`.
+    """
     paths = [path.as_posix() for path in list_images(folder)]
     match = _matcher(paths, str(folder))
     if all(match(path) is None for path in images.manifest["path"]):
@@ -48,7 +51,10 @@ def adopt_images(
 
 
 def adopt_embeddings(folder: Path, manifest: pd.DataFrame) -> NDArray[np.float32]:
-    """A row for each of the manifest's images. All are needed, or the pairs would differ."""
+    """Select a row of embeddings from elsewhere for each of the manifest's images.
+
+    All are needed, or the pairs would differ from other systems'.
+    """
     vectors, labels = read_array(folder / EMBEDDINGS), read_spreadsheet(folder / LABELS, ["path"])
     if vectors.ndim != 2 or vectors.dtype.kind not in "iuf" or len(vectors) != len(labels):
         raise AuricleError(
@@ -71,6 +77,7 @@ def adopt_embeddings(folder: Path, manifest: pd.DataFrame) -> NDArray[np.float32
 
 
 def read_array(path: Path) -> Any:
+    """Read a .npy file of numbers, without unpickling anything."""
     try:
         with path.open("rb") as file:
             return np.lib.format.read_array(file)

@@ -20,7 +20,7 @@ open_image = Image.open
 
 @cache
 def readable_formats() -> tuple[str, ...]:
-    """Pillow's names for them. HEIF is among them if the `heic` extra is installed."""
+    """Pillow's names for the formats that are read. HEIF needs the `heic` extra."""
     if find_spec("pillow_heif"):
         from pillow_heif import register_heif_opener
 
@@ -30,20 +30,23 @@ def readable_formats() -> tuple[str, ...]:
 
 
 def is_image(path: Path) -> bool:
-    """By its suffix alone."""
+    """Whether a file's suffix is that of an image."""
     return path.suffix.lower() in _SUFFIXES
 
 
 def is_camera_raw(path: Path) -> bool:
+    """Whether a file's suffix is that of a camera's raw format."""
     return path.suffix.lower() in _RAW_SUFFIXES
 
 
 def is_heic(file: Path) -> bool:
+    """Whether a file's first bytes are those of a HEIC image."""
     head = _head(file)
     return head[4:8] == b"ftyp" and head[8:12] in _HEIC_BRANDS
 
 
 def starts_like_image(file: Path) -> bool:
+    """Whether a file's first bytes are those of an image, whatever its name."""
     if not file.is_file():
         return False
     head = _head(file)

@@ -24,6 +24,12 @@ _PLACE_COLUMNS = ["file", "offset", "shape", "digest"]
 
 
 class ImageSet:
+    """The images in a folder of the store, looked up by id.
+
+    `manifest` has a row for each. An image is height × width × 3 bytes in RGB, and a mask height ×
+    width.
+    """
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.manifest = pd.read_parquet(folder / "manifest.parquet")
@@ -69,6 +75,7 @@ class ImageSet:
 
 
 def pixel_digest(pixels: Pixels) -> str:
+    """A checksum of an image's shape and pixels, which finds exact duplicates."""
     return hashlib.sha256(str(pixels.shape).encode() + pixels.tobytes()).hexdigest()[:32]
 
 
@@ -120,6 +127,7 @@ def step_rows(images: ImageSet, shard: tuple[int, int]) -> list[dict[str, Any]]:
 
 
 def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows as dictionaries. Unlike `iterrows`, it keeps each column's type."""
     return [dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False)]
 
 

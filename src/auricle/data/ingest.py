@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = None) -> None:
-    """Write files.parquet, skipped.parquet and sources.json."""
+    """List who is in which file. Writes files.parquet, skipped.parquet and sources.json."""
     listing = read_layout(layout, location, pattern)
     files = table_of_files(listing, location, layout)
     out.mkdir(parents=True, exist_ok=True)
@@ -57,12 +57,14 @@ def table_of_files(listing: Listing, location: Path, layout: str) -> pd.DataFram
 
 
 def image_attributes(pixels: Pixels) -> dict[str, Any]:
+    """The manifest's columns for an image that was decoded: its size and its digest."""
     height, width = pixels.shape[:2]
     digest = pixel_digest(pixels)
     return {"problem": "", "native_width": width, "native_height": height, "digest": digest}
 
 
 def failure_attributes(error: UnreadableImage) -> dict[str, Any]:
+    """The manifest's columns for a file that could not be decoded."""
     return {"problem": str(error), "native_width": 0, "native_height": 0, "digest": ""}
 
 
@@ -76,6 +78,11 @@ def decode_shard(
     max_per_subject: int | None = None,
     shard: tuple[int, int] = (0, 1),
 ) -> ImageSet:
+    """Decode one shard of an index's files into an image set in `out`.
+
+    Images are shrunk to at most `max_side` pixels. An unreadable file gets a row with its
+    `problem`.
+    """
     files = pd.read_parquet(index / "files.parquet")
     files = shard_of(files.groupby("subject").head(max_per_subject or len(files)), shard)
     root = root_of(location)
@@ -162,6 +169,7 @@ def _duplicates(files: pd.DataFrame) -> pd.DataFrame:
 def cleaning_warnings(
     files: pd.DataFrame, dropped: pd.DataFrame, release: str | None
 ) -> Iterator[str]:
+    """Warn of images under two subjects, and of counts that differ from the published ones."""
     for copy in dropped[dropped["two_subjects"]].itertuples():
         yield (
             f"One image lies under two subjects: {copy.id} (subject {copy.subject}) is a "

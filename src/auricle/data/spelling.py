@@ -6,17 +6,18 @@ from pathlib import Path
 
 
 def side_named(text: str) -> str | None:
-    """`left` for L, Left or left_ear, and likewise `right`."""
+    """The side that a word names: `left` for L, Left or left_ear, and likewise `right`."""
     match = re.fullmatch(r"(l|left|r|right)([ _-]?ears?)?", text.strip().lower())
     return {"l": "left", "r": "right"}[match[1][0]] if match else None
 
 
 def plain(name: str) -> str:
-    """Without what a reader can't see: odd or repeated spaces, and how accents are encoded."""
+    """A name without what a reader can't see: odd or repeated spaces, and accents' encoding."""
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def folded(name: str) -> str:
+    """A name in the form for comparing it regardless of case, spacing and Unicode form."""
     return plain(name).casefold()
 
 

@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def select_subjects(manifest: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+    """The manifest's rows whose subjects fall in a part."""
     present = manifest["subject"].unique()
     listed = [
         s for part in (selection.only, *selection.without) if part for s in part.subjects or []

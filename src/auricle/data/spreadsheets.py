@@ -47,6 +47,7 @@ def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
 
 
 def has_columns(path: Path, required: Sequence[str]) -> bool:
+    """Whether a file is a table with these columns."""
     try:
         _find_header(path, _read_lines(path), required)
     except AuricleError:
@@ -55,11 +56,12 @@ def has_columns(path: Path, required: Sequence[str]) -> bool:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a CSV file in which no text can run as a spreadsheet's formula."""
     frame.map(_inert).rename(columns=_inert).to_csv(path, index=False, lineterminator="\n")
 
 
 def unguarded(text: str) -> str:
-    """As it was before `write_csv`."""
+    """A text without the guard that `write_csv` puts before a formula."""
     return text[1:] if _inert(text[1:]) == text else text
 
 

@@ -10,6 +10,7 @@ _SHOWN = 5
 
 
 def why_no_study(images: pd.DataFrame) -> str | None:
+    """Why these images allow no study at all, or None if they allow one."""
     counts = images["subject"].value_counts()
     if len(counts) == 1:
         return (
@@ -25,7 +26,7 @@ def why_no_study(images: pd.DataFrame) -> str | None:
 
 
 def subject_warnings(images: pd.DataFrame) -> Iterator[str]:
-    """On subjects that take only a limited part in a study, or may be one person."""
+    """Warn of subjects that take only a limited part in a study, or may be one person."""
     counts = images["subject"].value_counts().sort_index()
     if 0 < len(single := counts.index[counts == 1]) < len(counts):
         yield (

@@ -12,12 +12,16 @@ from auricle.plan.jobs import Watched, digest
 
 
 def record_files(watched: Watched, out: Path) -> None:
+    """Note the contents of the watched files in `out`, so that a change shows later."""
     for number, (root, names) in enumerate(_groups(watched)):
         record_sources(root, names, _record(out, number), whole_folder=False)
 
 
 def files_changed(watched: Watched, out: Path) -> bool:
-    """A required file that has gone is an error, and no reason to throw its results away."""
+    """Whether the watched files differ from their record.
+
+    A required file that has gone is an error, and no reason to throw its results away.
+    """
     return out.exists() and any(
         set(names) != set(read_json(_record(out, number))["files"])
         or sources_changed(root, _record(out, number))
@@ -26,7 +30,7 @@ def files_changed(watched: Watched, out: Path) -> bool:
 
 
 def checksum(out: Path) -> str:
-    """Of the recorded files' names and contents."""
+    """A checksum of the recorded files' names and contents."""
     records = (read_json(file)["files"] for file in sorted(out.glob("sources-*.json")))
     return digest([{name: state and state[2] for name, state in each.items()} for each in records])
 

@@ -20,7 +20,10 @@ def cmc_curve(ranks: NDArray[np.integer], classes: int) -> NDArray[np.float64]:
 
 
 def identification_metrics(curve: NDArray[np.float64]) -> dict[str, float]:
-    """The area is the trapezoid over ranks 1..N, divided by N, so it is at most (N-1)/N."""
+    """Rank-1, rank-5 and the area under the CMC curve.
+
+    The area is the trapezoid over ranks 1..N, divided by N, so it is at most (N-1)/N.
+    """
     return {
         "rank1": float(curve[0]),
         "rank5": float(curve[:5][-1]),

@@ -18,8 +18,10 @@ ROWS_AT_ONCE = 128
 
 
 class Cosines:
-    """The rounding of a float32 matrix product depends on where in the matrix a vector lies,
-    which would break the ties between copies. So a set with copies is summed without rounding.
+    """The cosines between embeddings, computed a block at a time.
+
+    The rounding of a float32 matrix product depends on where in the matrix a vector lies, which
+    would break the ties between copies. So a set with copies is summed without rounding.
     """
 
     def __init__(self, unit_vectors: NDArray[np.float32]) -> None:

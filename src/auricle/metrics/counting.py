@@ -33,7 +33,10 @@ EVEN_THRESHOLDS = np.linspace(-1, 1, 20_001, dtype=np.float32)
 
 @dataclass(frozen=True)
 class Count:
-    """`roc` is only an outline of the curve, while `auc` is the area under all of it."""
+    """The outcome of counting all pairs.
+
+    `roc` is only an outline of the curve, while `auc` is the area under all of it.
+    """
 
     auc: float
     roc: Roc
@@ -42,7 +45,10 @@ class Count:
 
 
 def count_pairs(pairs: AllPairs, threads: int, keep: ArrayLike = ()) -> Count:
-    """The outline has a point at each threshold in `keep`, among others."""
+    """Count all pairs' scores into an ROC curve and its exact area.
+
+    The curve's outline has a point at each threshold in `keep`, among others.
+    """
     kept = np.asarray(keep, np.float32)
     fixed = _merged(EVEN_THRESHOLDS, kept)
     rarer = min(pairs.genuine, pairs.impostor, key=len)

@@ -13,7 +13,9 @@ from auricle.metrics.labels import Labels, encode
 
 @dataclass(frozen=True)
 class Estimate:
-    """`shifts` says how far `value` moves when each of `subjects` is left out.
+    """A metric of one run, with its jackknife over subjects.
+
+    `shifts` says how far `value` moves when each of `subjects` is left out.
 
     It holds only plain values, so `Estimate(**json)` undoes `dataclasses.asdict`.
     """

@@ -25,6 +25,8 @@ HISTOGRAM_EDGES = np.linspace(-1, 1, 201)
 
 @dataclass(frozen=True)
 class Evaluation:
+    """The metrics, thresholds and curves of one test set, which can be saved and loaded."""
+
     metrics: Metrics
     """As `score` gives them."""
     thresholds: dict[str, float | None]

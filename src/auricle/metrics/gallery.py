@@ -20,7 +20,9 @@ class Rank1(NamedTuple):
 
 
 def rank1(embeddings: ArrayLike, identities: Labels, *, seed: int | None = None) -> Rank1:
-    """The gallery holds each identity's first image, or a random one if there is a `seed`.
+    """Identify each probe by its nearest gallery image.
+
+    The gallery holds each identity's first image, or a random one if there is a `seed`.
 
     All other images are probes. One that ties with another identity is a miss.
     """

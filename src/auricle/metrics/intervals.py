@@ -16,6 +16,8 @@ TAIL = 0.025
 
 @dataclass(frozen=True)
 class Interval:
+    """A metric's mean over seeds, with its 95% confidence interval."""
+
     mean: float
     low: float
     high: float
@@ -23,6 +25,8 @@ class Interval:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The difference between two systems, with its 95% interval and two-sided p-value."""
+
     difference: float
     low: float
     high: float

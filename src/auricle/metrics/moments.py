@@ -12,7 +12,10 @@ FITS_IN_CACHE = 2**16
 
 @dataclass(frozen=True)
 class Moments:
-    """`squares` are summed about the mean, which keeps a tiny variance from cancelling."""
+    """The count, mean and spread of some scores.
+
+    `squares` are summed about the mean, which keeps a tiny variance from cancelling.
+    """
 
     count: int = 0
     mean: float = 0.0

@@ -15,6 +15,8 @@ TILE_WIDTH = 2048
 
 
 class Tile(NamedTuple):
+    """A rectangle of the score matrix."""
+
     rows: slice
     columns: slice
 
@@ -57,8 +59,10 @@ class Pairs:
 
 
 class AllPairs:
-    """With images sorted by subject and identity, the genuine partners of each follow it
-    directly, and its impostors are all the rest.
+    """The genuine and the impostor pairs of a test set.
+
+    With images sorted by subject and identity, the genuine partners of each follow it directly, and
+    its impostors are all the rest.
     """
 
     def __init__(

@@ -19,6 +19,7 @@ _thread_pools = cache(ThreadpoolController)
 
 
 def thread_count(threads: int | None) -> int:
+    """How many threads to score with: those asked for, or else the cores up to a limit."""
     if threads is None:
         return min(usable_cores(), MOST_BY_DEFAULT)
     if threads < 1:

@@ -24,7 +24,10 @@ _STAGES = 4
 
 
 class Dinov2(Network):
-    """The embedding is the class token beside the mean patch token, as in its linear evaluation."""
+    """DINOv2 as a `Network`.
+
+    The embedding is the class token beside the mean patch token, as in its linear evaluation.
+    """
 
     backbone: Any
 

@@ -43,7 +43,7 @@ def build_model(
     canvas: tuple[int, int] | None = None,
     weights: Path | None = None,
 ) -> Network:
-    """As `create_model`, for any canvas (width, height) and with weights from a local folder."""
+    """Build a model by name, for any canvas (width, height), with weights from a local folder."""
     try:
         module, class_name = _FAMILIES[family_of(name)]
     except ValueError as error:

@@ -13,6 +13,8 @@ _EMBEDDING = 512
 
 
 class IResNet(Network):
+    """An IResNet, which embeds images of 112 × 112 pixels by default."""
+
     pixel_mean = pixel_std = (0.5, 0.5, 0.5)
 
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:

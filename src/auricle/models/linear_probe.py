@@ -7,6 +7,8 @@ from auricle.models.network import Network
 
 
 class LinearProbe(Network):
+    """A linear classifier on one stage's feature map, pooled to `grid` rows of cells."""
+
     def __init__(
         self, base: Network, stage: int, grid: int, num_features: int, num_classes: int
     ) -> None:

@@ -14,7 +14,7 @@ IMAGENET_STD = (0.229, 0.224, 0.225)
 
 
 class Network(nn.Module):
-    """Gives embeddings if it has no classes, and logits otherwise."""
+    """The base of every model. It gives embeddings if it has no classes, and logits otherwise."""
 
     backbone: nn.Module  # the part that pretrained weights fill
     memory_format = torch.channels_last

@@ -14,6 +14,8 @@ _SIDE = 112
 
 
 class OwnNetwork(Network):
+    """Wraps the `torch.nn.Module` that a user's `module:name` returns as a `Network`."""
+
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
         try:
             backbone = find(name)()

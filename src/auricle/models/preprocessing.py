@@ -14,7 +14,7 @@ from auricle.models.network import Network
 
 
 class Preprocessing(Settings):
-    """Colours are on a scale of 0 to 1."""
+    """How images are placed on a network's canvas and normalised. Colours run from 0 to 1."""
 
     canvas: Size
     fit: Literal["pad", "stretch"]
@@ -42,7 +42,7 @@ class Preprocessing(Settings):
 
 
 def constant(values: Sequence[float], beside: Tensor) -> Tensor:
-    """As `new_tensor`, which on a GPU would wait for all the work before it."""
+    """Make a small tensor as `new_tensor` does, without waiting for a GPU's earlier work."""
     return torch.tensor(values, dtype=beside.dtype).to(beside.device, non_blocking=True)
 
 

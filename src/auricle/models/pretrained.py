@@ -10,6 +10,7 @@ from auricle.models.state import misfit
 
 
 def from_folder(model_class: Any, folder: Path) -> Any:
+    """Load a transformers model for inference. Weights that lack a tensor are an error."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:

@@ -6,6 +6,8 @@ from auricle.models.network import Network
 
 
 class Projected(Network):
+    """A backbone with a linear layer and batch norm that give `num_features` values."""
+
     def __init__(self, base: Network, num_features: int) -> None:
         super().__init__(base.canvas, num_features, 0)
         self.backbone: Network = base

@@ -6,6 +6,8 @@ from auricle.models.network import Network
 
 
 class Refined(Network):
+    """A network whose embedding is whitened, and first averaged with its mirror's if asked."""
+
     def __init__(self, base: Network, mirror: bool) -> None:
         super().__init__(base.canvas, base.num_features, 0)
         self.backbone: Network = base

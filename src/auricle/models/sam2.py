@@ -22,7 +22,10 @@ Encode = Callable[[Pixels], Decode]
 
 
 def load_sam2(folder: Path, architecture: str | None, device: torch.device) -> Encode:
-    """`architecture` goes with one of Meta's checkpoints. Without it, transformers loads."""
+    """Load SAM 2 from a folder of weights.
+
+    `architecture` goes with one of Meta's checkpoints. Without it, transformers loads.
+    """
     if architecture is None:
         return _through_transformers(folder, device)
     return _through_meta(weights_file(folder), architecture, device)

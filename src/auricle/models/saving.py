@@ -21,6 +21,8 @@ _HEADS: dict[str, Any] = {"probe": LinearProbe, "projection": Projected, "segmen
 
 
 class Card(Settings):
+    """What model.json holds: all that is needed to rebuild a model for its weights."""
+
     name: str
     classes: list[str]
     preprocessing: Preprocessing
@@ -32,6 +34,7 @@ class Card(Settings):
 def save_model(
     folder: Path, model: Network, name: str, classes: list[str], preprocessing: Preprocessing
 ) -> None:
+    """Write a model to `folder`, as model.safetensors and model.json."""
     inner = model.backbone if isinstance(model, Refined) else model
     card = Card(
         name=name,
@@ -48,6 +51,7 @@ def save_model(
 
 
 def load_model(folder: Path) -> tuple[Network, Card]:
+    """Rebuild the model that `save_model` wrote, on the CPU and ready for inference."""
     try:
         card = Card.model_validate(read_json(folder / "model.json"))
         tensors = load_file(folder / "model.safetensors")

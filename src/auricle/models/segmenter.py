@@ -10,6 +10,8 @@ _STAGES = 4
 
 
 class Segmenter(Network):
+    """Gives mask logits of shape batch × 1 × height × width, at its input's size."""
+
     def __init__(self, base: Network, width: int = 48) -> None:
         super().__init__(base.canvas, width, 0)
         self.backbone: Network = base

@@ -13,6 +13,7 @@ from auricle.errors import AuricleError
 
 
 def weights_file(folder: Path) -> Path:
+    """The file of tensors in a folder. A .safetensors file is preferred."""
     for suffix in ("safetensors", "pth", "pt", "bin"):
         if found := sorted(folder.glob(f"*.{suffix}")):
             return found[0]
@@ -20,6 +21,7 @@ def weights_file(folder: Path) -> Path:
 
 
 def read_tensors(folder: Path) -> dict[str, Tensor]:
+    """Read the tensors of a folder's weights file by name, onto the CPU."""
     file = weights_file(folder)
     try:
         if file.suffix == ".safetensors":
@@ -42,6 +44,7 @@ def load_all(module: nn.Module, tensors: Mapping[str, Tensor], origin: Path) -> 
 
 
 def misfit(origin: Path, detail: str) -> AuricleError:
+    """The error for weights that don't fit their model."""
     return AuricleError(
         f"The weights in {origin} don't fit the model ({detail}). Check the config's `weights`."
     )

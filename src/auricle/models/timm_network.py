@@ -15,6 +15,8 @@ from auricle.models.state import misfit, weights_file
 
 
 class TimmNetwork(Network):
+    """One of timm's models as a `Network`."""
+
     backbone: Any
     _options: dict[str, Any]
 

@@ -17,6 +17,8 @@ _STRIDE = 16
 
 
 class Vgg(Network):
+    """A VGG with batch norm, whose average pooling lets it take any canvas."""
+
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
         super().__init__(canvas or VGG_CANVAS, _HIDDEN, num_classes)
         if min(self.canvas) < _STRIDE:

@@ -22,6 +22,8 @@ _batch_norm = partial(nn.BatchNorm1d, eps=2e-5)
 
 
 class Vit(Network):
+    """A vision transformer whose patches overlap if the stride is less than the patch."""
+
     pixel_mean = pixel_std = (0.5, 0.5, 0.5)
 
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:

@@ -23,6 +23,8 @@ _SIZE_PRIOR = 0.7  # the fall in log odds for each cell that an edge lies furthe
 
 
 class YoloNetwork(Network):
+    """YOLOv10 as a `Network`, so that auricle's own loop can train it."""
+
     pixel_mean, pixel_std = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 
     def __init__(self, size: str, canvas: tuple[int, int]) -> None:

@@ -19,8 +19,11 @@ _GREY = 128
 
 
 class ZeroShotDetector:
-    """Images are shown on a grey square with sides of `square` pixels. That keeps their aspect
-    ratio, and these models find little in an image that one object fills."""
+    """Finds the boxes in an image that match text prompts.
+
+    Images are shown on a grey square with sides of `square` pixels. That keeps their aspect ratio,
+    and these models find little in an image that one object fills.
+    """
 
     def __init__(self, folder: Path, device: torch.device, square: int = 768) -> None:
         self._model = from_folder(AutoModelForZeroShotObjectDetection, folder).to(device)

@@ -57,10 +57,12 @@ class ModelCard(Settings):
 
 
 def network_place(number: int) -> str:
+    """Where a network lies within an exported folder."""
     return f"networks/{number}"
 
 
 def read_card(folder: Path) -> tuple[ModelCard, Folders]:
+    """Read and check an exported folder's card. Also gives the folders that it names."""
     file = folder / CARD
     try:
         given = read_json(file)

@@ -17,6 +17,8 @@ from auricle.training.inputs import predict
 
 
 class Ensemble:
+    """Prepares and embeds images with each network of an exported folder, and fuses the results."""
+
     def __init__(self, card: ModelCard, folders: Folders, device: torch.device) -> None:
         self._members, self._device = card.networks, device
         self._preparers = {c.condition: Preparer(c, folders, device) for c in card.chains}

@@ -28,7 +28,10 @@ _NOTES = ("job.json", "origin.json", "lessons.json")
 
 
 def export_model(results: Path, model: str, out: Path) -> ModelCard:
-    """`model` is a name from `FinishedRun.models`, or some of its parts that fit only one."""
+    """Write one of a run's models as a folder that `auricle.load` opens.
+
+    `model` is a name from `FinishedRun.models`, or some of its parts that fit only one.
+    """
     run = FinishedRun(results)
     name = _choose(model, list(run.models))
     entry = run.models[name]

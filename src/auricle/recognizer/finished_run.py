@@ -14,6 +14,8 @@ from auricle.recognizer.chain import Chain, Folders
 
 
 class FinishedRun:
+    """The config, models and fitted tools of the run in a results folder."""
+
     def __init__(self, results: Path) -> None:
         file = results / "run.json"
         try:

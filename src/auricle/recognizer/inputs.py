@@ -25,7 +25,10 @@ AT_ONCE = 32
 
 @dataclass
 class Files:
-    """Rows have a `path` within `root`. What is left out goes to `skipped`, with its `reason`."""
+    """The image files that were handed over.
+
+    Rows have a `path` within `root`. What is left out goes to `skipped`, with its `reason`.
+    """
 
     root: Path
     rows: list[dict[str, Any]]
@@ -46,7 +49,7 @@ class Files:
 
 
 def all_files(images: Path) -> Files:
-    """Of a folder, a manifest or one image, whoever is in them."""
+    """List the images of a folder, a manifest or one file, whoever is in them."""
     if not images.exists():
         raise AuricleError(f"{images} does not exist. Name a folder of images, or a manifest.")
     if images.is_dir():
@@ -62,7 +65,7 @@ def all_files(images: Path) -> Files:
 
 
 def files_of_subjects(images: Path) -> Files:
-    """In any layout that `auricle check` recognises."""
+    """List images with their subjects, in any layout that `auricle check` recognises."""
     dataset = detect_layout(images)
     location = dataset.path or images
     listing = read_layout(dataset.layout, location, dataset.pattern)
@@ -70,6 +73,7 @@ def files_of_subjects(images: Path) -> Files:
 
 
 def files_with_any_subjects(images: Path) -> Files:
+    """List the images, with their subjects if the layout tells them."""
     files = all_files(images)
     if images.is_dir():
         try:
@@ -80,6 +84,7 @@ def files_with_any_subjects(images: Path) -> Files:
 
 
 def as_pixels(image: ImageInput) -> Pixels:
+    """Turn a path or an array of bytes into RGB pixels of shape height × width × 3."""
     if isinstance(image, str | PathLike):
         try:
             return read_image(Path(image))

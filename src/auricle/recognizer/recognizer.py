@@ -29,7 +29,10 @@ def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
 
 
 class Recognizer:
-    """An image is a path, or an array of bytes in RGB."""
+    """An exported model that embeds, verifies and identifies ears.
+
+    An image is a path, or an array of bytes in RGB.
+    """
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.card, folders = read_card(folder)

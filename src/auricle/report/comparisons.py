@@ -31,8 +31,11 @@ _CONDITIONS = ["train_condition", "condition"]
 
 
 def comparisons_frame(plan: Plan) -> pd.DataFrame:
-    """Columns in which the two sides differ are empty. `p_corrected` is by Holm's method, over the
-    comparisons of one experiment and metric."""
+    """The rows of comparisons.csv: each difference with its interval and p-value.
+
+    Columns in which the two sides differ are empty. `p_corrected` is by Holm's method, over the
+    comparisons of one experiment and metric.
+    """
     rows: list[dict[str, Any]] = []
     everything = seed_groups_of(plan)
     for name, experiment in plan.config.experiments.items():

@@ -13,7 +13,7 @@ _COUNTS = ("genuine_pairs", "impostor_pairs")
 
 
 def metrics_frame(plan: Plan) -> pd.DataFrame:
-    """What is not measurable has no row."""
+    """The rows of metrics.csv: one for each result and metric that is measurable."""
     rows = [
         _key(cell) | {"metric": metric, "value": value}
         for cell in plan.cells
@@ -24,6 +24,7 @@ def metrics_frame(plan: Plan) -> pd.DataFrame:
 
 
 def breakdowns_frame(plan: Plan) -> pd.DataFrame:
+    """The rows of breakdowns.csv: each result's metrics for each group of images."""
     rows = [
         _key(cell) | row
         for cell in plan.cells

@@ -11,7 +11,7 @@ _AMIC_MARGIN = 0.05  # any wider, and hair and neck make the task easier
 
 
 def set_title(config: Config, reference: str, condition: str = "raw") -> str:
-    """Such as `EarVN1.0 test, aligned`. Synthetic data is always called that."""
+    """A set's title, such as `EarVN1.0 test, aligned`. Synthetic data is always called that."""
     dataset, part = split_reference(reference)
     settings = config.datasets[dataset]
     if ensembles_dataset(config, reference, condition) == "amic":
@@ -26,7 +26,7 @@ def set_title(config: Config, reference: str, condition: str = "raw") -> str:
 
 
 def ensembles_dataset(config: Config, reference: str, condition: str) -> str | None:
-    """Which of that paper's three datasets this is, if any."""
+    """Which of the ensembles paper's three datasets this is, if any."""
     dataset, part = split_reference(reference)
     release = None if part else config.datasets[dataset].release_id
     if condition == "raw":
@@ -37,11 +37,12 @@ def ensembles_dataset(config: Config, reference: str, condition: str) -> str | N
 
 
 def step_title(step: Restore) -> str:
-    """The inpainter that really ran."""
+    """The title of the inpainter that a step really ran."""
     return f"{step.label} behind a gate" if step.gate else step.label
 
 
 def file_name(*parts: str) -> str:
+    """Join names into one that is safe for a file and for LaTeX."""
     return re.sub(r"[^A-Za-z0-9_-]+", "-", "_".join(parts))
 
 

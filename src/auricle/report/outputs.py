@@ -29,6 +29,7 @@ def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
 
 
 def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, list[Table]]:
+    """A run's tables that have rows, under the headings of the page's sections."""
     identification, verification = (
         seed_groups_of(plan, "identification"),
         seed_groups_of(plan, "verification"),
@@ -93,6 +94,7 @@ def _compares_conditions(plan: Plan) -> bool:
 
 
 def write_tables(plan: Plan) -> None:
+    """Write the results folder's CSV files, run.json, tables/ and tables.tex from the store."""
     long = long_tables(plan)
     for name, frame in ({"metrics": frames.metrics_frame(plan)} | long).items():
         with atomic(plan.results / f"{name}.csv") as path:

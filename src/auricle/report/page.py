@@ -24,6 +24,7 @@ from auricle.report.tables.table import NOT_RUN
 
 
 def write_page(plan: Plan) -> None:
+    """Write the results folder's figures/ and report.html from the store."""
     with atomic(plan.results / "figures") as folder, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         folder.mkdir()
         figures = {

@@ -13,7 +13,7 @@ from auricle.plan.results import CELL_COLUMNS
 
 
 def describe_run(plan: Plan) -> dict[str, Any]:
-    """Jobs are named by their place in the store."""
+    """The contents of run.json. Jobs are named by their place in the store."""
     jobs = ImageJobs(plan.config)
     models = {name: jobs.tool_model(name) for name in plan.config.all_tools}
     inpainters = {name: jobs.step_model(name) for name in plan.config.conditions}

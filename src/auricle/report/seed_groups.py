@@ -22,6 +22,8 @@ GROUP_COLUMNS = tuple(column for column in CELL_COLUMNS if column != "seed")
 
 @dataclass(frozen=True)
 class SeedGroup:
+    """The results that differ only in their seed, with their means and intervals."""
+
     config: Config
     cells: list[Result]
 
@@ -85,6 +87,7 @@ class SeedGroup:
 
 
 def seed_groups_of(plan: Plan, study: str | None = None) -> list[SeedGroup]:
+    """A plan's results, or those of one kind of study, grouped over their seeds."""
     groups: dict[tuple[str, ...], list[Result]] = {}
     for cell in plan.cells:
         if study in (None, cell.study):
@@ -93,6 +96,7 @@ def seed_groups_of(plan: Plan, study: str | None = None) -> list[SeedGroup]:
 
 
 def grouped(seed_groups: Iterable[SeedGroup], *columns: str) -> list[list[SeedGroup]]:
+    """Gather the seed groups that agree in these columns."""
     groups: dict[tuple[str, ...], list[SeedGroup]] = {}
     for each in seed_groups:
         groups.setdefault(tuple(each.key[column] for column in columns), []).append(each)

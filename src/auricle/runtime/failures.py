@@ -10,12 +10,17 @@ _CAUSE = re.compile(r"^(?:\S+ \S+ (ERROR|CRITICAL)|\[own_step\]) (Error: .*)", r
 
 
 class Failure(NamedTuple):
+    """Why one job failed."""
+
     message: str
     is_mistake: bool  # the user's, and not a machine's limit or a bug
 
 
 def failures_in(logs: Iterable[Path], since: float) -> list[Failure]:
-    """`logs` are those of the unfinished jobs. One that is older than `since` is another run's."""
+    """Read why jobs failed from their logs.
+
+    `logs` are those of the unfinished jobs. One that is older than `since` is another run's.
+    """
     found = []
     for file in logs:
         if file.exists() and file.stat().st_mtime >= since:

@@ -18,8 +18,11 @@ from auricle.versions import why_no_grounding_dino, why_no_lama
 def check_inputs(
     config: Config, datasets: Iterable[str], weights: Iterable[Job], jobs: Iterable[Job] = ()
 ) -> None:
-    """One error lists each dataset and weight file that is neither here nor to be had, and each
-    library or version that `jobs` need and this environment lacks."""
+    """Check that all that a plan needs can be had.
+
+    One error lists each dataset and weight file that is neither here nor to be had, and each
+    library or version that `jobs` need and this environment lacks.
+    """
     jobs = list(jobs)
     missing = [
         *_missing_datasets(config, datasets),
@@ -33,6 +36,7 @@ def check_inputs(
 
 
 def require_results_apart(config: Config, datasets: Iterable[str]) -> None:
+    """Refuse a results folder that lies inside a dataset's folder."""
     for dataset in datasets:
         is_walked = config.datasets[dataset].layout not in ("manifest", "synthetic")
         if is_walked and RESULTS.resolve().is_relative_to(config.location(dataset).resolve()):

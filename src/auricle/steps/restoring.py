@@ -23,7 +23,7 @@ def restoring(step: Restore, inpainter: Inpainter) -> Apply:
 def restore(
     inpainter: Inpainter, gate: Gate | None, pixels: Pixels, annotation: Annotation
 ) -> Outcome:
-    """A restoring step. An unoccluded image is no failure, so its status is `ok` too."""
+    """Inpaint one image if its mask passes the gate. An unoccluded image's status is `ok` too."""
     attributes, mask = annotation
     assert mask is not None
     outcome = decide(gate, hole := resized(mask > 0, pixels.shape), attributes["confidence"])

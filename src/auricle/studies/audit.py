@@ -12,6 +12,8 @@ _AWE_SUBJECTS_IN_UERC = 100
 
 @dataclass(frozen=True)
 class AuditedSet:
+    """A set of images whose subjects are compared with another's, to find leaks."""
+
     name: str  # such as earvn:test
     origin: str  # the published dataset's id, or else the dataset's own
     manifest: pd.DataFrame
@@ -23,7 +25,10 @@ class AuditedSet:
 
 
 def require_unseen(tested: AuditedSet, seen: Sequence[AuditedSet]) -> None:
-    """`seen` is all that a model, a tool or a threshold was fitted on."""
+    """Raise an error if a test set shares people or images with what was seen before.
+
+    `seen` is all that a model, a tool or a threshold was fitted on.
+    """
     people = set(map(tested.person, tested.manifest["subject"].unique()))
     for fitted in seen:
         leak = f"{tested.name} is held out, but something is fitted on {fitted.name}"

@@ -19,7 +19,10 @@ Measure = Callable[[NDArray[np.intp]], Mapping[str, float | None]]
 def write_breakdowns(
     manifest: pd.DataFrame, attributes: Sequence[str], measure: Measure, out: Path
 ) -> None:
-    """An attribute that this dataset lacks gets a row with no value, which the report shows."""
+    """Write breakdowns.parquet, with the metrics of each group of each attribute.
+
+    An attribute that this dataset lacks gets a row with no value, which the report shows.
+    """
     rows: list[tuple[str, str, int, str, float | None]] = []
     for attribute in attributes:
         if (groups := _groups(manifest, attribute)) is None:

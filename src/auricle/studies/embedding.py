@@ -87,4 +87,5 @@ def fit_embedder(
 def embed(
     fitted: Path, images: ImageSet, ids: list[str], device: torch.device
 ) -> NDArray[np.float32]:
+    """Embed images with the model saved in `fitted`. The shape is ids × embedding width."""
     return load_predictor(fitted, device)([images[image_id] for image_id in ids]).numpy()

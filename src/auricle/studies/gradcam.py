@@ -86,6 +86,7 @@ class _ProbeCam(HiResCAM):
 
 
 def peripheral_share(heat: NDArray[np.float32]) -> float:
+    """The share of a heat map's total that lies in the image's margin."""
     rows, columns = (round(side * _MARGIN) for side in heat.shape)
     total = heat.sum()
     return float(1 - heat[rows:-rows, columns:-columns].sum() / total) if total else 0.0

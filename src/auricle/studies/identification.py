@@ -36,7 +36,10 @@ def fit_identifier(
     checkpoint: Checkpoint | None = None,
     cache: Path | None = None,
 ) -> Posteriors:
-    """Writes the model, posteriors.npz, and curve.csv or, for a probe, trials.csv."""
+    """Fit a classifier on a split's training images, and classify its test images.
+
+    Writes the model, posteriors.npz, and curve.csv or, for a linear probe, trials.csv.
+    """
     if recipe.pretrained != (weights is not None) and not is_own(model):
         raise ValueError("Pass `weights` for every strategy but `scratch`.")
     out.mkdir(parents=True, exist_ok=True)
@@ -85,7 +88,7 @@ def fit_identifier(
 
 
 def classify_embeddings(embeddings: pd.DataFrame, split: pd.DataFrame, out: Path) -> Posteriors:
-    """The probe's ridge classifier on embeddings from elsewhere, which are indexed by id."""
+    """Fit the linear probe's classifier on embeddings from elsewhere, which are indexed by id."""
     classes, numbers = np.unique(split["subject"].to_numpy(str), return_inverse=True)
     tested = (split["role"] == "test").to_numpy()
     vectors = embeddings.loc[split["id"]].to_numpy()

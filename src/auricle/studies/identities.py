@@ -28,6 +28,7 @@ def read_members(
 
 
 def identities(members: pd.DataFrame, protocol: str) -> pd.Series:
+    """Each image's identity: its subject, or under the protocol `ear` its subject and side."""
     if protocol == "subject":
         return members["subject"]
     sides = members.reindex(columns=["side"])["side"]

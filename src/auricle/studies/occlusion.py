@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 def keep_unoccluded(
     images: ImageSet, annotations: ImageSet, finder: ToolSettings, out: Path
 ) -> ImageSet:
+    """Write the image set of those images in which a tool is sure that there is no accessory."""
     chosen = images.manifest[
         images.manifest["id"].isin(unoccluded_ids(images, annotations, finder))
     ]
@@ -36,7 +37,10 @@ def keep_unoccluded(
 
 
 def grade_masks(masks: ImageSet, truth: ImageSet) -> dict[str, float | None]:
-    """The IoU counts the images that have an accessory, whether it was found or not."""
+    """Score found accessory masks against the true ones.
+
+    The IoU counts the images that have an accessory, whether it was found or not.
+    """
     pairs = ((masks[each] > 0, truth[each] > 0) for each in masks.ids)
     table = pd.DataFrame(
         [(true.any(), ours.any(), (ours & true).any(), iou(ours, true)) for ours, true in pairs],

@@ -17,6 +17,8 @@ from auricle.studies.scores import write_scores
 
 @dataclass(frozen=True)
 class Posteriors:
+    """A classifier's probabilities for each test image, kept as posteriors.npz."""
+
     ids: NDArray[np.str_]
     classes: NDArray[np.str_]
     truth: NDArray[np.intp]  # indices into `classes`

@@ -23,6 +23,7 @@ def refine(
     whitening: float,
     device: torch.device,
 ) -> None:
+    """Fit centring and whitening on a sample of training images, and save the model in `out`."""
     base, card = load_model(fitted)
     model = Refined(base, mirror).on(device).eval()
     images = [sample[image_id] for image_id in sample.ids]

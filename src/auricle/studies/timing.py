@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def measure_models(timing: Timing, device: torch.device) -> pd.DataFrame:
+    """Measure each model's size and training speed, with a row for each model."""
     return pd.DataFrame([_measure(name, timing, device) for name in timing.models])
 
 

@@ -25,7 +25,10 @@ def write_verification(
     calibration: Evaluation | None = None,
     threads: int | None = None,
 ) -> None:
-    """`calibration` is the validation subjects' evaluation, whose thresholds are tried here."""
+    """Score all pairs of a test set, and write its metrics, curves and breakdowns to `out`.
+
+    `calibration` is the validation subjects' evaluation, whose thresholds are tried here.
+    """
     subjects, labels = members["subject"].to_numpy(), identities(members, protocol).to_numpy()
     thresholds = calibration.thresholds if calibration else None
     evaluation = evaluate(embeddings, subjects, labels, thresholds=thresholds, threads=threads)

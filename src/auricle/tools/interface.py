@@ -32,16 +32,19 @@ Annotator = Callable[[Sequence[Row], Sequence[Pixels]], list[Annotation]]
 
 
 def mask_annotation(mask: Mask, confidence: float) -> Annotation:
+    """The annotation for an ear mask, with a status that says whether it is plausible."""
     return Annotation(
         {"status": mask_status(mask), "confidence": confidence}, mask.astype(np.uint8)
     )
 
 
 def singly(annotate: Callable[[Row, Pixels], Annotation]) -> Annotator:
+    """Make an annotator of batches from a function of one image's row and pixels."""
     return lambda rows, images: list(map(annotate, rows, images))
 
 
 def annotations_by_id(annotations: ImageSet) -> Callable[[str], Annotation]:
+    """A function that looks up an image's stored annotation by its id."""
     attributes = {row["id"]: row for row in rows_of(annotations.manifest)}
     return lambda image_id: Annotation(attributes[image_id], annotations.pixels_or_none(image_id))
 
@@ -55,6 +58,7 @@ def recalled(annotations: ImageSet) -> Annotator:
 def annotate_shard(
     annotator: Annotator, images: ImageSet, out: Path, shard: tuple[int, int] = (0, 1)
 ) -> ImageSet:
+    """Annotate one shard of an image set, and write the attributes and masks as a set in `out`."""
     rows = rows_of(shard_of(images.manifest, shard))
 
     def annotated() -> Iterator[tuple[Row, Pixels | None]]:

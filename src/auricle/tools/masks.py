@@ -36,6 +36,7 @@ def solidity(mask: Mask) -> float:
 
 
 def iou(first: Mask, second: Mask) -> float:
+    """The intersection over union of two masks. It is 1 if both are empty."""
     union = np.count_nonzero(first | second)
     return float(np.count_nonzero(first & second) / union) if union else 1.0
 
@@ -62,17 +63,22 @@ def mask_from_logits(logits: NDArray[np.float32], shape: tuple[int, ...]) -> Mas
 
 
 def working_shape(shape: tuple[int, ...], longer_side: int) -> tuple[int, int]:
+    """The height and width of an image once its longer side is scaled to `longer_side`."""
     scale = longer_side / max(shape[:2])
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
 def grown(mask: Mask, pixels: int) -> Mask:
+    """A mask dilated by a disc with this radius in pixels."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * pixels + 1,) * 2)
     return cv2.dilate(mask.astype(np.uint8), disc) > 0
 
 
 def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:
-    """A pixel that is a quarter covered counts, so that thin wires survive shrinking."""
+    """Resize a mask.
+
+    A pixel that is a quarter covered counts, so that thin wires survive shrinking.
+    """
     if mask.size <= shape[0] * shape[1]:
         return (
             cv2.resize(mask.astype(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)

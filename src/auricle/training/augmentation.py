@@ -19,6 +19,7 @@ _NOISE_MEAN, _NOISE_STD = 0.5, 0.5
 
 
 def augment(images: Tensor, settings: Augmentation, fill: Sequence[float]) -> Tensor:
+    """Warp and recolour a batch at random. It is batch × 3 × height × width, from 0 to 1."""
     return recolor(warp(images, draw_warps(images, settings), fill), settings)
 
 
@@ -51,7 +52,7 @@ def draw_warps(images: Tensor, settings: Augmentation) -> Tensor:
 
 @single_precision()
 def warp(images: Tensor, warps: Tensor, fill: Sequence[float] | None) -> Tensor:
-    """With no `fill`, the image's edge is drawn out."""
+    """Apply an affine matrix to each image. With no `fill`, the image's edge is drawn out."""
     height, width = images.shape[2:]
     half = constant([width / 2, height / 2, 1], images)
     grid = F.affine_grid(warps * half / half[:2, None], list(images.shape), align_corners=False)
@@ -93,6 +94,7 @@ def recolor(images: Tensor, settings: Augmentation) -> Tensor:
 
 
 def blur(images: Tensor, radius: int) -> Tensor:
+    """Blur a batch with a Gaussian that reaches `radius` pixels."""
     offsets = torch.arange(-radius, radius + 1, device=images.device)
     kernel = (-0.5 * (offsets / (radius / 2)) ** 2).softmax(0).expand(3, 1, 1, -1)
     padded = F.pad(images, [radius] * 4, mode="replicate")
@@ -100,14 +102,17 @@ def blur(images: Tensor, radius: int) -> Tensor:
 
 
 def adjust_brightness(images: Tensor, factors: Tensor) -> Tensor:
+    """Scale each image's brightness by its factor."""
     return _blend(images.new_zeros(()), images, factors)
 
 
 def adjust_contrast(images: Tensor, factors: Tensor) -> Tensor:
+    """Scale each image's contrast about its mean grey by its factor."""
     return _blend(_grey(images).mean((2, 3), keepdim=True), images, factors)
 
 
 def adjust_saturation(images: Tensor, factors: Tensor) -> Tensor:
+    """Scale each image's saturation by its factor."""
     return _blend(_grey(images), images, factors)
 
 

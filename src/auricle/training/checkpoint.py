@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """The file in which a training saves its state every so often, to resume from."""
+
     path: Path
     identity: str  # a file saved under another identity is never resumed
     every_seconds: float = 300.0

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 
 def pays_to_compile(device: torch.device, steps: int) -> bool:
+    """Whether a training is long enough on this device to earn back its compiling."""
     return device.type == "cuda" and steps >= FEWEST_STEPS
 
 

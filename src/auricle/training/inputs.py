@@ -17,6 +17,7 @@ INFERENCE_BATCH = 32
 
 
 def fit_preprocessing(recipe: Recipe, model: Network, training: Sequence[Pixels]) -> Preprocessing:
+    """Work out a model's pre-processing from its recipe and its training images."""
     mean, std = pixel_statistics(training)
     fill = mean if recipe.fill == "mean" else tuple(level / 255 for level in recipe.fill)
     if recipe.normalize == "model":
@@ -30,6 +31,7 @@ def as_input(
     device: torch.device,
     augmentation: Augmentation | None = None,
 ) -> Tensor:
+    """Turn canvases of bytes into a normalised batch on the device, augmented if asked."""
     images = canvases.to(device, non_blocking=True) / 255
     if augmentation:
         images = augment(images, augmentation, preprocessing.fill)
@@ -39,6 +41,7 @@ def as_input(
 def input_batches(
     images: Sequence[Pixels], preprocessing: Preprocessing, device: torch.device
 ) -> Iterator[Tensor]:
+    """Yield images of any size as a network's inputs, each batch × 3 × height × width."""
     for start in range(0, len(images), INFERENCE_BATCH):
         canvases = preprocessing.place(images[start : start + INFERENCE_BATCH])
         yield as_input(canvases, preprocessing, device)
@@ -51,6 +54,7 @@ def predict(
     preprocessing: Preprocessing,
     device: torch.device,
 ) -> Tensor:
+    """Apply a network's method to images in batches. The result has a row each, on the CPU."""
     batches = input_batches(images, preprocessing, device)
     return torch.cat([function(batch).cpu() for batch in batches])
 

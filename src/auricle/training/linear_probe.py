@@ -25,6 +25,8 @@ _MAX_ROWS = 20_000  # the fit holds rows × rows numbers
 
 
 class Ridge(NamedTuple):
+    """A fitted ridge classifier, the features that it reads, and all that were tried."""
+
     stage: int
     grid: int
     weight: Tensor
@@ -56,7 +58,10 @@ def fit_ridge(
     views: int,
     penalties: Sequence[float],
 ) -> Ridge:
-    """`candidates` are features by stage and grid, with `views` rows for each label."""
+    """Fit the ridge classifier with the lowest held-out log-loss.
+
+    `candidates` are features by stage and grid, with `views` rows for each label.
+    """
     _require_few(len(labels) * views)
     targets = F.one_hot(labels).repeat_interleave(views, dim=0)
     trials: list[dict[str, float]] = []

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
-    """That of the matrix products and convolutions in training."""
+    """The number format of the matrix products and convolutions in training."""
     if not mixed_precision:
         return torch.float32
     if device.type == "cuda":
@@ -27,7 +27,7 @@ def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
 
 @contextmanager
 def computing_in(kind: torch.dtype, device: torch.device) -> Iterator[None]:
-    """For the forward pass."""
+    """The context in which a forward pass computes in this number format."""
     if kind == torch.bfloat16:
         _keep_layer_norm_in_single_precision()
     with attention_for(kind), torch.autocast(device.type, kind, enabled=kind != torch.float32):
@@ -36,7 +36,10 @@ def computing_in(kind: torch.dtype, device: torch.device) -> Iterator[None]:
 
 @contextmanager
 def attention_for(kind: torch.dtype) -> Iterator[None]:
-    """On a CPU in bfloat16, the fused attention's backward pass would double a ViT's step."""
+    """The context that picks the attention kernel for training.
+
+    On a CPU in bfloat16, the fused attention's backward pass would double a ViT's step.
+    """
     with ExitStack() as stack:
         if kind == torch.bfloat16:
             stack.enter_context(sdpa_kernel(SDPBackend.MATH))
@@ -48,7 +51,7 @@ def attention_for(kind: torch.dtype) -> Iterator[None]:
 
 @contextmanager
 def single_precision() -> Iterator[None]:
-    """For work within a training step that 16 bits would blur, such as places in an image."""
+    """A context for work in a training step that 16 bits would blur, such as coordinates."""
     with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
         yield
 

@@ -9,7 +9,10 @@ from torch import Tensor
 
 
 class DualRidge:
-    """Rows come in consecutive groups of `group_size`. The intercept is not penalised."""
+    """Ridge regression that can leave out each group of rows exactly.
+
+    Rows come in consecutive groups of `group_size`. The intercept is not penalised.
+    """
 
     def __init__(self, features: Tensor, targets: Tensor, group_size: int) -> None:
         self._mean = features.mean(0)

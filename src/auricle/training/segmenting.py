@@ -30,7 +30,7 @@ def fit_segmenter(
     weights: Path | None,
     checkpoint: Checkpoint | None,
 ) -> None:
-    """Writes the model and curve.csv."""
+    """Train a segmenter on images with their masks. Writes the model and curve.csv."""
     torch.manual_seed(tool.seed)
     model = Segmenter(build_model(tool.model, 0, tool.canvas, weights)).on(device)
     preprocessing = stretched_for(model)

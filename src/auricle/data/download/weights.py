@@ -42,7 +42,7 @@ def fetch_weights(source: str, out: Path) -> None:
 
 
 def why_unavailable(source: str) -> str | None:
-    """None if the weights are at hand or can be fetched."""
+    """Why a source's weights can't be had, or None if they are at hand or can be fetched."""
     if _is_address(source):
         return why_unreachable(source)
     if not source.startswith(HUB_PREFIX):
@@ -63,6 +63,7 @@ def why_unavailable(source: str) -> str | None:
 
 
 def remedy(source: str) -> str:
+    """What a user can do about weights that can't be had from this source."""
     if _is_address(source):
         return (
             "Download the file elsewhere, and give its path as `weights` in place of the address."

@@ -33,7 +33,7 @@ def walk(root: Path) -> list[Path]:
 
 
 def list_files(root: Path) -> list[Path]:
-    """Those that a layout looks at: images by any name, raw files and AWE's annotations."""
+    """The files that a layout looks at: images by any name, raw files and AWE's annotations."""
     files = [
         path
         for path in walk(root)
@@ -53,6 +53,7 @@ def images_among(files: Iterable[Path]) -> list[Path]:
 
 
 def list_images(root: Path) -> list[Path]:
+    """The image files below a folder, relative to it."""
     return images_among(list_files(root))
 
 

@@ -32,12 +32,15 @@ _AWE_ATTRIBUTES = {
 
 @dataclass
 class Listing:
+    """What a reader found in a dataset: its images, and the files that it skipped."""
+
     images: list[Attributes] = field(default_factory=list)  # id, path, subject, ...
     skipped: list[dict[str, str]] = field(default_factory=list)  # path, reason
     sources: list[str] = field(default_factory=list)  # every file that the above rest on
 
 
 def read_layout(layout: str, location: Path, pattern: str | None = None) -> Listing:
+    """List the images of the dataset at `location`, each with its subject."""
     if not location.exists():
         raise AuricleError(f"{location} does not exist. Check `data_dir` and the dataset's `path`.")
     if layout in ("manifest", "synthetic"):
@@ -68,6 +71,7 @@ def read_layout(layout: str, location: Path, pattern: str | None = None) -> List
 
 
 def describe_ami(path: Path) -> Attributes | None:
+    """The subject, side and view in an AMI file's name, or None for another name."""
     match = re.fullmatch(r"(\d{3})_(front|back|up|down|left|right|zoom)_ear", path.stem.lower())
     if not match:
         return None
@@ -132,6 +136,7 @@ def _pattern(pattern: str) -> Describe:
 
 
 def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> Listing:
+    """List the images that a manifest names. Its other columns become their attributes."""
     if not file.is_file():
         raise AuricleError(f"{file} does not exist. Set the dataset's `path` to its manifest.")
     listing = Listing(sources=[file.name])

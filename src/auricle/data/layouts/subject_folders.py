@@ -13,7 +13,10 @@ _SPLITS = {
 
 
 def subject_folders(images: list[Path]) -> Callable[[Path], dict[str, str] | None]:
-    """Sides may lie inside the subjects' folders or above them, and splits above them."""
+    """A function that gives an image's subject and side from the folders that it lies in.
+
+    Sides may lie inside the subjects' folders or above them, and splits above them.
+    """
     levels = _levels(images)
     depth = subject_depth(images)
 

@@ -21,6 +21,8 @@ TO_LAMP = (-0.35, -0.5, 0.79)
 
 @dataclass(frozen=True)
 class Material:
+    """The colour and shine of an accessory's surface."""
+
     colour: tuple[int, int, int]
     mirror: float  # 0 is matt, 1 is polished metal
 
@@ -38,6 +40,8 @@ MESH = Material((90, 90, 96), 0.0)
 
 @dataclass(frozen=True)
 class Beads:
+    """A row of spheres of one material. Every accessory is drawn from such rows."""
+
     centres: Points
     radii: ArrayLike  # spread evenly along the centres
     material: Material
@@ -74,7 +78,7 @@ def draw_beads(
     ear_length: float,
     angle: float = 0.0,
 ) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """As `draw_accessory`, for any design."""
+    """Draw any design of beads. Returns the new image and its mask, as `draw_accessory` does."""
     parts = [
         Beads(
             centres=part.centres @ rotation(angle).T * ear_length + position,

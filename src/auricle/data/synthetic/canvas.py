@@ -20,7 +20,10 @@ SUBPIXEL_BITS = 4
 
 @dataclass(frozen=True)
 class Canvas:
-    """A point of the ear frame lands on the pixel `matrix @ point + origin`."""
+    """A pixel grid with an ear placed on it.
+
+    A point of the ear frame lands on the pixel `matrix @ point + origin`.
+    """
 
     width: int
     height: int

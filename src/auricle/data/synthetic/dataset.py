@@ -12,6 +12,7 @@ from auricle.data.synthetic.render import render_ear
 
 
 def write_dataset(settings: Synthesis, folder: Path) -> None:
+    """Draw a synthetic dataset, and write its images, masks and manifest.csv to `folder`."""
     shots = list(product(range(1, settings.subjects + 1), range(settings.pictures)))
     rows = []
     for subject, shot in tqdm(shots, "Drawing", disable=None):

@@ -34,12 +34,14 @@ LOCK_RATE = 0.25
 
 
 def choose_hair_colour(person: np.random.Generator) -> Colour:
+    """Draw a person's hair colour, as RGB from 0 to 1."""
     return (person.choice(HAIR_COLOURS) / 255 * person.uniform(0.85, 1.15)).astype(np.float32)
 
 
 def paint_hair(
     image: Field, relief: Relief, colour: Colour, canvas: Canvas, rng: np.random.Generator
 ) -> Field:
+    """Paint strands of hair onto the image of a head."""
     clearance, length = rng.uniform(-0.05, 0.13), rng.uniform(0.08, 0.3)
     sweep, waviness = rng.uniform(0.3, 1.2), rng.uniform(0.1, 0.5)
 

@@ -15,6 +15,8 @@ HEAD_CURVATURE = 0.12
 
 @dataclass(frozen=True)
 class Relief:
+    """The surface of an ear on a head. Each field has one value for each pixel."""
+
     height: Field  # towards the camera, in ear lengths
     ear: Field  # the share of each pixel that the auricle covers
     detached: Field  # 0 where the ear merges into the cheek, 1 where it stands free
@@ -22,6 +24,7 @@ class Relief:
 
 
 def sculpt(shape: EarShape, canvas: Canvas) -> Relief:
+    """Turn an ear's curves into its surface on a canvas."""
     x, y = canvas.coordinates
     inside = canvas.depth_inside(shape.outline)
     ear = smoothstep(inside, -1 / canvas.scale, 1 / canvas.scale)

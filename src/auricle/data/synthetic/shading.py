@@ -21,12 +21,15 @@ SHADOW_STEPS = (0.015, 0.035, 0.06, 0.1)
 
 @dataclass(frozen=True)
 class Light:
+    """The lighting of one shot: a lamp, and ambient light."""
+
     direction: NDArray[np.floating]  # unit vector to the lamp: right, down and out of the image
     ambient: float  # the share that comes from all around
     colour: Colour  # exposure included
 
 
 def choose_light(rng: np.random.Generator) -> Light:
+    """Draw the lighting of one shot."""
     direction = np.array([rng.uniform(-0.8, 0.5), rng.uniform(-0.8, 0.1), 1])
     warmth = rng.uniform(-0.06, 0.06)
     return Light(
@@ -37,6 +40,7 @@ def choose_light(rng: np.random.Generator) -> Light:
 
 
 def choose_skin_tone(person: np.random.Generator, shot: np.random.Generator) -> Colour:
+    """Draw a person's skin colour, which varies a little from shot to shot."""
     ramp = np.column_stack([stretch(channel, 100) for channel in SKIN_TONES.T / 255])
     tone = person.choice(ramp) * person.normal(1, 0.01, 3)
     return (tone * shot.normal(1, 0.025) * shot.normal(1, 0.008, 3)).astype(np.float32)
@@ -45,7 +49,7 @@ def choose_skin_tone(person: np.random.Generator, shot: np.random.Generator) -> 
 def paint_skin(
     relief: Relief, tone: Colour, light: Light, canvas: Canvas, rng: np.random.Generator
 ) -> Field:
-    """The unoccluded head and ear, under the light's direction but not yet its colour."""
+    """Paint the skin of the head and ear, under the light's direction but not yet its colour."""
     blotches, pores = canvas.noise(rng, 9), canvas.noise(rng, 110)
     flush = relief.ear * (0.25 + 0.5 * relief.detached) + 0.08 * blotches
     albedo = mix(tone, tone * FLUSH, flush)

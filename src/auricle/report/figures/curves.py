@@ -17,6 +17,7 @@ _RANKS_SHOWN = 20
 
 
 def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
+    """A chart of CMC curves for each dataset and condition, with the range over seeds shaded."""
     for alike in grouped(seed_groups, "dataset", "condition"):
         by_recipe = grouped(alike, "experiment", "recipe")
         figure, plots = panels(len(by_recipe), alike[0].title)
@@ -39,7 +40,7 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
 
 
 def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]:
-    """One chart for each training set and recipe, with a colour for each model."""
+    """A chart of learning curves for each training set and recipe, with a colour a model."""
     alone = [each for each in seed_groups if len(each.first.members) == 1]
     for group in grouped(alone, "experiment", "train_dataset", "train_condition", "recipe"):
         cell = group[0].first

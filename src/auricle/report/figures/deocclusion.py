@@ -38,6 +38,7 @@ _HEADINGS = [
 
 
 def restoration_strips(plan: Plan) -> Iterator[Chart]:
+    """A sheet of images before and after inpainting, for each restoring step."""
     for job in plan.of_type(StepJob, "join"):
         if isinstance(step := job.step, Restore) and not job.reference:
             title = f"{stage_title(plan, job)}, by {step_title(step)}"

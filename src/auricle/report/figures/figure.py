@@ -29,6 +29,8 @@ STYLE = {
 
 @dataclass(frozen=True)
 class Chart:
+    """A figure with its caption. It is written as a PDF and a PNG."""
+
     name: str  # of its files
     caption: str
     figure: Figure

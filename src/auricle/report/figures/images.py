@@ -30,6 +30,7 @@ _KINDS = {"right": "Right", "wrong": "Wrong", "peripheral": "Right, from the per
 
 
 def gradcam_charts(plan: Plan) -> Iterator[Chart]:
+    """A sheet of Grad-CAM heat maps for each model that `gradcam` names."""
     for job in plan.of_type(GradCamJob):
         dataset, condition, member = job.dataset, job.condition, job.member
         title = f"{set_title(plan.config, dataset, condition)}: {model_title(member.model)}"
@@ -58,6 +59,7 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
 
 
 def contact_sheets(plan: Plan) -> Iterator[Chart]:
+    """A sheet of sample images for each dataset, tool and step."""
     for job in plan.stage("clean"):
         images, title = ImageSet(job.path), set_title(plan.config, job.name)
         figure, (plots,) = sheet(title, ["At random"])

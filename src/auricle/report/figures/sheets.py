@@ -17,6 +17,7 @@ GREEN, RED = "#39ff14", "#ff2020"
 
 
 def sheet(title: str, headings: Sequence[str]) -> tuple[Figure, list[list[Axes]]]:
+    """An empty figure with a row of plots for each heading."""
     figure = Figure((11.5, 1.55 * len(headings) + 0.35), layout="constrained")
     figure.suptitle(title, fontweight="bold")
     grid = figure.subplots(len(headings), PER_ROW, squeeze=False)
@@ -28,25 +29,30 @@ def sheet(title: str, headings: Sequence[str]) -> tuple[Figure, list[list[Axes]]
 
 
 def show(plot: Axes, pixels: NDArray[Any], caption: str) -> None:
+    """Draw an image with a caption of at most two lines."""
     plot.imshow(pixels)
     lines = textwrap.wrap(caption, _CAPTION_WIDTH, max_lines=2, placeholder="…")
     plot.set_title("\n".join(lines), fontsize=7.5, pad=2)
 
 
 def say_none(plot: Axes) -> None:
+    """Mark a plot that has no image to show."""
     plot.text(0.5, 0.5, "none", ha="center", transform=plot.transAxes)
 
 
 def draw_outline(plot: Axes, mask: NDArray[np.uint8] | None) -> None:
+    """Draw a mask's edge over an image."""
     if mask is not None and mask.any() and not mask.all() and min(mask.shape) > 1:
         plot.contour(mask, [0.5], colors=GREEN, linewidths=0.8, linestyles="-")
 
 
 def draw_box(plot: Axes, edges: Sequence[float], colour: str) -> None:
+    """Draw a box over an image. Its edges are left, top, right and bottom, in pixels."""
     left, top, right, bottom = edges
     corner = left - 0.5, top - 0.5  # a pixel's centre lies on whole numbers
     plot.add_patch(Rectangle(corner, right - left, bottom - top, fill=False, color=colour))
 
 
 def at_random(table: pd.DataFrame) -> pd.DataFrame:
+    """As many of a table's rows as fill one row of a sheet. The choice is always the same."""
     return table.sample(min(PER_ROW, len(table)), random_state=0)

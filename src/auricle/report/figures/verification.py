@@ -19,7 +19,7 @@ _DET_TICKS = np.array([0.1, 1, 5, 20, 50, 80, 95])  # per cent
 
 
 def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
-    """The first seed's curves and histograms."""
+    """Charts of the first seed's ROC and DET curves and score histograms."""
     columns = ("experiment", "dataset", "train_condition", "condition", "protocol")
     for group in grouped(seed_groups, *columns):
         cell = group[0].first
@@ -45,6 +45,7 @@ def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
 
 
 def overlap_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
+    """Figures 4 to 6 of the overlap paper, from our AUCs and from the published ones."""
     printed = published("overlap_table2").replace({"dataset": overlap.DATASETS})
     runs = overlap.aucs_by_run(seed_groups)
     for source, aucs in (runs | {"published": printed}).items() if runs else ():

@@ -24,6 +24,7 @@ _PUBLISHED_MASKER = "Grounding DINO and yolo"
 
 
 def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
+    """The paper's Table I: AUCs with and without inpainting, ours beside the published ones."""
     printed = {
         (row["model"], row["input"], row["dataset"]): row for row in rows_of(published_cells())
     }
@@ -74,6 +75,7 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
 
 
 def gains_table(config: Config, seed_groups: list[SeedGroup]) -> Table:
+    """How often and by how much inpainting beats the baseline, for us and as published."""
     sources = {}
     for run, baseline in _runs(config, seed_groups):
         cells = pd.DataFrame(
@@ -173,7 +175,7 @@ def _masker(config: Config, step: Restore) -> str:
 
 
 def colour(auc: float, baseline: float) -> str | None:
-    """Green above the baseline, and orange at most 3% of it below."""
+    """A figure's colour in Table I: green above the baseline, orange at most 3% below it."""
     if auc > baseline:
         return "green"
     return "orange" if auc >= baseline * (1 - _CLOSE) else None

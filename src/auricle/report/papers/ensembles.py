@@ -26,7 +26,10 @@ PaperRow = tuple[str, str, str]  # dataset, strategy, model
 
 
 def table2(seed_groups: list[SeedGroup]) -> Table:
-    """Datasets that we ran come first. Each has our rows, then the paper's others."""
+    """The paper's Table 2: identification rates, ours beside the published ones.
+
+    Datasets that we ran come first. Each has our rows, then the paper's others.
+    """
     printed = {
         (row["dataset"], row["strategy"], row["model"]): row
         for row in rows_of(published("ensembles_table2"))
@@ -73,12 +76,14 @@ def paper_row(seed_group: SeedGroup) -> PaperRow | None:
 
 
 def best_published_rank1(seed_group: SeedGroup) -> float | None:
+    """The paper's best rank-1 on the same dataset in per cent, or None if it has none."""
     table = published("ensembles_table2")
     dataset = _paper_dataset(seed_group)
     return float(table["rank1"][table["dataset"] == dataset].max()) if dataset else None
 
 
 def table5(plan: Plan) -> Table:
+    """The paper's Table 5: each model's size and training speed, ours beside the published."""
     printed = {row["model"]: row for row in rows_of(published("ensembles_table5"))}
     rows, measured = [], set()
     notes = [

@@ -35,6 +35,7 @@ _MOST_GROUPS_LISTED = 4
 
 
 def table1(plan: Plan) -> Table:
+    """The paper's Table I: the size and make-up of each dataset that was used."""
     rows = []
     for job in plan.of_type(PartJob, "members"):
         manifest = pd.read_parquet(job.path / "manifest.parquet")
@@ -62,6 +63,7 @@ def table1(plan: Plan) -> Table:
 
 
 def table2(seed_groups: list[SeedGroup]) -> Table:
+    """The paper's Table II: each ViT's AUC on each test set, ours beside the published one."""
     printed = {
         (f"vit_{row['size'].lower()}_p{row['patch']}_s{row['stride']}", row["dataset"]): row
         for row in rows_of(published("overlap_table2"))
@@ -129,6 +131,7 @@ def classes_table(seed_groups: list[SeedGroup]) -> Table:
 
 
 def overlap_table(seed_groups: list[SeedGroup]) -> Table:
+    """How often and by how much overlapping patches win, for us and as published."""
     sources = aucs_by_run(seed_groups)
     rows = []
     for source, aucs in (sources | {"published": published("overlap_table2")}).items():
@@ -190,6 +193,7 @@ def _alignment(seed_group: SeedGroup) -> str:
 
 
 def data_departures(seed_group: SeedGroup) -> list[str]:
+    """How a result's training and test data differ from the paper's, in a few words each."""
     config, cell, notes = seed_group.config, seed_group.first, []
     dataset, part = split_reference(cell.train_dataset)
     trained = config.datasets.get(dataset)  # given embeddings have none
@@ -218,7 +222,7 @@ def percentage_variation(aucs: pd.DataFrame) -> pd.DataFrame:
 
 
 def equal_token_control(aucs: pd.DataFrame) -> pd.DataFrame:
-    """As above, but against the model without overlap that has as many tokens."""
+    """As `percentage_variation`, but against the model without overlap that has as many tokens."""
     tokens = [VitName("", p, s).tokens for p, s in zip(aucs["patch"], aucs["stride"], strict=True)]
     aucs = aucs.assign(tokens=tokens)
     pairs = aucs[aucs["stride"] < aucs["patch"]].merge(
@@ -241,12 +245,14 @@ def aucs_by_run(seed_groups: list[SeedGroup]) -> dict[str, pd.DataFrame]:
 
 
 def run_title(run: list[SeedGroup]) -> str:
+    """The title of a run of ViTs: its experiment, recipe and conditions."""
     first = run[0].first
     tested = f", tested {first.condition}" if first.condition != first.train_condition else ""
     return f"{first.experiment}: {first.recipe}, {first.train_condition}{tested}"
 
 
 def our_aucs(run: list[SeedGroup]) -> pd.DataFrame:
+    """A run's mean AUCs, in the columns of the published table."""
     rows = []
     for each in run:
         vit = parse_vit(each.first.model)
@@ -256,5 +262,6 @@ def our_aucs(run: list[SeedGroup]) -> pd.DataFrame:
 
 
 def paper_dataset(seed_group: SeedGroup) -> str | None:
+    """Which of the paper's test sets a result was measured on, if any."""
     release = seed_group.config.datasets[split_reference(seed_group.first.dataset)[0]].release_id
     return release if release in DATASETS else None

@@ -30,6 +30,7 @@ OVERLAP_RECIPE = Recipe(
 
 
 def published(table: str) -> pd.DataFrame:
+    """One of the papers' tables as printed, by the name of its CSV file."""
     return pd.read_csv(Path(__file__).with_name(f"{table}.csv"))
 
 
@@ -40,7 +41,7 @@ def overlap_recipe(size: str) -> Recipe:
 
 
 def ensembles_recipe(strategy: str, dataset: str) -> Recipe:
-    """Section 4 of the paper. `dataset` is ami, amic or wput."""
+    """The recipe in section 4 of the ensembles paper. `dataset` is ami, amic or wput."""
     is_scratch = strategy == "scratch"
     values: dict[str, Any] = {
         "epochs": _ENSEMBLES_EPOCHS[strategy],

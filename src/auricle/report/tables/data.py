@@ -17,6 +17,7 @@ from auricle.tools.accessories.annotations import candidates
 
 
 def datasets_table(plan: Plan) -> Table:
+    """Each dataset's counts and warnings after cleaning."""
     rows, notes = [], []
     for job in plan.stage("clean"):
         summary = read_json(job.path / "summary.json")
@@ -31,6 +32,7 @@ def datasets_table(plan: Plan) -> Table:
 
 
 def dropped_table(plan: Plan) -> Table:
+    """Each file that was left out, with the reason."""
     rows = [
         {
             "Dataset": job.name,
@@ -49,6 +51,7 @@ def _nameless(path: str, layout: str) -> str:
 
 
 def stages_table(plan: Plan) -> Table:
+    """How many images had each outcome under each tool and step."""
     rows = []
     for job in plan.stage("join"):
         manifest = pd.read_parquet(job.path / "manifest.parquet")
@@ -79,6 +82,7 @@ def _outcomes(job: Job, manifest: pd.DataFrame) -> pd.Series:
 
 
 def passed_through_table(plan: Plan) -> Table:
+    """Each image that a step left as it was, with the reason."""
     rows = []
     for job in plan.stage("join"):
         if isinstance(job, StepJob):

@@ -15,6 +15,8 @@ from auricle.report.tables.table import Table
 
 
 def lineage_table(plan: Plan) -> Table:
+    """The data, weights, software and hardware behind each result."""
+
     @cache
     def read(path: Path) -> Any:
         return read_json(path)
@@ -56,7 +58,7 @@ def lineage_table(plan: Plan) -> Table:
 
 
 def weights_title(origin: dict[str, Any]) -> str:
-    """With the hub's revision, or else the checksum of the first file."""
+    """The source of some weights, with the hub's revision or the first file's checksum."""
     return f"{origin['source']} at {(origin['revision'] or min(origin['sha256'].values()))[:12]}"
 
 

@@ -55,6 +55,7 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
 
 
 def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
+    """The occlusion benchmark's results, from the rows of occlusion.csv."""
     rows = []
     for found in rows_of(frame):
         step = plan.config.conditions.get(found["condition"])
@@ -83,6 +84,7 @@ def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
 
 
 def masks_table(plan: Plan) -> Table:
+    """How well each tool's accessory masks match the true ones."""
     rows = []
     for job in plan.stage("grade"):
         for masks in job.parents_as("masks"):
@@ -102,6 +104,7 @@ def masks_table(plan: Plan) -> Table:
 
 
 def restored_table(plan: Plan) -> Table:
+    """How many images each restoring step changed, and why it left the others."""
     rows = []
     for job in plan.of_type(StepJob, "join"):
         if isinstance(step := job.step, Restore):

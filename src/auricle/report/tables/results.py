@@ -19,6 +19,7 @@ _BREAKDOWN_METRICS = {"rank1": "Rank-1", "auc": "AUC", "eer": "EER", "eer_gini":
 
 
 def identification_table(seed_groups: list[SeedGroup]) -> Table:
+    """Rank-1, rank-5 and the CMC area of each identification result, in per cent."""
     rows = []
     for each in seed_groups:
         row = _labels(each) | {"Rank-1": each.text("rank1", 100, 2)}
@@ -31,6 +32,7 @@ def identification_table(seed_groups: list[SeedGroup]) -> Table:
 
 
 def verification_table(seed_groups: list[SeedGroup]) -> Table:
+    """The metrics of each verification result, as means over seeds."""
     rows = [
         _labels(each)
         | {"AUC": each.text("auc"), "Interval": each.interval_text("auc")}
@@ -69,6 +71,7 @@ def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
 
 
 def calibration_table(seed_groups: list[SeedGroup]) -> Table:
+    """The rates that thresholds from the validation subjects reach on the test subjects."""
     points = {"eer": "the EER"} | {f"far_{_far(name)}": _far(name) for name in FAR_ONE_IN}
     rows = [
         _labels(each)
@@ -85,6 +88,7 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
 
 
 def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
+    """The differences in rank-1 and AUC that `compare` asks for, with their intervals."""
     rows = []
     for found in rows_of(comparisons[comparisons["metric"].isin(["rank1", "auc"])]):
         first, second = (model_title(found[side]) for side in ("first", "second"))
@@ -111,6 +115,7 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
 
 
 def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
+    """The metrics of each group of images that `breakdowns` asks for, as means over seeds."""
     rows = []
     for _, group in breakdowns.groupby([*GROUP_COLUMNS, "attribute", "group"], sort=False):
         first, means = rows_of(group)[0], group.groupby("metric")["value"].mean().dropna()

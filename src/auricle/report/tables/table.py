@@ -37,6 +37,8 @@ _LATEX = {
 
 @dataclass(frozen=True)
 class Table:
+    """A table of text with its title and notes, written as CSV, Markdown and LaTeX."""
+
     name: str  # of its files
     title: str
     rows: list[dict[str, str]]
@@ -106,6 +108,7 @@ class Table:
 
 
 def latex_document(tables: list[Table], folder: str) -> str:
+    """A LaTeX document that includes each table's file from `folder`."""
     lines = [
         r"\documentclass{article}",
         r"\usepackage[landscape,margin=15mm]{geometry}",

@@ -30,14 +30,14 @@ def confidence(scores: ArrayLike, threshold: float) -> NDArray[np.float64]:
 
 
 def boxes_annotation(boxes: Boxes) -> Annotation:
-    """Keeps the best boxes."""
+    """The annotation for a detector's boxes, of which it keeps the best."""
     boxes = boxes[(boxes[:, 2:4] > boxes[:, :2]).all(1)]
     best = np.argsort(-boxes[:, 4], kind="stable")[:_MOST_BOXES]
     return Annotation({"boxes": boxes[best].ravel().tolist()})
 
 
 def distinct(boxes: Boxes) -> Boxes:
-    """Best first, without those that lie mostly within a better one, or around it."""
+    """The boxes, best first, without those that lie mostly within a better one or around it."""
     kept = boxes[:0]
     for box in boxes[np.argsort(-boxes[:, 4], kind="stable")]:
         if not overlapping(kept, box).any():
@@ -46,6 +46,7 @@ def distinct(boxes: Boxes) -> Boxes:
 
 
 def overlapping(boxes: Boxes, box: Boxes) -> NDArray[np.bool_]:
+    """Which of `boxes` share most of the smaller one's area with `box`."""
     shared = np.minimum(boxes[:, 2:4], box[2:4]) - np.maximum(boxes[:, :2], box[:2])
     return shared.clip(0).prod(1) > _OVERLAP * np.minimum(_areas(boxes), _areas(box))
 
@@ -55,6 +56,7 @@ def _areas(boxes: Boxes) -> NDArray[np.float64]:
 
 
 def boxes_of(attributes: Mapping[str, Any]) -> Boxes:
+    """An annotation's boxes, as rows of left, top, right, bottom and score."""
     return np.asarray(attributes.get("boxes", []), float).reshape(-1, 5)
 
 
@@ -66,6 +68,7 @@ def candidates(attributes: Mapping[str, Any], tool: BoxFilter) -> Boxes:
 
 
 def accessory_annotation(mask: Mask, sureness: float, boxes: Boxes | None = None) -> Annotation:
+    """The annotation for an accessory mask, with its confidence from 0 to 1."""
     attributes = {
         "status": "found" if mask.any() else "nothing_found",
         "confidence": float(sureness),
@@ -76,6 +79,7 @@ def accessory_annotation(mask: Mask, sureness: float, boxes: Boxes | None = None
 
 
 def known_annotation(mask: Mask) -> Annotation:
+    """The annotation for an accessory mask that is known to be true."""
     return accessory_annotation(mask, float(mask.any()))
 
 
@@ -87,5 +91,6 @@ def is_unoccluded(attributes: Mapping[str, Any], tool: ToolSettings) -> bool:
 
 
 def unoccluded_ids(images: ImageSet, annotations: ImageSet, tool: ToolSettings) -> list[str]:
+    """The ids of the images in which a tool is sure that there is no accessory."""
     attributes = rows_of(annotations.manifest[annotations.manifest["id"].isin(images.ids)])
     return [each["id"] for each in attributes if is_unoccluded(each, tool)]

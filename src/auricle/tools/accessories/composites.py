@@ -19,12 +19,14 @@ _FITTING_ROUNDS = 30
 
 
 class Composite(NamedTuple):
+    """An ear with an accessory drawn onto it, and that accessory's mask."""
+
     pixels: Pixels
     mask: Mask
 
 
 def add_accessory(pixels: Pixels, ear: Mask, rng: Generator) -> Composite:
-    """An accessory of the training family, where such a thing is mostly worn."""
+    """Draw an accessory of the training family where such a thing is mostly worn."""
     kind = rng.choice(list(TRAINING), p=[0.38, 0.22, 0.25, 0.15])
     place = "concha" if kind == "earbud" else rng.choice(["lobule", "helix"], p=[0.85, 0.15])
     draw = _drawer(pixels, ear, TRAINING[kind](rng), place, rng.normal(0, 15), rng)
@@ -34,7 +36,7 @@ def add_accessory(pixels: Pixels, ear: Mask, rng: Generator) -> Composite:
 def occlude(
     pixels: Pixels, ear: Mask, cover: tuple[float, float], rng: Generator
 ) -> Composite | None:
-    """An accessory of the held-out family that hides a share of the ear within `cover`.
+    """Draw an accessory of the held-out family that hides a share of the ear within `cover`.
 
     None if the ear has too few pixels for that.
     """

@@ -43,7 +43,10 @@ def load(
 def segment(
     encode: Encode, tool: DetectAndSegment, pixels: Pixels, found: Sequence[Boxes]
 ) -> Annotation:
-    """`found` has each detector's candidates. SAM 2 runs only if one of them counts."""
+    """Mask the accessories that detectors found in one image.
+
+    `found` has each detector's candidates. SAM 2 runs only if one of them counts.
+    """
     boxes = np.vstack(found)
     best, boxes = boxes[:, 4].max(initial=0), distinct(boxes[boxes[:, 4] >= 0.5])
     if not len(boxes):
@@ -53,6 +56,7 @@ def segment(
 
 
 def tidy(mask: Mask, tool: DetectAndSegment) -> Mask:
+    """Erode a mask, take its median and dilate it, by the tool's settings."""
     eroded = cv2.erode(mask.astype(np.uint8), np.ones((3, 3), np.uint8), iterations=tool.erosion)
     return grown(cv2.medianBlur(eroded, tool.median) > 0, tool.dilation)
 

@@ -36,7 +36,10 @@ _MOST_COVERED = 0.5
 
 
 class Denoiser(nn.Module):
-    """Images are from -1 to 1, and holes are 1 where something is to be filled."""
+    """The network that denoises the hole in an ear's image.
+
+    Images are from -1 to 1, and holes are 1 where something is to be filled.
+    """
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -113,6 +116,7 @@ def fit_ear_diffusion(
 
 
 def load_ear_diffusion(step: Diffusion, fitted: Path, device: torch.device) -> Inpainter:
+    """Load the diffusion model saved in `fitted` as an inpainter."""
     card = read_json(fitted / "model.json")
     model, canvas = Denoiser(card["width"]), tuple(card["canvas"])
     model.load_state_dict(load_file(fitted / "model.safetensors"))

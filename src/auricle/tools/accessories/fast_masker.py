@@ -33,6 +33,7 @@ def fit_fast_masker(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> None:
+    """Train the fast masker. Writes the model, curve.csv and lessons.json to `out`."""
     training_samples, counts = gather_samples(tool, teacher_data, tool.canvas)
     masked = [(each.pixels, each.mask) for each in training_samples if each.mask is not None]
     checkpoint = checkpoint and checkpoint.of_data(*teacher_data.fingerprints)

@@ -26,7 +26,10 @@ def load_masks(tool: accessory_tools.GivenAccessoryMasks, folder: Path) -> Annot
 
 
 def given_boxes(root: Path, row: Row) -> Annotation:
-    """YOLO's format: a line has a class, which is ignored, then a centre and size in shares."""
+    """Read an image's accessory boxes from its label file.
+
+    YOLO's format: a line has a class, which is ignored, then a centre and size in shares.
+    """
     image = root / row["path"]
     names = [image.with_suffix(suffix).name for suffix in (".txt", ".TXT")]
     folders = accessory_tools.label_folders(image.parent)

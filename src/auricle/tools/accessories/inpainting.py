@@ -33,10 +33,12 @@ def inpaint(inpainter: Inpainter, pixels: Pixels, mask: NDArray[Any]) -> Pixels:
 
 
 def blank(pixels: Pixels, mask: Mask) -> Pixels:
+    """An image that is all the mean colour of the pixels outside the mask."""
     return np.broadcast_to(pixels[~mask].mean(0).round().astype(np.uint8), pixels.shape).copy()
 
 
 def telea(pixels: Pixels, mask: Mask, radius: int = 3) -> Pixels:
+    """Fill a mask by Telea's method, from the pixels within `radius` of its edge."""
     # At the image's edge OpenCV reads masked pixels, so it gets a margin and none of them.
     hidden = np.where(mask[..., None], blank(pixels, mask), pixels)
     padded = np.pad(hidden, [(2, 2), (2, 2), (0, 0)], mode="edge")

@@ -30,6 +30,8 @@ _REAL_SHARE = 0.25  # the teacher's annotations are repeated until they make thi
 
 
 class TrainingSample(NamedTuple):
+    """One image to train an accessory tool on, with its target mask and boxes."""
+
     pixels: Pixels
     mask: Mask | None  # None from a teacher of boxes
     boxes: np.ndarray  # rows of left, top, right and bottom, in shares of the image

@@ -35,6 +35,7 @@ def fit_yolo(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> None:
+    """Train the detector. Writes its weights, curve.csv and lessons.json to `out`."""
     training_samples, counts = gather_samples(tool, teacher_data, tool.canvas)
     torch.manual_seed(tool.seed)
     model = YoloNetwork(tool.size, tool.canvas)

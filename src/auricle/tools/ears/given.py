@@ -27,7 +27,10 @@ def given_mask(tool: GivenMasks, root: Path, row: Row, pixels: Pixels) -> Annota
 
 
 def read_mask(heading: str, root: Path, row: Row, shape: tuple[int, ...]) -> Mask:
-    """A mask may have any size, and 0 and 1 serve as well as black and white."""
+    """Read a user's mask at its image's size.
+
+    A mask may have any size, and 0 and 1 serve as well as black and white.
+    """
     if (column := heading.lower()) not in row:
         raise AuricleError(
             f"The manifest has no column '{heading}'. Add it, or set the tool's `column`."

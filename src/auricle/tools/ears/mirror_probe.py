@@ -28,8 +28,11 @@ def fit_mirror_probe(
     unknown: Sequence[Pixels],
     preprocessing: Preprocessing,
 ) -> LinearProbe:
-    """Images of unknown side join the fit under the side that it gives them, which carries
-    what studio shots teach over to other kinds of image."""
+    """Fit the direction in a backbone's features that tells left ears from right ones.
+
+    Images of unknown side join the fit under the side that it gives them, which carries what studio
+    shots teach over to other kinds of image.
+    """
     differences = _differences(tool, backbone, [*lefts, *unknown], preprocessing)
     known, unlabelled = differences[: len(lefts)], differences[len(lefts) :]
     # The mean is the better first guess, since a closer fit to the known images travels worse.

@@ -40,6 +40,7 @@ def fit_sides(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> None:
+    """Fit a side classifier on the images whose side is known, and save it in `out`."""
     images = [(row.get("side"), s[row["id"]]) for s in samples for row in rows_of(s.manifest)]
     lefts = [p if side == "left" else mirror(p) for side, p in images if side in SIDES]
     if not lefts:
@@ -104,6 +105,7 @@ class SideClassifier:
 
 
 def mirror(pixels: Pixels) -> Pixels:
+    """An image flipped left to right."""
     return np.ascontiguousarray(pixels[:, ::-1])
 
 

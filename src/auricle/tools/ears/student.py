@@ -32,7 +32,10 @@ def fit_student(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> None:
-    """`labels` are the teacher's annotations of `samples`."""
+    """Train the student on a teacher's ear masks, and save it in `out`.
+
+    `labels` are the teacher's annotations of `samples`.
+    """
     training_samples = [
         (images[image_id], masks[image_id] > 0)
         for images, masks in zip(samples, labels, strict=True)
@@ -54,6 +57,7 @@ def fit_student(
 
 
 def trusted_ids(masks: ImageSet, min_confidence: float) -> list[str]:
+    """The ids of the teacher's masks that are plausible and confident enough to learn from."""
     attributes = masks.manifest
     return attributes["id"][
         (attributes["status"] == "ok") & (attributes["confidence"] >= min_confidence)
