@@ -8,7 +8,7 @@ from PIL import Image
 
 from auricle.data import decoding
 from auricle.data.ingest import index_dataset
-from auricle.data.layouts.listing import sources_changed
+from auricle.data.sources import sources_changed
 from auricle.errors import AuricleError
 from auricle.files import read_json
 

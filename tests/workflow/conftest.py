@@ -1,12 +1,14 @@
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
 import pytest
+from quick_runs import QuickRuns
 
 TINY = Path(__file__).with_name("tiny.yaml")
 
@@ -42,3 +44,9 @@ def tiny_run(snakemake, small_weights, tmp_path_factory):
     assert done.returncode == 0, done.stdout[-6000:]
     assert done.stdout.splitlines()[-1] == "Report: results/tiny/report.html"
     return folder
+
+
+@pytest.fixture(scope="session")
+def quick_run(root):
+    with closing(QuickRuns(root)) as runs:
+        yield runs

@@ -13,12 +13,9 @@ if (source := Path(str(workflow.current_basedir)).parents[1] / "src").is_dir():
 from auricle.config import parse_config
 from auricle.config.yaml_files import read_yaml
 from auricle.data.download.fetching import is_in_place
-from auricle.data.layouts.listing import root_of, sources_changed
-from auricle.data.watching import files_changed
 from auricle.errors import AuricleError
-from auricle.files import sha256_of
 from auricle.plan import make_plan
-from auricle.plan.jobs import STORE, digest, lineage
+from auricle.plan.jobs import STORE, lineage
 from auricle.runtime.installation import PACKAGE, workflow_folder
 
 
@@ -41,6 +38,7 @@ AUDITS = PLAN.stage("audit")
 BEFORE_AUDITS = {job.path for job in lineage(AUDITS)}  # an inpainter's recogniser can be among them
 JOBS = {job.id: job for job in PLAN.jobs.values()}
 ROOT = workflow_folder()
+DUE = set()  # the jobs that are missing or out of date, once a run has looked
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
 
@@ -89,42 +87,15 @@ def download_of(dataset):
 
 
 def data_of_index(wildcards):
-    job = planned(wildcards)
-    location, record = job.location, job.path / "sources.json"
-    if job.parents or not is_in_place(location):
-        return download_of(job.dataset)
-    with plain_errors():
-        has_changed = record.exists() and sources_changed(root_of(location), record)
-    return announce_change(job) if has_changed else []
-
-
-def changes_to_watched(wildcards):
-    job = planned(wildcards)
-    with plain_errors():
-        return announce_change(job) if files_changed(job.files, job.path) else []
-
-
-def announce_change(job):
-    """Keys hold no data, so a change to it is announced by an input with a new time."""
-    signal = STORE / "changed" / job.id
-    signal.parent.mkdir(exist_ok=True)
-    signal.touch()
-    return [signal]
+    return download_of(planned(wildcards).dataset)
 
 
 def audits(wildcards):
     """Training waits for them, but a new test set is no reason to train again."""
     path = planned(wildcards).path
-    return [] if path.exists() or path in BEFORE_AUDITS else [job.path for job in AUDITS]
+    is_fresh = path.exists() and path not in DUE
+    return [] if is_fresh or path in BEFORE_AUDITS else [job.path for job in AUDITS]
 
 
 def report_inputs(wildcards):
     return [job.path for job in PLAN.reported]
-
-
-def report_stamp(wildcards):
-    """Changes with the config and with the code that lays results out."""
-    files = [file for file in sorted((PACKAGE / "report").rglob("*.*")) if file.suffix != ".pyc"]
-    return digest([CONFIG, [job.id for job in PLAN.reported], [sha256_of(f) for f in files]])
-
-

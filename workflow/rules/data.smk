@@ -79,8 +79,6 @@ rule clean:
 
 rule watch:
     """Note the contents of files that the config names."""
-    input:
-        changes=changes_to_watched,
     output:
         stored("watch"),
     log:

@@ -1,15 +1,35 @@
 # What happens before the first job of a run and after its last.
 
 import atexit
+import os
 import time
 
 from auricle.plan.stages import STAGE_VERSIONS
+from auricle.runtime.changes import describe_changes
 from auricle.runtime.engine import attach
 from auricle.runtime.failures import failures_in
+from auricle.runtime.freshness import find_stale, stale_views
+from auricle.runtime.migration import take_over_store
 from auricle.runtime.preflight import check_inputs, require_results_apart
-from auricle.runtime.store import note_start
+from auricle.runtime.projects import note_start, register
 
 STARTED = time.time()
+
+
+def stale_outputs():
+    """Compare the store with the data and the config, and say what differs."""
+    with plain_errors():
+        take_over_store(PLAN)
+        stale = find_stale(PLAN)
+    is_dry = workflow.output_settings.dryrun
+    if STORE.exists() and not is_dry:
+        register(PLAN)
+    DUE.update(stale.due)
+    print(describe_changes(PLAN, stale), file=sys.stdout if is_dry else sys.stderr, flush=True)
+    outputs = {"tables": TABLES_FILES, "report": REPORT_FILES}
+    views = [view for view, files in outputs.items() if not all(map(os.path.exists, files))]
+    views += stale_views(PLAN)
+    return [*stale.reasons, *(file for view in views for file in outputs[view] if os.path.exists(file))]
 
 
 def check_before_work():
@@ -23,10 +43,6 @@ def check_before_work():
     with plain_errors():
         require_results_apart(CONFIG, [job.name for job in PLAN.stage("index")])
         check_inputs(CONFIG, datasets, weights, [] if USES_CONDA else jobs)
-    for job in [job for job in jobs if job.stage == "index" and job.path.exists()]:
-        logger.warning(
-            f"The files of '{job.name}' are read anew; all that rests on them is replaced."
-        )
     with plain_errors():
         check_gpu(due)
     note_start(PLAN)

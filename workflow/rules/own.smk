@@ -44,6 +44,7 @@ rule own_step:
         **needs(gigabytes=16, minutes=480, gpu=True),
     shell:
         '"$AURICLE_PYTHON" "$AURICLE_WORKER" {input.handover:q} {output:q} 2>&1 | tee {log:q}'
+        " && mkdir {output:q}/handover && cp {input.handover:q}/.record.json {output:q}/handover"
 
 
 rule take_back:

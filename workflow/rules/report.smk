@@ -22,7 +22,6 @@ rule tables:
         **needs(gigabytes=4, minutes=30),
     params:
         plan=PLAN,
-        stamp=report_stamp,
     script:
         "../scripts/tables.py"
 
@@ -45,6 +44,8 @@ rule report:
         **needs(gigabytes=4, minutes=30),
     params:
         plan=PLAN,
-        stamp=report_stamp,
     script:
         "../scripts/report.py"
+
+
+TABLES_FILES, REPORT_FILES = list(rules.tables.output), list(rules.report.output)

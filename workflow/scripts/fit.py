@@ -6,13 +6,15 @@ from auricle.tools.registry import fit_tool
 with running(snakemake) as (job, run):
     roles = ("samples", "labels", "ears", "unoccluded")
     sets = {role: [ImageSet(folder) for folder in job.inputs(role)] for role in roles}
-    fit_tool(
-        job.tool,
-        run.out,
-        **sets,
-        teacher_data=TeacherData(job.finders, sets["samples"], sets["labels"], sets["ears"]),
-        identity_network=job.optional_input("identity_network"),
-        weights=job.optional_input("weights"),
-        device=run.device,
-        checkpoint=run.checkpoint,
+    run.once(
+        lambda out: fit_tool(
+            job.tool,
+            out,
+            **sets,
+            teacher_data=TeacherData(job.finders, sets["samples"], sets["labels"], sets["ears"]),
+            identity_network=job.optional_input("identity_network"),
+            weights=job.optional_input("weights"),
+            device=run.device,
+            checkpoint=run.checkpoint,
+        )
     )

@@ -1,5 +1,6 @@
 from auricle.data.ingest import index_dataset
+from auricle.runtime.freshness import manifest_unchanged
 from auricle.runtime.runner import running
 
-with running(snakemake) as (job, run):
+with running(snakemake) as (job, run), manifest_unchanged(job.location):
     index_dataset(job.location, run.out, job.settings["layout"], job.settings["pattern"])

@@ -5,13 +5,15 @@ from auricle.studies.embedding import fit_embedder
 from auricle.studies.identities import read_members
 
 with running(snakemake) as (job, run):
-    fit_embedder(
-        ImageSet(job.input("images")),
-        read_members(job.input("members"), job.optional_input("sides")),
-        run.out,
-        **job.settings,
-        weights=job.optional_input("weights"),
-        device=run.device,
-        checkpoint=run.checkpoint,
-        cache=TRAINING_SETS,
+    run.once(
+        lambda out: fit_embedder(
+            ImageSet(job.input("images")),
+            read_members(job.input("members"), job.optional_input("sides")),
+            out,
+            **job.settings,
+            weights=job.optional_input("weights"),
+            device=run.device,
+            checkpoint=run.checkpoint,
+            cache=TRAINING_SETS,
+        )
     )

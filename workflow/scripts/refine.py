@@ -4,4 +4,4 @@ from auricle.studies.refinement import refine
 
 with running(snakemake) as (job, run):
     sample = ImageSet(job.input("samples"))
-    refine(job.input("model"), sample, run.out, **job.settings, device=run.device)
+    run.once(lambda out: refine(job.input("model"), sample, out, **job.settings, device=run.device))

@@ -16,14 +16,22 @@ def clean(
     ] = None,
     delete: Annotated[bool, typer.Option("--delete", help="Remove it, for good.")] = False,
     as_json: AsJson = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Verify every file instead. Exit 1 if one is damaged.")
+    ] = False,
 ) -> None:
     """Show what results/store holds that no config uses.
 
-    Kept is the work of auricle.yaml, config/*.yaml, CONFIGS, and every run under results/.
+    Kept is the work of auricle.yaml, config/*.yaml, CONFIGS, and every run under results/, here and
+    in each folder that shares the store.
     """
-    from auricle.runtime import store
+    from auricle.runtime import projects, store
 
-    if not (in_use := store.configs_in_use(configs or [])):
+    if check:
+        if delete:
+            raise AuricleError("--check removes nothing. Give it or --delete, not both.")
+        return _check(as_json)
+    if not (in_use := projects.configs_in_use(configs or [])):
         raise AuricleError("There is no config or run here. Name the configs to keep.")
     sizes = {path: store.size_of(path) for path in store.unused(in_use.values())}
     if delete:
@@ -39,3 +47,32 @@ def clean(
     print(f"{'Removed' if delete else 'Unused'}: {total}. Kept for: {', '.join(map(str, in_use))}")
     if sizes and not delete:
         print("Add --delete to remove them.")
+
+
+def _check(as_json: bool) -> None:
+    from auricle.plan.jobs import STORE
+    from auricle.runtime import store
+
+    if not STORE.is_dir():
+        raise AuricleError(f"There is no {STORE} here. Run this in the folder that the run used.")
+    found = dict(store.check())
+    damaged = [str(file) for files in found.values() for file in files or []]
+    unchecked = [str(folder) for folder, files in found.items() if files is None]
+    checked = len(found) - len(unchecked)
+    if as_json:
+        print(
+            json.dumps({"checked": checked, "damaged": damaged, "unchecked": unchecked}, indent=2)
+        )
+    else:
+        print(*(f"Damaged: {file}\n" for file in damaged), sep="", end="")
+        outcome = (
+            "The next run that needs a damaged one makes it again." if damaged else "All are whole."
+        )
+        print(f"Checked {checked:,} entries. {outcome}")
+        if unchecked:
+            print(
+                f"{len(unchecked):,} more are from an earlier auricle and have no checksums yet. "
+                "`auricle run -n` adds them to those of its config."
+            )
+    if damaged:
+        raise typer.Exit(1)

@@ -23,6 +23,7 @@ class ToolSettings(Operation):
     job_stage = "annotate"
     finds: ClassVar[AnnotationKind]
     code: ClassVar[str]  # the function that loads it, as `module:name`
+    works_in_batches: ClassVar[bool] = False  # with a network that takes many images at once
     kind: str
 
     @property
@@ -67,9 +68,11 @@ class Fitted(ToolSettings):
     """What every fitted tool takes."""
 
     title = "Fitted tools"
+    works_in_batches = True
     fit_stage: ClassVar[str] = "fit"
     fit_code: ClassVar[str]  # the function that fits it, as `module:name`
     samples_note: ClassVar[str] = ""  # for the report, filled from the counts in lessons.json
+    reads_columns: ClassVar[tuple[str, ...]] = ("subject", "side")  # of the manifest, in fitting
     saves_a_model_name: ClassVar[bool] = True  # from which loading builds its network
     fit_on: Annotated[Several[str], Field(min_length=1), Role.REFERENCE]
     """Datasets, or parts such as `earvn:train`."""

@@ -18,8 +18,9 @@ from auricle.data.image_set import (
     shard_of,
     write_image_set,
 )
-from auricle.data.layouts.listing import record_sources, root_of
+from auricle.data.layouts.listing import root_of
 from auricle.data.layouts.readers import Listing, read_layout
+from auricle.data.sources import record_sources
 from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
 from auricle.files import write_json

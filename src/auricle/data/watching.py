@@ -5,34 +5,38 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from auricle.data.layouts.listing import record_sources, sources_changed, walk
+from auricle.data.layouts.listing import walk
+from auricle.data.sources import Changes, changes_since, record_sources, recorded_checksums
 from auricle.errors import AuricleError
-from auricle.files import read_json
 from auricle.plan.jobs import Watched, digest
 
 
 def record_files(watched: Watched, out: Path) -> None:
-    """Note the contents of the watched files in `out`, so that a change shows later."""
+    """Write the checksums of the watched files to the folder `out`."""
     for number, (root, names) in enumerate(_groups(watched)):
         record_sources(root, names, _record(out, number), whole_folder=False)
 
 
 def files_changed(watched: Watched, out: Path) -> bool:
-    """Whether the watched files differ from their record.
+    """Whether the watched files differ from those that the folder `out` has a record of."""
+    return out.exists() and bool(changes_to(watched, out))
 
-    A required file that has gone is an error, and no reason to throw its results away.
-    """
-    return out.exists() and any(
-        set(names) != set(read_json(_record(out, number))["files"])
-        or sources_changed(root, _record(out, number))
-        for number, (root, names) in enumerate(_groups(watched))
-    )
+
+def changes_to(watched: Watched, out: Path) -> Changes:
+    """How they differ. A required file that has gone is an error, and no change."""
+    found = Changes([], [], [])
+    for number, (root, names) in enumerate(_groups(watched)):
+        if not (record := _record(out, number)).exists():  # a new place to look for labels
+            found.added.extend(names)
+            continue
+        for kind, more in zip(found, changes_since(root, record, names), strict=True):
+            kind.extend(more)
+    return found
 
 
 def checksum(out: Path) -> str:
-    """A checksum of the recorded files' names and contents."""
-    records = (read_json(file)["files"] for file in sorted(out.glob("sources-*.json")))
-    return digest([{name: state and state[2] for name, state in each.items()} for each in records])
+    """One checksum of the recorded files' names and contents."""
+    return digest(list(map(recorded_checksums, sorted(out.glob("sources-*.json")))))
 
 
 def _record(out: Path, number: int) -> Path:

@@ -16,6 +16,7 @@ from auricle.plan.stages import STAGE_VERSIONS, STORED_ROLES
 RESULTS = Path("results")
 STORE = RESULTS / "store"
 TRAINING_SETS = STORE / "training_sets"  # large ones, which jobs share and can write again
+KEPT = STORE / "kept"  # models and tools' answers by content id, outside Snakemake's outputs
 RUN_FORMAT = 1  # of run.json
 
 
@@ -85,7 +86,7 @@ class Job:
 
     @property
     def checkpoint(self) -> Path:
-        """Not among its outputs, which Snakemake deletes before it tries again."""
+        """Where a store without content ids has its checkpoint, which is still resumed."""
         return STORE / "checkpoints" / f"{self.id}.pt"
 
     @cached_property

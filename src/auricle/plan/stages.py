@@ -51,3 +51,11 @@ STORED_ROLES = {
     ("fit_inpainter", "unoccluded"): "bare",
     ("fit_inpainter", "identity_network"): "judge",
 }
+
+
+# Raise a stage's number here when a correction changes its output for some inputs only. Its stored
+# jobs then run again under the same keys, and a model is trained again only if its images differ.
+CORRECTIONS: dict[str, int] = {}
+
+# Their results are also kept under a content id, so that the same work is never done twice.
+TRAINING_STAGES = ("identify", "learn", "fit", "fit_detector", "fit_masker", "fit_inpainter")

@@ -7,6 +7,7 @@ from auricle.config import parse_config
 from auricle.config.base import unknown
 from auricle.config.conditions import GivenImages
 from auricle.config.tools import Fitted
+from auricle.data.records import NOTES, require_whole
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.plan.jobs import RUN_FORMAT, STORE
@@ -87,9 +88,15 @@ class FinishedRun:
                 f"{folder} is missing. Keep the run's folder beside its `store`, or run the "
                 "workflow again."
             )
-        if read_json(folder / "job.json") != self._jobs[place]:
+        require_whole(folder, recall=False)
+        if not _is_same_job(read_json(folder / NOTES), self._jobs[place]):
             raise AuricleError(
                 f"{folder} was made anew after this run, perhaps from other images. Run the "
                 "workflow again with this run's config and data."
             )
         return folder
+
+
+def _is_same_job(now: dict[str, Any], then: dict[str, Any]) -> bool:
+    """A job that ran again still is, if it gave the same result."""
+    return now == then or ("digest" in now and now["digest"] == then.get("digest"))

@@ -7,12 +7,15 @@ from typing import Any
 import pandas as pd
 from PIL import Image
 
+from auricle.data.records import NOTES
 from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
-from auricle.files import atomic
+from auricle.files import atomic, read_json
 from auricle.hardware import take_device, usable_cores
+from auricle.plan.jobs import digest
 from auricle.recognizer.finished_run import FinishedRun
 from auricle.recognizer.inputs import all_files
+from auricle.recognizer.progress import JOURNAL, Progress
 
 COLUMNS = [
     "path",
@@ -29,7 +32,10 @@ COLUMNS = [
 def prepare_images(
     results: Path, images: Path, out: Path, condition: str, device: str = "auto"
 ) -> pd.DataFrame:
-    """Write a PNG for each readable image, and prepared.csv with a row for each file."""
+    """Write a PNG for each readable image, and prepared.csv with a row for each file.
+
+    After an interruption, the same call goes on where that one stopped.
+    """
     (chain, folders), files = FinishedRun(results).chain(condition), all_files(images)
     paths = [row["path"] for row in files.rows]
     outputs = _output_names(paths)
@@ -40,15 +46,25 @@ def prepare_images(
 
     prepare = Preparer(chain, folders, take_device(device, usable_cores()), files.root)
     annotations: dict[str, dict[str, Any]] = {}
-    for rows, arrays in files.batches("Preparing"):
-        for row, (attributes, pixels) in zip(rows, prepare(rows, arrays), strict=True):
-            annotations[row["path"]] = attributes | {"output": outputs[row["path"]]}
-            with atomic(out / outputs[row["path"]]) as file:
-                Image.fromarray(pixels).save(file, "PNG")
+    made_by = digest(
+        [chain.model_dump(mode="json"), [read_json(each / NOTES) for each in folders.values()]]
+    )
+    with Progress(out, made_by, files.root) as progress:
+        for row in files.rows:
+            if (earlier := progress.earlier(row)) and earlier["output"] == outputs[row["path"]]:
+                annotations[row["path"]] = earlier
+        files.rows = [row for row in files.rows if row["path"] not in annotations]
+        for rows, arrays in files.batches("Preparing"):
+            for row, (attributes, pixels) in zip(rows, prepare(rows, arrays), strict=True):
+                annotations[row["path"]] = attributes | {"output": outputs[row["path"]]}
+                with atomic(out / outputs[row["path"]]) as file:
+                    Image.fromarray(pixels).save(file, "PNG")
+                progress.note(row, annotations[row["path"]])
     annotations |= {file["path"]: {"status": file["reason"]} for file in files.skipped}
     table = pd.DataFrame([{"path": path} | annotations[path] for path in paths], columns=COLUMNS)
     with atomic(out / "prepared.csv") as file:
         write_csv(table.round({"angle": 2, "side_confidence": 4, "accessory_fraction": 6}), file)
+    (out / JOURNAL).unlink()
     return table
 
 
@@ -74,5 +90,6 @@ def _require_safe(out: Path, images: Path, sources: list[Path], outputs: list[st
         raise AuricleError(f"{out} lies among the input images. Write to a folder outside them.")
     if out.is_file():
         raise AuricleError(f"{out} is a file. Name a folder to write to.")
-    if not (out / "prepared.csv").exists() and (clash := next(filter(Path.exists, targets), None)):
+    is_ours = (out / "prepared.csv").exists() or (out / JOURNAL).exists()
+    if not is_ours and (clash := next(filter(Path.exists, targets), None)):
         raise AuricleError(f"{clash} exists and would be overwritten. Write to an empty folder.")

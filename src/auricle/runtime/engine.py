@@ -1,30 +1,56 @@
 """All that reaches into Snakemake's internals, so that auricle behaves alike wherever it is used.
 
-Under a `module` statement, Snakemake skips a workflow's handlers and ignores its profile. So these
-are attached here instead, in a way that leaves the user's own rules and handlers as they are.
+Snakemake reruns a job by the times of its files, and under a `module` statement it skips a
+workflow's handlers and ignores its profile. Both are put right here, in a way that leaves the
+user's own rules and handlers as they are.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from snakemake.jobs import Reason
+from snakemake.logging import logger
+from snakemake.persistence import NO_PARAMS_CHANGE
+
+from auricle.runtime.run_lock import holding, lift_dead_locks
 
 Hook = Callable[[], None]
 
 
-def attach(workflow: Any, rules: Collection[str], **handlers: Hook) -> None:
-    """Take charge of what reruns these rules, and add `onstart`, `onsuccess` or `onerror`."""
-    build_dag = workflow._build_dag
+def attach(
+    workflow: Any,
+    rules: Collection[str],
+    *,
+    stale_outputs: Callable[[], Iterable[Path]],
+    is_local: bool,
+    handlers: Mapping[str, Hook],
+) -> None:
+    """Take charge of what reruns these rules, and add handlers for `start`, `success` or `error`.
 
-    # Only now has the user's whole Snakefile been read.
-    def build() -> None:
-        workflow.dag._reason = _Reasons(rules)
-        workflow.dag_settings.force_incomplete = True
+    A job of theirs runs only if its output is missing, is forced by the user or is among the
+    `stale_outputs`, or if a job that it rests on runs.
+    """
+    execute, build_dag, stale = workflow.execute, workflow._build_dag, set[str]()
+
+    # These are called once the user's whole Snakefile has been read.
+    def before_execution(*given: Any, **named: Any) -> Any:
+        if workflow.is_main_process:
+            stale.update(map(str, stale_outputs()))
         for name, handler in handlers.items():
-            setattr(workflow, f"_{name}", _followed_by(getattr(workflow, f"_{name}"), handler))
+            setattr(workflow, f"_on{name}", _followed_by(getattr(workflow, f"_on{name}"), handler))
+        return execute(*given, **named)
+
+    def before_dag() -> None:
+        workflow.dag._reason = _Reasons(rules)
+        workflow.dag.forcefiles.update(stale)
+        workflow.dag_settings.force_incomplete = True
+        if workflow.is_main_process and not workflow.output_settings.dryrun:
+            _lift_dead_locks(workflow.persistence, is_local)
         build_dag()
 
-    workflow._build_dag = build
+    workflow.execute, workflow._build_dag = before_execution, before_dag
 
 
 def _followed_by(theirs: Callable[[Any], None], ours: Hook) -> Callable[[Any], None]:
@@ -35,11 +61,31 @@ def _followed_by(theirs: Callable[[Any], None], ours: Hook) -> Callable[[Any], N
     return both
 
 
-class _OurReason(Reason):
-    """A job's path holds its settings and its stage's version, so edited code reruns nothing."""
+def _lift_dead_locks(persistence: Any, is_local: bool) -> None:
+    lock = persistence.lock
 
-    _never: Any = property(lambda _: False, lambda *_: None)
-    code_changed = input_changed = software_stack_changed = _never
+    @contextmanager
+    def lock_with_holder() -> Iterator[None]:
+        with lock(), holding(map(Path, getattr(persistence, "_lockfile", {}).values())):
+            yield
+
+    if lift_dead_locks():
+        logger.warning("An earlier run here was killed. Its lock is lifted, and this run goes on.")
+    if is_local:  # a cluster's jobs outlive their Snakemake, and the user has to cancel them
+        persistence.lock = lock_with_holder
+
+
+def _fixed(value: Callable[[], Any]) -> Any:
+    return property(lambda _: value(), lambda *_: None)
+
+
+class _ByContent(Reason):
+    """A reason to run a job that is deaf to files' times and to Snakemake's own metadata."""
+
+    updated_input = _fixed(set)
+    params_changed = _fixed(lambda: NO_PARAMS_CHANGE)
+    code_changed = input_changed = software_stack_changed = _fixed(bool)
+    no_metadata = outdated_metadata = _fixed(bool)
 
 
 class _Reasons(dict[Any, Reason]):
@@ -47,4 +93,4 @@ class _Reasons(dict[Any, Reason]):
         self._rules = rules
 
     def __missing__(self, job: Any) -> Reason:
-        return self.setdefault(job, _OurReason() if job.rule.name in self._rules else Reason())
+        return self.setdefault(job, _ByContent() if job.rule.name in self._rules else Reason())

@@ -6,23 +6,26 @@ import logging
 import os
 import platform
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from auricle import __version__
+from auricle import __version__, user_code
+from auricle.data.records import NOTES, Record, require_whole
 from auricle.data.watching import checksum
 from auricle.errors import AuricleError, advice_on
 from auricle.files import atomic, read_json, sha256_of, write_json
 from auricle.gpu import ON_CLUSTER, is_given_a_gpu
 from auricle.hardware import describe_device, processor_name, take_device
-from auricle.plan.jobs import Job, digest, lineage, plain
+from auricle.plan.jobs import KEPT, Job, digest, lineage, plain
 from auricle.plan.stages import STAGE_VERSIONS
+from auricle.runtime import kept
+from auricle.runtime.content_ids import content_id
+from auricle.runtime.freshness import actual_reading, changed_meanwhile, source_changes
 
 if TYPE_CHECKING:
     import torch
@@ -44,6 +47,8 @@ class Run:
     job: Job
     out: Path
     snakemake: Any
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    taken: Record | None = None  # of what `once` put into `out`
 
     @cached_property
     def device(self) -> "torch.device":
@@ -57,13 +62,46 @@ class Run:
             compile_short_trainings()
         return device
 
+    @cached_property
+    def content_id(self) -> str:
+        return content_id(self.job)
+
     @property
     def checkpoint(self) -> "Checkpoint":
         from auricle.training.checkpoint import Checkpoint
 
-        minutes = self.snakemake.params.config.checkpoint_minutes
+        seconds = 60 * self.snakemake.params.config.checkpoint_minutes
         watched = [checksum(job.path) for job in lineage([self.job]) if job.stage == "watch"]
-        return Checkpoint(self.job.checkpoint, digest([self.job.key, watched]), minutes * 60)
+        earlier = Checkpoint(self.job.checkpoint, digest([self.job.key, watched]))
+        return Checkpoint(kept.checkpoint_of(self.content_id), self.content_id, seconds, earlier)
+
+    def once(self, make: Callable[[Path], object]) -> None:
+        """Put the job's result into `out`. `make` writes it to the folder that it is given, unless
+        a job with the same content id has done so before."""
+
+        def made(folder: Path) -> dict[str, Any]:
+            _load_users_code(self.job)
+            make(folder)
+            return self.measured()
+
+        kept.note_content_id(self.job, self.content_id)
+        if (KEPT / self.content_id).exists():
+            log.info("Taking %s, which was made from the same inputs", KEPT / self.content_id)
+        self.taken = record = kept.made_once(self.content_id, made)
+        kept.link_files(KEPT / self.content_id, record.files, self.out)
+        kept.checkpoint_of(self.content_id).unlink(missing_ok=True)
+
+    def measured(self) -> dict[str, Any]:
+        """When, where and with what the job has run so far."""
+        return {
+            "started": self.started.isoformat(timespec="seconds"),
+            "seconds": round((datetime.now(UTC) - self.started).total_seconds(), 1),
+            "hardware": describe_device(self.device)
+            if "device" in vars(self)
+            else processor_name(),
+            "versions": _versions(),
+            "code": _code(),
+        }
 
 
 @contextmanager
@@ -94,27 +132,61 @@ def logged(snakemake: Any, label: str) -> Iterator[None]:
 
 @contextmanager
 def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
+    """Run a script's job: check what it reads, and publish its output with its record."""
     job: Job = snakemake.params.job
-    started, clock = datetime.now(UTC), time.perf_counter()
-    with logged(snakemake, f"{job.stage} {job.name}"), atomic(job.path) as out:
+    # A job that outlived its Snakemake may still be at work on the same folder.
+    with logged(snakemake, f"{job.stage} {job.name}"), kept.lock(job.id), atomic(job.path) as out:
+        for parent in job.all_parents:
+            if parent.stage != "own_step":
+                require_whole(parent.path)
+        read = actual_reading(job)
         out.mkdir()
         run = Run(job, out, snakemake)
         yield job, run
+        if actual_reading(job) != read:
+            raise changed_meanwhile("Another run has changed what this job read.")
+        _require_unchanged(_sources_read_by(job))
+        record = Record.of(out, read, run.taken.files if run.taken else {})
         notes = {
             "stage": job.stage,
             "stage_version": STAGE_VERSIONS[job.stage],
             "settings": plain(job.settings),
             "parents": {role: [p.id for p in jobs] for role, jobs in job.stored_parents.items()},
-            "started": started.isoformat(timespec="seconds"),
-            "seconds": round(time.perf_counter() - clock, 1),
-            "hardware": describe_device(run.device) if "device" in vars(run) else processor_name(),
-            "versions": _versions(),
-            "code": _code(),
+            "digest": record.digest,
+            **run.measured(),
+            **(run.taken.notes | {"content_id": run.content_id} if run.taken else {}),
             # They are deleted once joined, and did the real work.
-            "shards": [read_json(shard / "job.json") for shard in job.inputs("shards")],
+            "shards": [read_json(shard / NOTES) for shard in job.inputs("shards")],
         }
-        write_json(out / "job.json", notes)
+        write_json(out / NOTES, notes)
+        Record.of(out, read, record.files).write(out)
     job.checkpoint.unlink(missing_ok=True)
+
+
+def _sources_read_by(job: Job) -> list[Job]:
+    """The `index` and `watch` jobs of the user's files that a job opens itself."""
+    if job.stage in ("decode", "adopt_annotations"):
+        return [each for each in lineage([job]) if each.stage == "index"] + job.parents_as("files")
+    if job.stage == "take_back":
+        return job.parents_as("answers")[0].parents_as("handover")[0].parents_as("code")
+    # A network's job reads the code of the model that it loads.
+    models = [each.unrefined for role in ("model", "fitted") for each in job.parents_as(role)]
+    return job.parents_as("files") + [code for model in models for code in model.parents_as("code")]
+
+
+def _load_users_code(job: Job) -> None:
+    """Before a training, so that the user may edit the code while it lasts."""
+    for code in job.parents_as("code"):
+        try:
+            user_code.find(code.name)
+        except user_code.UserCodeError as error:
+            raise AuricleError(str(error)) from None
+    _require_unchanged(job.parents_as("code"))
+
+
+def _require_unchanged(sources: list[Job]) -> None:
+    for changes in filter(None, (source_changes(each, only_recorded=True) for each in sources)):
+        raise changed_meanwhile(changes)
 
 
 def _code() -> str:

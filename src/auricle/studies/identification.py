@@ -1,6 +1,7 @@
 """Fitting one model on one split, and saving its posteriors for the test images."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,20 @@ from auricle.plan.jobs import digest
 from auricle.studies.posteriors import Posteriors
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
-from auricle.training.inputs import as_input, fit_preprocessing, predict
+from auricle.training.inputs import as_input, fit_preprocessing, load_predictor
 from auricle.training.linear_probe import fit_linear_probe, fit_ridge
 from auricle.training.loop import train
 
 
 def fit_identifier(
+    images: ImageSet, split: pd.DataFrame, out: Path, *, device: torch.device, **more: Any
+) -> Posteriors:
+    """`fit_classifier`, and then `write_posteriors`."""
+    fit_classifier(images, split, out, device=device, **more)
+    return write_posteriors(out, images, split, device)
+
+
+def fit_classifier(
     images: ImageSet,
     split: pd.DataFrame,
     out: Path,
@@ -35,11 +44,8 @@ def fit_identifier(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
     cache: Path | None = None,
-) -> Posteriors:
-    """Fit a classifier on a split's training images, and classify its test images.
-
-    Writes the model, posteriors.npz, and curve.csv or, for a linear probe, trials.csv.
-    """
+) -> None:
+    """Fit a model on a split's training images. Writes it, and curve.csv or trials.csv."""
     if recipe.pretrained != (weights is not None) and not is_own(model):
         raise ValueError("Pass `weights` for every strategy but `scratch`.")
     out.mkdir(parents=True, exist_ok=True)
@@ -77,13 +83,20 @@ def fit_identifier(
                 network, cross_entropy, len(labels), recipe, seed=seed, checkpoint=checkpoint
             )
         curve.to_csv(out / "curve.csv", index=False)
+    save_model(out, network, model, classes.tolist(), preprocessing)
 
+
+def write_posteriors(
+    folder: Path, images: ImageSet, split: pd.DataFrame, device: torch.device
+) -> Posteriors:
+    """Save the answers of the classifier in `folder` on a split's test images, beside it."""
+    classes, numbers = np.unique(split["subject"].to_numpy(str), return_inverse=True)
+    tested = (split["role"] == "test").to_numpy()
     ids = split["id"][tested].to_numpy(str)
-    logits = predict(network, [images[image_id] for image_id in ids], preprocessing, device)
+    logits = load_predictor(folder, device)([images[image_id] for image_id in ids])
     # In single precision, unlikely classes would all tie at zero.
     posteriors = Posteriors(ids, classes, numbers[tested], logits.double().softmax(1).numpy())
-    posteriors.save(out)
-    save_model(out, network, model, classes.tolist(), preprocessing)
+    posteriors.save(folder)
     return posteriors
 
 

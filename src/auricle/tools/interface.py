@@ -56,7 +56,11 @@ def recalled(annotations: ImageSet) -> Annotator:
 
 
 def annotate_shard(
-    annotator: Annotator, images: ImageSet, out: Path, shard: tuple[int, int] = (0, 1)
+    annotator: Annotator,
+    images: ImageSet,
+    out: Path,
+    shard: tuple[int, int] = (0, 1),
+    full_batches: bool = False,
 ) -> ImageSet:
     """Annotate one shard of an image set, and write the attributes and masks as a set in `out`."""
     rows = rows_of(shard_of(images.manifest, shard))
@@ -64,7 +68,10 @@ def annotate_shard(
     def annotated() -> Iterator[tuple[Row, Pixels | None]]:
         for start in tqdm(range(0, len(rows), _AT_ONCE), "Annotating", disable=None):
             batch = rows[start : start + _AT_ONCE]
-            annotations = annotator(batch, [images[row["id"]] for row in batch])
+            # A network rounds differently in a smaller batch, which could move a mask's edge
+            # whenever another image is added or removed.
+            shown = batch + batch[-1:] * (_AT_ONCE - len(batch)) * full_batches
+            annotations = annotator(shown, [images[row["id"]] for row in shown])[: len(batch)]
             for row, (attributes, mask) in zip(batch, annotations, strict=True):
                 yield {"id": row["id"]} | attributes, mask
 

@@ -21,8 +21,12 @@ class Checkpoint:
     path: Path
     identity: str  # a file saved under another identity is never resumed
     every_seconds: float = 300.0
+    # With a content id as the identity: where a store without such ids has the same training.
+    earlier: "Checkpoint | None" = None
 
     def of_data(self, *fingerprints: str) -> "Checkpoint":
+        if self.earlier:  # a content id holds the data already
+            return replace(self, earlier=self.earlier.of_data(*fingerprints))
         return replace(self, identity="/".join([self.identity, *fingerprints]))
 
     def save(self, state: dict[str, Any]) -> None:
@@ -36,7 +40,7 @@ class Checkpoint:
 
     def load(self) -> dict[str, Any] | None:
         if not self.path.exists():
-            return None
+            return self.earlier.load() if self.earlier else None
         # Only the file's own checksums can condemn it. A passing fault of the disk or the memory
         # is no reason to lose days of training.
         if not self._is_whole():

@@ -1,4 +1,4 @@
-"""Finding a dataset's files, and noticing when they change."""
+"""Finding a dataset's files."""
 
 import os
 from collections.abc import Iterable
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from auricle.data.image_formats import is_camera_raw, is_image, starts_like_image
 from auricle.errors import AuricleError
-from auricle.files import read_json, sha256_of, write_json
 
 AWE_ANNOTATIONS = "annotations.json"
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "lost+found"}
@@ -57,27 +56,6 @@ def list_images(root: Path) -> list[Path]:
     return images_among(list_files(root))
 
 
-def record_sources(root: Path, files: Iterable[str], record: Path, *, whole_folder: bool) -> None:
-    """Note the files that an index rests on. With `whole_folder`, a new file counts as a change."""
-    states = {name: _state(root / name) for name in files}
-    write_json(record, {"whole_folder": whole_folder, "files": states})
-
-
-def sources_changed(root: Path, record: Path) -> bool:
-    """Whether any content differs from the record. Files that were only moved or touched don't."""
-    recorded = read_json(record)
-    states = recorded["files"]
-    if recorded["whole_folder"]:
-        if not (names := {path.as_posix() for path in list_files(root)}):
-            raise AuricleError(
-                f"{root} holds no images, so the work done on this dataset is left as it is. "
-                "Check `data_dir` and the dataset's `path`, or unpack it there."
-            )
-        if names != set(states):
-            return True
-    return any(_differs(root / name, state) for name, state in states.items())
-
-
 def _is_wanted(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in _CLUTTER
 
@@ -98,20 +76,3 @@ def _require_unicode(root: Path, path: Path) -> None:
             f"The name of {shown} is not UTF-8, so no table could hold it. "
             "Rename it; `convmv` does that for a whole folder."
         ) from None
-
-
-def _state(path: Path) -> list[int | str] | None:
-    try:
-        status = path.stat()
-        return [status.st_size, status.st_mtime_ns, sha256_of(path)]
-    except OSError:  # decoding lists the file with its reason
-        return None
-
-
-def _differs(path: Path, state: list[int | str] | None) -> bool:
-    if state and path.exists():
-        status = path.stat()
-        if [status.st_size, status.st_mtime_ns] == state[:2]:
-            return False
-    now = _state(path)
-    return (now and now[2]) != (state and state[2])

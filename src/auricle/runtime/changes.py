@@ -1,0 +1,58 @@
+"""What a run says first: what has changed since the last one, and how much that may train."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from auricle.config import parse_config
+from auricle.errors import AuricleError
+from auricle.files import read_json
+from auricle.plan import Plan
+from auricle.plan.jobs import Job
+from auricle.plan.stages import TRAINING_STAGES
+from auricle.runtime.freshness import Staleness
+
+_MOST_LISTED = 10
+
+
+def describe_changes(plan: Plan, stale: Staleness) -> str:
+    """A few lines for the start of a run or a dry run."""
+    changes = list(dict.fromkeys([*_changed_settings(plan), *stale.reasons.values()]))
+    if len(changes) > _MOST_LISTED:
+        changes[_MOST_LISTED:] = [f"And {len(changes) - _MOST_LISTED:,} more."]
+    if changes:
+        lines = ["What changed:", *(f"  {change}" for change in changes)]
+    elif not any(path.exists() for path in plan.jobs):
+        lines = ["Nothing of this config is in the store yet."]
+    else:
+        lines = ["Nothing has changed" + (", but some jobs aren't done." if stale.due else ".")]
+    count = sum(_trains(plan.jobs[path]) for path in stale.due)
+    most = f"At most {count:,} training{'s' * (count != 1)} will run."
+    reuse = " A model whose own images and settings are as before is taken from the store."
+    return "\n".join([*lines, most + reuse * bool(changes) if count else "No training will run."])
+
+
+def _trains(job: Job) -> bool:
+    is_frozen = job.stage == "learn" and job.settings["recipe"].strategy == "frozen"
+    return job.stage in TRAINING_STAGES and not is_frozen
+
+
+def _changed_settings(plan: Plan) -> Iterator[str]:
+    """Since the last run of this name that got as far as its tables."""
+    try:
+        before = parse_config(read_json(plan.results / "run.json")["config"])
+    except (OSError, ValueError, KeyError, TypeError, AuricleError):
+        return
+    dumps = (each.model_dump(mode="json", by_alias=True) for each in (before, plan.config))
+    yield from _differences("", *dumps)
+
+
+def _differences(place: str, before: Any, now: Any) -> Iterator[str]:
+    if isinstance(before, dict) and isinstance(now, dict):
+        for key in before | now:
+            within = f"{place}.{key}".lstrip(".")
+            if key in before and key in now:
+                yield from _differences(within, before[key], now[key])
+            else:
+                yield f"The setting {within} is {'new' if key in now else 'gone'}."
+    elif before != now:
+        yield f"The setting {place} is {now}, and was {before}."
