@@ -2,3 +2,7 @@
 
 
 include: "workflow/Snakefile"
+
+
+# An include leaves the default target as it was.
+workflow.default_target = "all"

@@ -26,7 +26,7 @@ def changed(settings, place, value):
         ("version", 2, "version: Input should be 1"),
         ("name", "../up", "can't be a name"),
         ("name", "store", "choose another name"),
-        ("run", ["comittee"], "Did you mean 'ensemble'"),
+        ("run", ["comittee"], "Did you mean 'committee'"),
         ("skip_datasets", ["synthetic", "synthetic_wide"], "leaves nothing to run"),
         ("datasets/synthetic/parts/test", {"subjects": [7]}, "put it in quotes"),
         ("datasets/synthetic/parts/test", {}, "exactly one of"),

@@ -45,7 +45,7 @@ def test_cleaning_lists_what_it_drops(folder, ingest):
         "a/copy.png": "duplicate of a/0.bmp",
         "b/stray.bmp": "duplicate of a/1.bmp, ",
         "a/empty.jpg": "unreadable: empty file",
-        "a/text.jpg": "unreadable: not a pict",
+        "a/text.jpg": "unreadable: not an ima",
         "b/cut.bmp": "unreadable: image file",
     }
     assert list(dropped.index[dropped["two_subjects"]]) == ["b/stray.bmp"]

@@ -33,7 +33,7 @@ class Step(Operation):
     sheet: ClassVar[Literal["before_after", "annotations", "restoration"]] = "before_after"
     moves_pixels: ClassVar[bool] = False  # if so, masks follow by passing through it as grey images
     adds_accessories: ClassVar[bool] = False  # if so, its module's `added_mask` says where
-    step: str
+    step: str = ""
     source: Annotated[Name, Role.REFERENCE] = Field(default="raw", alias="from")
     """The condition that it starts from."""
 

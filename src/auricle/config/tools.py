@@ -24,7 +24,7 @@ class ToolSettings(Operation):
     finds: ClassVar[AnnotationKind]
     code: ClassVar[str]  # the function that loads it, as `module:name`
     works_in_batches: ClassVar[bool] = False  # with a network that takes many images at once
-    kind: str
+    kind: str = ""
 
     @property
     def network(self) -> tuple[str, bool] | None:

@@ -86,7 +86,7 @@ def test_a_tool_runs_from_its_fit_on_random_weights(rig):
 @pytest.mark.parametrize(
     ("step", "worker"),
     [
-        (Align(step="align", mask="m"), "auricle.steps.interface.turn_and_crop"),
+        (Align(step="align", mask="m"), "auricle.steps.align.turn_and_crop"),
         (OpenCv(step="opencv", mask="m", gate={"min_area": 0.3}), "cv2.inpaint"),
     ],
 )
