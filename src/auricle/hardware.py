@@ -38,17 +38,30 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def asked_threads() -> int | None:
+    """The user's OMP_NUM_THREADS, if it is set to a number. A list's first is the outer level's."""
+    first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return int(first) or None if first.isdecimal() else None
+
+
+def default_threads() -> int:
+    """The threads to compute with where nothing else says: all cores, or OMP_NUM_THREADS."""
+    return min(usable_cores(), asked_threads() or usable_cores())
+
+
 def take_device(
-    choice: str, threads: int, *, alone: bool = False, is_given: bool = False
+    choice: str, threads: int | None, *, alone: bool = False, is_given: bool = False
 ) -> "torch.device":
     """Resolve `auto`, `cuda` or `cpu`, and keep torch to the cores that really exist.
 
+    With `threads=None`, torch's threads stay as the host program or the environment set them.
     `alone` takes a GPU that no other job of auricle's has, until this process ends. `is_given`
     says that a cluster holds a GPU for this job, which `auto` then has to use.
     """
     import torch
 
-    torch.set_num_threads(min(threads, usable_cores()))
+    if threads is not None:
+        torch.set_num_threads(min(threads, usable_cores()))
     obstacle = choice != "cpu" and why_no_gpu()
     if obstacle and choice == "cuda":
         raise no_cuda(obstacle)

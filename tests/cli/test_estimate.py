@@ -22,6 +22,7 @@ def greedy():
 
 @pytest.fixture
 def eight_cores(work, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     monkeypatch.setattr("auricle.hardware.usable_cores", lambda: 8)
     monkeypatch.setattr("auricle.hardware.has_gpu_driver", lambda: False)
 

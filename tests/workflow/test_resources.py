@@ -24,9 +24,16 @@ def requests(said):
     }
 
 
-def test_more_cores_than_the_machine_has_are_not_believed(snakemake, tmp_path):
+def test_more_cores_than_the_machine_has_are_not_believed(snakemake, tmp_path, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     asked = requests(snakemake(tmp_path, "-n", config=SLOW, cores=1000).stdout)
     assert int(asked["identify"]["threads"]) == min(8, usable_cores())
+
+
+def test_jobs_keep_to_the_users_limit_on_threads(snakemake, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    asked = requests(snakemake(tmp_path, "-n", config=SLOW, cores=1000).stdout)
+    assert asked["identify"]["threads"] == "1"
 
 
 def test_a_gpu_is_asked_for_only_where_there_is_one(snakemake, tmp_path, monkeypatch):

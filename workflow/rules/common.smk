@@ -11,11 +11,11 @@ if (source := Path(str(workflow.current_basedir)).parents[1] / "src").is_dir():
     sys.path.insert(0, str(source))
 
 from auricle.config import parse_config
-from auricle.config.yaml_files import read_yaml
 from auricle.data.download.fetching import is_in_place
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
 from auricle.plan.jobs import STORE, lineage
+from auricle.runtime.config_files import config_of
 from auricle.runtime.installation import PACKAGE, workflow_folder
 
 
@@ -29,10 +29,7 @@ def plain_errors():
 
 
 with plain_errors():
-    for file in map(Path, workflow.configfiles):
-        if file.suffix != ".json":
-            read_yaml(file)  # Snakemake's own reader lets the last of two equal keys win
-    PLAN = make_plan(parse_config(config))
+    PLAN = make_plan(parse_config(config_of(workflow, config)))
 CONFIG = PLAN.config
 AUDITS = PLAN.stage("audit")
 BEFORE_AUDITS = {job.path for job in lineage(AUDITS)}  # an inpainter's recogniser can be among them

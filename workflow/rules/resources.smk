@@ -8,8 +8,9 @@ from auricle.config.cluster import Cluster, load_cluster
 from auricle.plan.scoring_groups import scoring_groups
 from auricle.plan.workload import Request, training_request
 from auricle.gpu import ON_CLUSTER, has_gpu_driver
-from auricle.hardware import TORCH_ENVIRONMENT, usable_cores
+from auricle.hardware import TORCH_ENVIRONMENT, asked_threads, usable_cores
 from auricle.runtime.preemption import resubmit_preempted_jobs
+from auricle.runtime.set_up import quote_python
 
 # Only an executor for a cluster has a number of jobs apart from its cores.
 IS_LOCAL = workflow.resource_settings.nodes is None and not workflow.remote_exec
@@ -24,6 +25,9 @@ if IS_LOCAL and (workflow.resource_settings.cores or 0) > usable_cores():
     workflow.global_resources["_cores"] = usable_cores()  # Snakemake would believe --cores
 
 THREADS = min(CONFIG.threads or CLUSTER.max_threads, CLUSTER.max_threads)
+if IS_LOCAL and not CONFIG.threads:
+    # Snakemake sets OMP_NUM_THREADS to a job's threads. A login node's says nothing of a cluster's.
+    THREADS = min(THREADS, asked_threads() or THREADS)
 if IS_LOCAL and USES_GPU and not CONFIG.threads:
     # A job that took all cores would wait for every other, and leave a second GPU idle.
     limits = dict(workflow.global_resources.unwrapped_items())
@@ -31,6 +35,7 @@ if IS_LOCAL and USES_GPU and not CONFIG.threads:
     THREADS = min(THREADS, max(1, (limits["_cores"] or THREADS) // shares))
 
 os.environ.update(TORCH_ENVIRONMENT | dict(os.environ))
+quote_python()
 
 if workflow.remote_exec:
     os.environ[ON_CLUSTER] = "1"

@@ -150,7 +150,7 @@ rule verify:
         scoring_group()
     conda:
         "../../envs/data.yaml"
-    threads: 2
+    threads: min(2, asked_threads() or 2) if IS_LOCAL else 2
     resources:
         **scoring_needs("verify", gigabytes=4, minutes=15),
     params:

@@ -50,12 +50,15 @@ def understand(arguments: list[str]) -> tuple["Config", int]:
     from snakemake_interface_common.exceptions import WorkflowError
 
     from auricle.config import parse_config
+    from auricle.runtime.config_files import as_written
 
     given: dict[str, Any] = {}
     try:
         options = cli.parse_args(snakemake_arguments(arguments))[1]
-        for file in options.configfile or [workflow_folder() / "config/config.yaml"]:
+        files = options.configfile or [workflow_folder() / "config/config.yaml"]
+        for file in files:
             update_config(given, load_configfile(file))
+        given = as_written(given, files)
         update_config(given, cli.parse_config(options.config))
     except (ValueError, WorkflowError, cli.CliException) as error:
         raise AuricleError(f"{error} See `auricle estimate --help`.") from None
@@ -72,7 +75,7 @@ def understand(arguments: list[str]) -> tuple["Config", int]:
 def _threads(config: "Config", options: Namespace) -> int:
     """As workflow/rules/resources.smk gives them on one machine."""
     from auricle.config.cluster import Cluster
-    from auricle.hardware import has_gpu_driver, usable_cores
+    from auricle.hardware import asked_threads, has_gpu_driver, usable_cores
 
     is_local = options.executor in (None, "local", "dryrun", "touch")
     limits = [options.cores, options.jobs if is_local else None, usable_cores()]
@@ -80,7 +83,8 @@ def _threads(config: "Config", options: Namespace) -> int:
     if asked < 1:
         raise AuricleError(f"--cores is {asked}. Give at least 1, or `all`.")
     cores = min(asked, usable_cores())
-    threads = min(config.threads or cores, cores, options.max_threads or cores)
+    wanted = config.threads or (asked_threads() if is_local else None) or cores
+    threads = min(wanted, cores, options.max_threads or cores)
     if is_local and config.device != "cpu" and has_gpu_driver() and not config.threads:
         gpus = dict(options.resources.unwrapped_items()).get("gpu") or 1
         threads = min(threads, max(1, cores // (int(gpus) + 1)))

@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from auricle.runtime.installation import workflow_folder
+from auricle.runtime.set_up import writable_caches
 
 CONFIG_FILE = Path("auricle.yaml")
 
@@ -31,13 +32,14 @@ def run(
     The config is --configfile if given, else auricle.yaml if it is here, else the demo's.
     """
     arguments = snakemake_arguments(args or [])
+    os.environ.update(writable_caches(Path.cwd()))
     # -P keeps a user's files from shadowing modules. Replacing this process hands on its signals.
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments])
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:
     """Snakemake's arguments for `auricle run`: the user's, with our Snakefile and defaults."""
-    from auricle.config.yaml_files import read_yaml
+    from auricle.runtime.config_files import readable_by_snakemake
 
     end = arguments.index("--") if "--" in arguments else len(arguments)
     options, targets = arguments[:end], arguments[end:]
@@ -50,15 +52,13 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
         and not (Path(name).is_file() or Path(name, "config.yaml").exists())
         and (folder / name).exists()
     }
-    configs = [Path(shipped.get(name, name)) for name in given.configfile]
+    for name in given.configfile:  # Snakemake would answer a mistake with a traceback
+        shipped[name] = str(readable_by_snakemake(Path(shipped.get(name, name))))
     defaults = []
-    if not configs and CONFIG_FILE.exists():
-        configs = [CONFIG_FILE]
-        defaults += ["--configfile", str(CONFIG_FILE)]
-    elif not configs:
+    if not given.configfile and CONFIG_FILE.exists():
+        defaults += ["--configfile", str(readable_by_snakemake(CONFIG_FILE))]
+    elif not given.configfile:
         print(f"There is no {CONFIG_FILE} here, so this is the demo.", file=sys.stderr)
-    for config in configs:
-        read_yaml(config)  # Snakemake would answer a mistake with a traceback
     # On a cluster these limits would hold for all jobs together, so they are the profile's to set.
     has_profile = given.profile not in ([], ["none"])
     if not has_profile and given.executor in ("local", "dryrun", "touch"):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Discriminator,
     Field,
     JsonValue,
@@ -16,6 +17,7 @@ from pydantic import (
 from auricle.config.base import Name, Seed, Settings, Several, Share
 from auricle.config.kinds import Library, Operation, Reads, Role, Uses
 from auricle.config.model_names import CODE_PATTERN, HUB_PREFIX
+from auricle.config.yaml_files import with_numbers
 
 _OWN = "<module>:<name>"
 _BIG_LAMA = (
@@ -231,7 +233,7 @@ class OwnStep(Step):
     """A class or function, as `module:name`."""
     mask: Annotated[Several[Name], Reads("any masks")] = Field(default=[])
     """Tools whose masks it gets."""
-    options: dict[str, JsonValue] = Field(default={})
+    options: Annotated[dict[str, JsonValue], BeforeValidator(with_numbers)] = Field(default={})
     """Keyword arguments for it."""
     env: Path | None = None
     """A conda environment file to run it in, under `--sdm conda`. It needs Python and NumPy."""

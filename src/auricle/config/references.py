@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import reduce
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain, product
+from itertools import chain, islice, product
+from math import prod
 
 from pydantic import ValidationError
 
-from auricle.config.base import merged, unknown
+from auricle.config.base import MOST_PROBLEMS, merged, unknown
 from auricle.config.conditions import GivenImages, Step
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import CLEAN, GIVEN_RECIPE, OCCLUDED, Member
@@ -29,12 +30,17 @@ from auricle.config.tools import Fitted, GivenTool, ToolSettings
 from auricle.errors import AuricleError
 
 Problems = Iterator[str]
+MAX_DEFINITIONS = 1000  # of datasets, of tools, of recipes, and so on
+MAX_CHAIN = 32  # conditions and tools that rest on each other
+MAX_RESULTS = 100_000  # of one experiment
+MAX_SHARDS = 10_000
 _UNFIT_STRATEGY = {"identification": "frozen", "verification": "probe"}
 
 
 def check_references(config: Config) -> None:
     """Raise one error that lists every name which stands for nothing, or for the wrong thing."""
-    if problems := dict.fromkeys(_problems(config)):
+    found = list(_past_limits(config)) or islice(_problems(config), 50 * MOST_PROBLEMS)
+    if problems := list(dict.fromkeys(found))[:MOST_PROBLEMS]:
         raise AuricleError("The config is not valid:\n" + "\n".join(f"  {p}" for p in problems))
 
 
@@ -97,6 +103,25 @@ class Names:
                 yield (
                     f"recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A frozen "
                     "backbone is `probe` in identification, and `frozen` in verification."
+                )
+
+
+def _past_limits(config: Config) -> Problems:
+    """A few lines can ask for more jobs than could ever be planned."""
+    for key in ("datasets", "embeddings", "tools", "conditions", "recipes", "experiments"):
+        if len(getattr(config, key)) > MAX_DEFINITIONS:
+            yield f"{key}: a config can have at most {MAX_DEFINITIONS:,}; divide it into several."
+    for name, dataset in config.datasets.items():
+        if dataset.shards > MAX_SHARDS:
+            yield f"datasets.{name}.shards: the limit is {MAX_SHARDS:,}; give fewer."
+    for name, study in config.experiments.items():
+        if isinstance(study, Study):
+            factors = [study.grid.model, study.grid.recipe, study.grid.condition, study.seeds]
+            factors += [getattr(study, key, []) for key in ("datasets", "test", "test_conditions")]
+            if (results := prod(map(len, filter(None, factors)))) > MAX_RESULTS:
+                yield (
+                    f"experiments.{name}: it has {results:,} combinations, and the limit is "
+                    f"{MAX_RESULTS:,}; shorten its lists."
                 )
 
 
@@ -219,6 +244,11 @@ def _circles(config: Config) -> Problems:
         needs.prepare()
     except CycleError as error:
         yield f"{' → '.join(error.args[1])}: these rest on each other; start one from `raw`."
+        return
+    for _ in range(MAX_CHAIN + 1):  # `raw` is the first
+        needs.done(*needs.get_ready())
+    for name in needs.get_ready()[:1]:
+        yield f"{name}: it ends a chain of more than {MAX_CHAIN} conditions and tools; shorten it."
 
 
 def _all_members(config: Config) -> list[Member]:

@@ -1,6 +1,7 @@
 """The whole config: its top level, and reading it with errors that a user can act on."""
 
 import os
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
@@ -9,7 +10,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_v
 from pydantic_core import ErrorDetails
 
 from auricle.config import accessory_tools  # noqa: F401, as defining a kind registers it
-from auricle.config.base import Name, Settings, Several, unknown
+from auricle.config.base import MOST_PROBLEMS, Name, Settings, Several, unknown
 from auricle.config.conditions import Condition, Step
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     Tool = ToolSettings
 else:
     Tool = Annotated[ToolSettings.union(), Field(discriminator="kind")]
+
+_BRIEFLY = reprlib.Repr()
+_BRIEFLY.maxlevel, _BRIEFLY.maxstring, _BRIEFLY.maxother = 2, 80, 80
 
 BUILT_IN_TOOLS: dict[str, ToolSettings] = {"sam2": Sam2(kind="sam2")}
 
@@ -50,8 +54,9 @@ class Config(Settings):
     device: Device = "auto"
     """`auto` takes a GPU where there is one and says which; `cuda` fails without one."""
     threads: PositiveInt | None = None
-    """The most threads for one network's job; by default 8, a GPU's share of the cores, or a
-    cluster's `max_threads`. Many small jobs finish sooner side by side, with 1."""
+    """The most threads for one network's job; by default 8, your `OMP_NUM_THREADS`, a GPU's share
+    of the cores, or a cluster's `max_threads`. Many small jobs finish sooner side by side, with
+    1."""
     trial: bool = False
     """Shorten every job, to try a setup: four images a subject, one epoch and one seed. Results
     go to `results/<name>-trial/`."""
@@ -135,7 +140,10 @@ def parse_settings(kind: type[_Settings], given: Any, source: str) -> _Settings:
 
 def explain(error: ValidationError, given: Any) -> str:
     """Turn pydantic's errors into lines that each name a key and its remedy."""
-    lines = (f"  {_place(problem, given)}: {_advice(problem)}" for problem in error.errors())
+    problems = error.errors(include_url=False)
+    lines = [f"  {_place(each, given)}: {_advice(each)}" for each in problems[:MOST_PROBLEMS]]
+    if len(problems) > MOST_PROBLEMS:
+        lines.append(f"  and {len(problems) - MOST_PROBLEMS:,} more.")
     return "\n".join(dict.fromkeys(lines))
 
 
@@ -145,7 +153,7 @@ def _place(problem: ErrorDetails, given: Any) -> str:
     for key in problem["loc"]:
         in_list = isinstance(given, list) and isinstance(key, int) and key < len(given)
         if in_list or (isinstance(given, Mapping) and key in given):
-            keys.append(str(key))
+            keys.append(str(key)[:80])
             given = given[key]
     if problem["type"] == "missing" and not isinstance(given, list):
         keys.append(str(problem["loc"][-1]))
@@ -154,12 +162,13 @@ def _place(problem: ErrorDetails, given: Any) -> str:
 
 def _advice(problem: ErrorDetails) -> str:
     value = problem["input"]
+    shown = _BRIEFLY.repr(str(value) if isinstance(value, str) else value)[:120]
     tag_key = problem.get("ctx", {}).get("discriminator", "").replace("_kind_of_step()", "'step'")
     match problem["type"]:
         case "value_error":
             return str(problem["ctx"]["error"])
         case "missing" if isinstance(value, list):
-            return f"{value!r} is too short; see config/README.md."
+            return f"{shown} is too short; see config/README.md."
         case "missing":
             return "this is required; add it."
         case "union_tag_not_found":
@@ -168,9 +177,11 @@ def _advice(problem: ErrorDetails) -> str:
             tag, tags = problem["ctx"]["tag"], problem["ctx"]["expected_tags"]
             return unknown(tag_key.strip("'"), tag, tags.replace("'", "").split(", "))
         case "model_type" | "model_attributes_type" | "dict_type":
-            return f"expected keys with values, not {value!r}."
-        case "string_type" if isinstance(value, int | float):
-            return f"{value!r} was not read as text; put it in quotes."
+            return f"expected keys with values, not {shown}."
+        case "string_type" if isinstance(value, bool):
+            return "yes, no, on, off, true and false are not read as text; put it in quotes."
+        case "string_type" | "path_type" if isinstance(value, int | float):
+            return f"{shown} was not read as text; put it in quotes."
         case "string_pattern_mismatch":
-            return f"{value!r} can't be a name; use letters, digits and _ . + -"
-    return f"{problem['msg']}, not {value!r}."
+            return f"{shown} can't be a name; use letters, digits and _ . + -"
+    return f"{problem['msg']}, not {shown}."

@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
 
 from auricle.data.spelling import plain
 from auricle.errors import AuricleError
+from auricle.text_files import as_text
 
 _DELIMITERS = ",;\t"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _LINES_ABOVE_HEADER = 20
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 
@@ -96,14 +95,7 @@ def read_text(path: Path) -> str:
         raise AuricleError(f"{path} can't be opened: {error.strerror}. Check the path.") from None
     if content.startswith(_WORKBOOK_MAGIC):
         raise AuricleError(f"{path} is a workbook or an archive. Save the sheet as UTF-8 CSV.")
-    # With no sample to judge, the first encoding that fits is taken. Names and paths don't read
-    # like prose, so judging them takes some UTF-8 for cp1252 and refuses some cp1252.
-    match = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
-        raise AuricleError(f"{path} is not plain text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    return as_text(content, path)
 
 
 def _find_header(

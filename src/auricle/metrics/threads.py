@@ -8,7 +8,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 from auricle.errors import AuricleError
-from auricle.hardware import usable_cores
+from auricle.hardware import default_threads
 
 Job = TypeVar("Job")
 
@@ -21,7 +21,7 @@ _thread_pools = cache(ThreadpoolController)
 def thread_count(threads: int | None) -> int:
     """How many threads to score with: those asked for, or else the cores up to a limit."""
     if threads is None:
-        return min(usable_cores(), MOST_BY_DEFAULT)
+        return min(default_threads(), MOST_BY_DEFAULT)
     if threads < 1:
         raise AuricleError(f"`threads` is {threads}. Give 1 or more, or leave it out.")
     return threads

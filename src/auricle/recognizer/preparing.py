@@ -11,7 +11,7 @@ from auricle.data.records import NOTES
 from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json
-from auricle.hardware import take_device, usable_cores
+from auricle.hardware import take_device
 from auricle.plan.jobs import digest
 from auricle.recognizer.finished_run import FinishedRun
 from auricle.recognizer.inputs import all_files
@@ -44,7 +44,7 @@ def prepare_images(
     # Only now, so that a mistake above is reported without waiting for torch.
     from auricle.recognizer.preparer import Preparer
 
-    prepare = Preparer(chain, folders, take_device(device, usable_cores()), files.root)
+    prepare = Preparer(chain, folders, take_device(device, None), files.root)
     annotations: dict[str, dict[str, Any]] = {}
     made_by = digest(
         [chain.model_dump(mode="json"), [read_json(each / NOTES) for each in folders.values()]]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from auricle.data.image_set import Row
 from auricle.errors import AuricleError
-from auricle.hardware import take_device, usable_cores
+from auricle.hardware import take_device
 from auricle.metrics.cosines import unit_vectors
 from auricle.recognizer.card import Threshold, read_card
 from auricle.recognizer.inputs import AT_ONCE, Files, ImageInput, as_pixels, files_of_subjects
@@ -31,15 +31,19 @@ def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
 class Recognizer:
     """An exported model that embeds, verifies and identifies ears.
 
-    An image is a path, or an array of bytes in RGB.
+    An image is a path, a PIL image or RGB bytes.
     """
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.card, folders = read_card(folder)
         # Only now, so that a mistake above is reported without waiting for torch.
+        import torch
+
         from auricle.recognizer.ensemble import Ensemble
 
-        self._embed_batch = Ensemble(self.card, folders, take_device(device, usable_cores()))
+        # Building a network draws weights, which must not shift the host's random numbers.
+        with torch.random.fork_rng(devices=[]):
+            self._embed_batch = Ensemble(self.card, folders, take_device(device, None))
 
     def embed(self, images: ImageInput | Sequence[ImageInput]) -> Embeddings:
         """A vector for one image, and a row for each of a list."""
@@ -104,16 +108,19 @@ class Recognizer:
         known, subjects, skipped = self._enrol(gallery)
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
+        codes, distinct = pd.factorize(subjects, sort=True)
+        names = [name.item() if isinstance(name, np.generic) else name for name in distinct]
         answers, notes = [], skipped + _too_lenient(bar, len(known))
         for scores, each in zip(
             unit_vectors(queries) @ unit_vectors(known).T, attributes, strict=True
         ):
-            best = pd.Series(scores.clip(-1, 1)).groupby(subjects).max().nlargest(top)
+            best = pd.Series(scores.clip(-1, 1)).groupby(codes).max().nlargest(top)
             is_nobody = limit["threshold"] is not None and best.iloc[0] < limit["threshold"]
+            ranked = [{"subject": names[code], "score": float(best[code])} for code in best.index]
             answers.append(
                 {
-                    "subject": None if is_nobody else best.index[0],
-                    "candidates": [{"subject": s, "score": float(v)} for s, v in best.items()],
+                    "subject": None if is_nobody else ranked[0]["subject"],
+                    "candidates": ranked,
                     **limit,
                     "warnings": _unprepared(["The probe"], [each]) + notes,
                 }
