@@ -8,9 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from PIL.ExifTags import Base as Tag
 
 from auricle.data import decoding
-from auricle.data.decoding import MissingDecoder, UnreadableImage, capped, read_image
+from auricle.data.decoding import MissingDecoder, UnreadableImage, capped, pixels_of, read_image
+from auricle.data.image_formats import is_image, starts_like_image
+from auricle.errors import AuricleError
+from auricle.recognizer.inputs import as_pixels
 
 LOSSLESS_MODES = {
     "PNG": ["RGB", "RGBA", "L", "LA", "P", "I;16"],
@@ -83,7 +87,7 @@ def test_any_lossless_saving_reads_back(tmp_path_factory, kind, shape, orientati
 
 @settings(max_examples=300)
 @given(
-    form=st.sampled_from(["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF"]),
+    form=st.sampled_from(["JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "QOI", "DDS", "PPM"]),
     changes=st.lists(st.tuples(st.integers(0, 160), st.integers(0, 255)), min_size=1, max_size=4),
 )
 @pytest.mark.filterwarnings("ignore")
@@ -187,3 +191,140 @@ def test_a_mirrored_tag_is_applied_unless_told_not_to(tmp_path, noise):
 def test_capping_only_shrinks(noise):
     assert capped(noise(100, 50), 20).shape == (20, 10, 3)
     assert capped(noise(10, 5), 20).shape == (10, 5, 3)
+
+
+RAMP = np.dstack([np.linspace(0, 255, 16 * 24).reshape(16, 24)] * 3).round().astype(np.uint8)
+RAMP[..., 1] = RAMP[::-1, :, 1]
+RAMP[..., 2] //= 2
+
+
+def gap(pixels, right):
+    return np.abs(pixels.astype(int) - np.atleast_3d(right)).max()
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".pnm"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("right", [RAMP, RAMP[..., 0]], ids=["colour", "grey"])
+def test_fewer_bits_in_a_16_bit_file_keep_their_contrast(tmp_path, suffix, bits, right):
+    levels = (right / 255 * (2**bits - 1)).round().astype(np.uint16)
+    cv2.imwrite(str(file := tmp_path / f"a{suffix}"), np.atleast_3d(levels)[..., ::-1])
+    assert gap(read_image(file), right) <= 1
+    with Image.open(file) as image:
+        assert np.array_equal(pixels_of(image), read_image(file))
+
+
+def tiff(content, width, height, bits, **more):
+    tags = {256: width, 257: height, 258: bits, 262: 1, 273: 8, 278: height, 279: len(content)}
+    tags = sorted((tags | {Tag[name]: value for name, value in more.items()}).items())
+    entries = b"".join(struct.pack("<HHIHH", tag, 3, 1, value, 0) for tag, value in tags)
+    directory = struct.pack("<H", len(tags)) + entries + bytes(4)
+    return b"II*\0" + struct.pack("<I", 8 + len(content)) + content + directory
+
+
+@pytest.mark.parametrize(
+    ("content", "right"),
+    [
+        (tiff(bytes.fromhex("000333"), 2, 1, 12), [0, 51]),
+        (b"P5 2 1 4095 " + struct.pack(">2H", 0, 0x333), [0, 51]),
+        (b"P6 2 1 4095 " + struct.pack(">6H", 0, 0, 0, *[0x333] * 3), [0, 51]),
+        (tiff(struct.pack("<2H", 257, 2570), 2, 1, 16), [1, 10]),
+        (tiff(struct.pack("<2H", 0, 65535), 2, 1, 16, PhotometricInterpretation=0), [255, 0]),
+        (tiff(struct.pack("<2h", -32768, 32767), 2, 1, 16, SampleFormat=2), [0, 255]),
+        (tiff(struct.pack("<2I", 2**30, 2**32 - 1), 2, 1, 32), [64, 255]),
+        (tiff(struct.pack("<2f", 0.2, 1.04), 2, 1, 32, SampleFormat=3), [51, 255]),
+        (tiff(struct.pack("<2f", -1, 1), 2, 1, 32, SampleFormat=3), [0, 255]),
+        (tiff(struct.pack("<2f", 819, 4095), 2, 1, 32, SampleFormat=3), [51, 255]),
+        (tiff(struct.pack("<2f", 0.2, np.inf), 2, 1, 32, SampleFormat=3), [51, 255]),
+        (tiff(struct.pack("<2d", 0.2, 1), 2, 1, 64, SampleFormat=3), [51, 255]),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else str(value),
+)
+def test_white_is_where_the_file_or_its_kind_of_number_puts_it(tmp_path, content, right):
+    (file := tmp_path / "a").write_bytes(content)
+    assert read_image(file)[0, :, 0].tolist() == right
+
+
+@pytest.mark.parametrize("orientation", STORED)
+def test_deep_colour_is_turned_once(tmp_path, orientation):
+    levels = np.ascontiguousarray(STORED[orientation](RAMP)).astype("<u2") * 16 + 7
+    height, width = levels.shape[:2]
+    more = {"SamplesPerPixel": 3, "PhotometricInterpretation": 2, "Orientation": orientation}
+    (tmp_path / "a.tif").write_bytes(tiff(levels.tobytes(), width, height, 16, **more))
+    png = cv2.imencode(".png", levels[..., ::-1])[1].tobytes()
+    (tmp_path / "a.png").write_bytes(with_chunk(png, b"eXIf", tagged(orientation).tobytes()[6:]))
+    assert gap(read_image(tmp_path / "a.tif"), RAMP) <= 1
+    assert gap(read_image(tmp_path / "a.png"), RAMP) <= 1
+
+
+@pytest.mark.parametrize("suffix", [".tga", ".pcx", ".sgi", ".qoi", ".dds", ".dib", ".j2k"])
+def test_pillows_rarer_formats_are_listed_and_read(tmp_path, suffix):
+    Image.fromarray(RAMP).save(file := tmp_path / f"a{suffix}")
+    assert is_image(file) or starts_like_image(file)
+    assert np.array_equal(read_image(file), RAMP)
+
+
+@pytest.mark.parametrize("suffix", [".ras", ".pfm", ".hdr", ".tif"])
+def test_what_opencv_writes_is_listed_and_read(tmp_path, suffix):
+    levels = RAMP if suffix == ".ras" else RAMP.astype(np.float32) / 255
+    cv2.imwrite(str(file := tmp_path / f"a{suffix}"), levels[..., ::-1])
+    assert is_image(file) or starts_like_image(file)
+    assert gap(read_image(file), RAMP) <= 2  # Radiance's channels share an exponent
+
+
+def test_pam_is_read_in_the_order_of_its_specification(tmp_path):
+    header = b"P7\nWIDTH 24\nHEIGHT 16\nDEPTH 3\nMAXVAL 255\nTUPLTYPE RGB\nENDHDR\n"
+    (file := tmp_path / "a.pam").write_bytes(header + RAMP.tobytes())
+    assert np.array_equal(read_image(file), RAMP)
+
+
+def with_chunk(png, kind, content, checksum=None):
+    checksum = zlib.crc32(kind + content) if checksum is None else checksum
+    chunk = struct.pack(">I", len(content)) + kind + content + struct.pack(">I", checksum)
+    return png[:33] + chunk + png[33:]
+
+
+def test_faults_beside_the_pixels_lose_no_image(tmp_path):
+    png, jpeg = encoded(RAMP, "PNG"), encoded(RAMP, "JPEG")
+    from_jpeg = np.asarray(Image.open(io.BytesIO(jpeg)))
+    for content, right in [
+        (with_chunk(png, b"tEXt", b"a\0b", checksum=0), RAMP),
+        (with_chunk(png, b"zTXt", b"a\0\0" + zlib.compress(b"b" * 2**21)), RAMP),
+        (with_chunk(png, b"eXIf", b"no tags at all"), RAMP),
+        (encoded(np.dstack([RAMP, 0 * RAMP[..., 0]]), "PNG"), RAMP),
+        (jpeg[:-2], from_jpeg),
+    ]:
+        (file := tmp_path / "a").write_bytes(content)
+        assert np.array_equal(read_image(file), right)
+
+
+def test_a_jpeg_cut_at_a_restart_mark_is_not_read(tmp_path):
+    content = encoded(QUARTERS, "JPEG", restart_marker_rows=1)
+    (file := tmp_path / "a.jpg").write_bytes(content[: content.rindex(b"\xff\xd2")])
+    with pytest.raises(UnreadableImage, match="truncated"):
+        read_image(file)
+
+
+def test_opencv_is_not_given_an_image_past_the_limit(tmp_path):
+    (file := tmp_path / "a.pfm").write_bytes(b"PF\n30000 30000\n-1\n")
+    with pytest.raises(UnreadableImage, match="larger than 80,000,000 pixels"):
+        read_image(file)
+
+
+@pytest.mark.parametrize("form", ["PNG", "TIFF"])
+@pytest.mark.parametrize("loaded", [False, True])
+def test_a_pil_image_gives_its_files_pixels(tmp_path, form, loaded):
+    for mode in LOSSLESS_MODES[form]:
+        image, _ = in_mode(np.ascontiguousarray(STORED[6](RAMP)), mode)
+        image.save(file := tmp_path / "a", form, exif=tagged(6))
+        with file.open("rb") as stream:
+            given = Image.open(stream).copy() if loaded else Image.open(stream)
+            assert np.array_equal(as_pixels(given), in_mode(RAMP, mode)[1])
+            assert np.array_equal(as_pixels(given), read_image(file))  # and a second time
+
+
+def test_a_pil_image_whose_file_is_closed_is_refused(tmp_path):
+    Image.fromarray(RAMP).save(tmp_path / "a.png")
+    with Image.open(tmp_path / "a.png") as image:
+        pass
+    with pytest.raises(AuricleError, match="closed"):
+        as_pixels(image)

@@ -55,7 +55,13 @@ STORED_ROLES = {
 
 # Raise a stage's number here when a correction changes its output for some inputs only. Its stored
 # jobs then run again under the same keys, and a model is trained again only if its images differ.
-CORRECTIONS: dict[str, int] = {}
+CORRECTIONS: dict[str, int] = {
+    # 1: images of 10 to 14 bits keep their contrast, and rare formats are read.
+    "index": 1,
+    "decode": 1,
+    "adopt_pictures": 1,
+    "adopt_annotations": 1,
+}
 
 # Their results are also kept under a content id, so that the same work is never done twice.
 TRAINING_STAGES = ("identify", "learn", "fit", "fit_detector", "fit_masker", "fit_inpainter")

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from tqdm import tqdm
 
-from auricle.data.decoding import Pixels, UnreadableImage, read_image
+from auricle.data.decoding import Pixels, UnreadableImage, pixels_of, read_image
 from auricle.data.image_formats import is_image, starts_like_image
 from auricle.data.layouts.detection import detect_layout
 from auricle.data.layouts.listing import list_images, root_of
@@ -19,7 +20,7 @@ from auricle.errors import AuricleError
 
 log = logging.getLogger(__name__)
 
-ImageInput = str | PathLike[str] | Pixels
+ImageInput = str | PathLike[str] | Image.Image | Pixels
 AT_ONCE = 32
 
 
@@ -90,14 +91,19 @@ def as_pixels(image: ImageInput) -> Pixels:
             return read_image(Path(image))
         except UnreadableImage as error:
             raise AuricleError(f"{image} can't be read: {error}. Name an image file.") from None
+    if isinstance(image, Image.Image):
+        try:
+            return pixels_of(image)
+        except UnreadableImage as error:
+            raise AuricleError(f"A PIL image can't be read: {error}. Give its path.") from None
     given = np.asarray(image)
     pixels = np.atleast_3d(given)
     is_image_like = given.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and given.size
     if given.dtype != np.uint8 or not is_image_like:
         raise AuricleError(
-            f"An array of {given.dtype} and shape {given.shape} is no image. Give a path, or "
-            "height × width × 3 bytes (numpy.uint8) in RGB."
+            f"An array of {given.dtype} and shape {given.shape} is no image. Give a path, a PIL "
+            "image, or height × width × 3 bytes (numpy.uint8) in RGB."
         )
     if pixels.shape[2] == 4:  # on black, as in files
-        return (pixels[..., :3] * (pixels[..., 3:] / 255)).round().astype(np.uint8)
+        return as_pixels(Image.fromarray(pixels))
     return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
