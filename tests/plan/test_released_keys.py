@@ -22,7 +22,10 @@ def pinned(name):
 
 
 def jobs_of(file):
-    return list(make_plan(load_config(file, run=None)).jobs.values())
+    """Without the later checks for leaks, on which no released job rests."""
+    plan = make_plan(load_config(file, run=None))
+    cells = plan.cells + [trial.cell for trial in plan.trials]
+    return lineage([cell.job for cell in cells] + plan.extras)
 
 
 def keys_of(jobs):

@@ -22,12 +22,13 @@ rule split:
 
 
 rule identify:
-    """Fit one model on one split, and save its posteriors."""
+    """Fit one model on one split, and save its posteriors, once the audits have passed."""
     input:
         images=parents("images"),
         split=parents("split"),
         weights=parents("weights"),
         code=parents("code"),
+        audits=audits,
     output:
         stored("identify"),
     log:

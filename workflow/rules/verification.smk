@@ -26,6 +26,7 @@ rule audit:
     input:
         tested=parents("tested"),
         seen=parents("seen"),
+        split=parents("split"),
     output:
         stored("audit"),
     log:

@@ -84,6 +84,9 @@ class Dataset(Settings):
     """For `synthetic`: what to draw."""
     release: str | None = None
     """Which published dataset this is, if the layout doesn't say: `opib`, `wput`, `wput_3348`."""
+    people: Name | None = None
+    """A name for the people that it shows. In datasets with the same name here, equal subject ids
+    are one person; with different names, they are not. A published dataset's is its own id."""
     downloads: dict[str, str | None] | None = None
     """Archive addresses, each with its sha256 or null. The ids `ami` and `earvn` have their
     publishers', unless they have a `path`."""
@@ -132,6 +135,13 @@ class Dataset(Settings):
     @property
     def published(self) -> Release | None:
         return RELEASES[self.release_id] if self.release_id else None
+
+    @property
+    def known_people(self) -> str | None:
+        """Whose ids its subjects have, as far as the settings tell."""
+        if self.layout == "synthetic":
+            return self.people or f"synthetic people {self.synthetic.seed}"
+        return self.people or (self.published and self.published.people) or self.release_id
 
     def selection(self, part: str | None) -> Selection:
         if part is None:

@@ -12,6 +12,7 @@ class Release:
     subjects: int
     access: str
     downloads: dict[str, str | None] = field(default_factory=dict)  # address: sha256, if known
+    people: str | None = None  # the release whose subjects it has, if that is another
 
 
 _AMI = "https://webctim.ulpgc.es/research_works/ami_ear_database"
@@ -41,5 +42,5 @@ RELEASES = {
     "opib": Release("OPIB", 907, 152, _ASK_AUTHORS),
     "wput": Release("WPUT", 2_071, 501, _ASK_AUTHORS),
     # The ensembles paper's copy, of which cleaning should leave 1,960.
-    "wput_3348": Release("WPUT", 3_348, 474, _ASK_AUTHORS),
+    "wput_3348": Release("WPUT", 3_348, 474, _ASK_AUTHORS, people="wput"),
 }

@@ -1,5 +1,6 @@
 """The jobs of an identification experiment."""
 
+from collections.abc import Iterator
 from itertools import product
 
 from auricle.config.datasets import split_reference
@@ -11,6 +12,7 @@ from auricle.config.studies import Identification
 from auricle.errors import AuricleError
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job, Parents
+from auricle.plan.leaks import label_audits, labelled_for, require_other_identity_networks
 from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined
 from auricle.plan.sources import given_embeddings
 from auricle.plan.typed_jobs import GradCamJob
@@ -40,6 +42,7 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
                 members=tuple(members),
                 job=_rank(fitted, experiment.breakdowns),
                 networks=(SystemNetwork(fitted[0], condition),) if can_embed else (),
+                checks=tuple(_audits(jobs, dataset, fitted)),
             )
             if cell.is_among(only):
                 planned.cells.append(cell)
@@ -64,6 +67,14 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
     if timing and planned.cells and Only(model=only.model).takes(model=timing.models):
         planned.extras.append(Job("timing", "models", {"timing": timing}))
     return planned
+
+
+def _audits(jobs: ImageJobs, reference: str, fitted: list[Job]) -> Iterator[Job]:
+    (images,), (split,) = (fitted[0].parents_as(role) for role in ("images", "split"))
+    networks = [job for job in fitted if job.stage == "identify"]
+    probes = [job for job in networks if job.settings["recipe"].strategy == "probe"]
+    require_other_identity_networks([images], probes)  # a classifier that trains is its own
+    return label_audits(jobs.members(reference), split, labelled_for(images))
 
 
 def _is_tested_in(

@@ -1,12 +1,14 @@
 """The jobs that score de-occlusion against a known truth."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from auricle.config.conditions import Restore
 from auricle.config.experiments import CLEAN, OCCLUDED
 from auricle.config.studies import Occlusion, Verification
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job
+from auricle.plan.leaks import people_audits
 from auricle.plan.results import ExperimentJobs, OcclusionResult
 from auricle.plan.systems import Embedder, System, embedders
 from auricle.plan.typed_jobs import ImagesJob
@@ -55,6 +57,7 @@ def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> Experim
             for embedder in networks:
                 job = _verify(jobs, embedder, images, clean, jobs.members(reference))
                 cell = System.alone(embedder, condition).cell(name, reference, _PROTOCOL, job)
+                cell = replace(cell, checks=tuple(people_audits(job)))
                 planned.trials.append(OcclusionResult(cell, masks, images, error))
     return planned
 

@@ -34,7 +34,8 @@ class Plan:
     @cached_property
     def jobs(self) -> dict[Path, Job]:
         """Every job by its place in the store, parents first."""
-        scored = [cell.job for cell in self.cells] + [trial.cell.job for trial in self.trials]
+        cells = self.cells + [trial.cell for trial in self.trials]
+        scored = [job for cell in cells for job in (cell.job, *cell.checks)]
         return {job.path: job for job in lineage(scored + self.extras)}
 
     @property

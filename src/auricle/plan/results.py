@@ -50,6 +50,7 @@ class Result:
     networks: tuple[SystemNetwork, ...] = ()  # none if it can't embed a new image
     mixes_conditions: bool = False  # an ensemble's, whose condition then reads `raw+aligned`
     member_conditions: tuple[str, ...] = ()  # in verification, what each member is tested in
+    checks: tuple[Job, ...] = ()  # look for leaks, beside its job, whose key they leave alone
 
     def is_among(self, only: Only) -> bool:
         """Whether `only` selects it, by its members or by its own name."""

@@ -58,6 +58,8 @@ def members(config: Config, reference: str) -> PartJob:
         dataset=dataset,
         reference=reference,
         origin=given.release_id or dataset,
+        people=given.known_people,
+        location=index(config, dataset).location,
     )
 
 

@@ -45,6 +45,8 @@ class PartJob(ImagesJob):
 
     reference: str
     origin: str  # datasets with one origin share their subjects' ids
+    people: str | None = None  # whose ids those are, if the settings tell
+    location: Path = Path()  # of the dataset
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

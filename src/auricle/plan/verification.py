@@ -1,15 +1,15 @@
 """The jobs of a verification experiment."""
 
+from dataclasses import replace
 from itertools import product
 
 from auricle.config.datasets import split_reference
 from auricle.config.studies import Verification
-from auricle.errors import AuricleError
 from auricle.plan.images import ImageJobs
-from auricle.plan.jobs import Job, Parents
+from auricle.plan.jobs import Job
+from auricle.plan.leaks import fitted_on, people_audits, require_other_identity_networks
 from auricle.plan.results import ExperimentJobs
 from auricle.plan.systems import Embedder, System, systems
-from auricle.plan.typed_jobs import FitJob
 
 ACCESSORY_FOUND = "accessory_found"
 
@@ -22,38 +22,14 @@ def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> E
     ):
         job = _verify(jobs, experiment, system, dataset, protocol)
         if (cell := system.cell(name, dataset, protocol, job)).is_among(jobs.config.only):
-            planned.cells.append(cell)
+            planned.cells.append(replace(cell, checks=tuple(people_audits(job))))
     return planned
 
 
 def audit(tested: Job, scoring: list[Embedder], sources: list[Job]) -> Job:
     """Check the test subjects against all that a model, tool or threshold was fitted on."""
-    seen: dict[str, Job] = {}
-    for job in (each for source in sources for each in source.fits):
-        fitted_on = job.parents_as("members" if job.stage in ("learn", "verify") else "samples")
-        seen |= {part.key: part for part in fitted_on}
-        identity_networks = product(
-            job.parents_as("identity_network"), [each.job for each in scoring if each.job]
-        )
-        if any(
-            _are_alike(identity_network, scorer) for identity_network, scorer in identity_networks
-        ):
-            assert isinstance(job, FitJob)
-            raise AuricleError(
-                f"tools.{job.tool_name}.identity names a recogniser that also scores "
-                "its inpaintings, which would flatter them. Give it another `model`, or train it "
-                "with another `seed`."
-            )
-    parents: Parents = {"seen": [seen[key] for key in sorted(seen)], "tested": tested}
-    return Job("audit", tested.name, parents=parents)
-
-
-def _are_alike(first: Job, second: Job) -> bool:
-    """Whatever images they met, refined or not. A frozen network is alike under any seed."""
-    first, second = first.unrefined, second.unrefined
-    if all(job.settings["recipe"].strategy == "frozen" for job in (first, second)):
-        return first.settings["model"] == second.settings["model"]
-    return first.settings == second.settings
+    require_other_identity_networks(sources, [each.job for each in scoring if each.job])
+    return Job("audit", tested.name, parents={"seen": fitted_on(sources), "tested": tested})
 
 
 def _verify(

@@ -16,6 +16,7 @@ from auricle.report.figures.deocclusion import occlusion_sheets, restoration_str
 from auricle.report.figures.figure import STYLE, Chart
 from auricle.report.figures.images import contact_sheets, gradcam_charts
 from auricle.report.figures.verification import overlap_charts, score_charts
+from auricle.report.leaks import leak_warnings
 from auricle.report.names import set_title
 from auricle.report.outputs import long_tables, tables_by_section
 from auricle.report.seed_groups import seed_groups_of
@@ -55,6 +56,7 @@ def write_page(plan: Plan) -> None:
         skipped=len(plan.skipped),
         synthetic=[name for name in datasets if plan.config.datasets[name].layout == "synthetic"],
         warnings=[warning for summary in datasets.values() for warning in summary["warnings"]],
+        leaks=leak_warnings(plan),
         sections=sections,
         provenance=provenance,
         lineages=lineages,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -17,11 +18,15 @@ class AuditedSet:
     name: str  # such as earvn:test
     origin: str  # the published dataset's id, or else the dataset's own
     manifest: pd.DataFrame
+    people: str | None = None  # the scheme that its subjects' ids follow, if that is known
+    root: Path = Path()  # of the manifest's paths
 
-    def person(self, subject: str) -> tuple[str, str]:
-        if self.origin == "uerc" and subject.isdecimal() and int(subject) <= _AWE_SUBJECTS_IN_UERC:
+    def person(self, subject: str, origin: str | None = None) -> tuple[str, str]:
+        """The scheme and the id of a subject, which are the same in every set that has them."""
+        origin = origin or self.origin
+        if origin == "uerc" and subject.isdecimal() and int(subject) <= _AWE_SUBJECTS_IN_UERC:
             return "awe", f"{int(subject):03d}"
-        return self.origin, subject
+        return origin, subject
 
 
 def require_unseen(tested: AuditedSet, seen: Sequence[AuditedSet]) -> None:
@@ -43,4 +48,22 @@ def require_unseen(tested: AuditedSet, seen: Sequence[AuditedSet]) -> None:
             raise AuricleError(
                 f"{leak}, which shares {len(copies)} images with it: {copies['id'][0]} is its "
                 f"{copies['id_fitted'][0]}. Leave those subjects out of one with `parts`."
+            )
+
+
+def require_unlabelled(
+    tested: AuditedSet, split: pd.DataFrame, labelled: Sequence[AuditedSet]
+) -> None:
+    """Raise an error if an inpainter's identity network has learned a split's test images.
+
+    In identification the subjects are known to the model, so only shared images are a leak.
+    """
+    images = tested.manifest[tested.manifest["id"].isin(split["id"][split["role"] == "test"])]
+    for fitted in labelled:
+        if len(shared := images[images["digest"].isin(fitted.manifest["digest"])]):
+            raise AuricleError(
+                f"An inpainter's `identity` network learns the subjects of {fitted.name}, which "
+                f"holds {len(shared):,} test images of {tested.name}, such as "
+                f"{shared['id'].iloc[0]}. The inpainter could paint the answer into them. Put "
+                "other subjects first in its `fit_on`, with `parts`, or remove `identity`."
             )
