@@ -1,3 +1,5 @@
+import os
+import py_compile
 import sys
 
 import numpy as np
@@ -24,6 +26,7 @@ def mine(tmp_path, monkeypatch):
     (tmp_path / "needy.py").write_text("import no_such_package")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "path_hooks", list(sys.path_hooks))
     yield
     sys.modules.pop("mine", None)
 
@@ -54,3 +57,12 @@ def test_a_steps_mistakes_are_named(noise, reference, message):
 def test_a_networks_mistakes_are_named(name, message):
     with pytest.raises(AuricleError, match=message):
         build_model(name)
+
+
+def test_cached_bytecode_hides_no_edit_that_keeps_size_and_time(tmp_path, noise):
+    file, pixels = tmp_path / "mine.py", noise()
+    py_compile.compile(file)
+    before = file.stat()
+    file.write_text(CODE.replace("image + np", "image - np"))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert np.array_equal(set_up_step("mine:brighter", {"by": 2})(pixels, {}), pixels - 2)

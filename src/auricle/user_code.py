@@ -11,7 +11,7 @@ import json
 import sys
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
+from importlib import import_module, machinery
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +24,35 @@ class UserCodeError(Exception):
     """The code is not where the config says, or doesn't keep to the interface."""
 
 
+class _FromSource(machinery.SourceFileLoader):
+    """Python's cached bytecode would hide an edit that keeps a file's size and time."""
+
+    def get_code(self, fullname: str) -> Any:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _finder_of_users_code(place: str) -> machinery.FileFinder:
+    """For the working folder and its packages, but not for an environment that lies in it."""
+    folder = Path(place).resolve()
+    is_users = Path.cwd() in (folder, *folder.parents) and "site-packages" not in folder.parts
+    if not is_users or not folder.is_dir():
+        raise ImportError
+    return machinery.FileFinder(
+        str(folder),
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (_FromSource, machinery.SOURCE_SUFFIXES),
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+    )
+
+
 def find(reference: str) -> Any:
     """What `module:name` names, from the working folder or an installed package."""
     module, _, name = reference.partition(":")
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
+    if _finder_of_users_code not in sys.path_hooks:
+        sys.path_hooks.insert(0, _finder_of_users_code)
+        sys.path_importer_cache.pop(str(Path.cwd()), None)
     try:
         found = import_module(module)
     except ModuleNotFoundError as error:

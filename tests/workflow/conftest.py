@@ -9,6 +9,7 @@ from threading import Thread
 
 import pytest
 from quick_runs import QuickRuns
+from tiny_study import Study
 
 TINY = Path(__file__).with_name("tiny.yaml")
 
@@ -50,3 +51,17 @@ def tiny_run(snakemake, small_weights, tmp_path_factory):
 def quick_run(root):
     with closing(QuickRuns(root)) as runs:
         yield runs
+
+
+@pytest.fixture(scope="session")
+def finished_study(quick_run, tmp_path_factory):
+    finished = Study(tmp_path_factory.mktemp("study")).write()
+    done = quick_run(finished.folder, "tables")
+    assert (done.status, len(done.trained)) == (0, 2), done.said[-3000:]
+    return finished
+
+
+@pytest.fixture
+def study(finished_study, tmp_path):
+    """A copy of the tiny study after its first run."""
+    return Study(shutil.copytree(finished_study.folder, tmp_path / "project"))

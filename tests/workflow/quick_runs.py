@@ -103,7 +103,7 @@ def _run(folder, arguments, die_at, fail_at):
     try:
         snakemake.cli.main(arguments)
     except SystemExit as error:
-        status = error.code
+        status = error.code or 0
     except BaseException:
         sys.excepthook(*sys.exc_info())
     sys.stdout.flush()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from auricle.config import load_config
 from auricle.plan import make_plan
+from auricle.plan.jobs import KEPT
 
 SLOW = Path(__file__).with_name("slow.yaml")
 
@@ -23,6 +24,7 @@ def test_a_killed_training_resumes_and_ends_as_an_unbroken_one(snakemake, root, 
     assert run().returncode == 0
     unbroken = weights.read_bytes()
     shutil.rmtree(weights.parent)
+    shutil.rmtree(tmp_path / KEPT)
 
     (tmp_path / "stall").touch()
     command = [sys.executable, "-m", "snakemake", target, "-s", root / "Snakefile", "-c1"]
@@ -35,10 +37,8 @@ def test_a_killed_training_resumes_and_ends_as_an_unbroken_one(snakemake, root, 
     (tmp_path / "stall").unlink()
     assert not weights.parent.exists()
 
-    locked = run()
-    assert locked.returncode != 0
-    assert "--unlock" in locked.stdout
-    assert run("--unlock").returncode == 0
-    assert "Resuming after step 4" in run().stdout
+    again = run().stdout
+    assert "Its lock is lifted" in again
+    assert "Resuming after step 4" in again
     assert weights.read_bytes() == unbroken
-    assert not (tmp_path / job.checkpoint).exists()
+    assert not list((tmp_path / job.checkpoint).parent.glob("*"))

@@ -81,3 +81,23 @@ def test_the_accessory_fraction_is_the_share_of_pixels_masked(results, images, t
     replaced = table["accessory_fraction"] * (table["restoration"] == "restored")
     assert replaced.tolist() == pytest.approx(changed, abs=0.01)
     assert 0 < (table["accessory_fraction"] > 0).mean() < 1
+
+
+def test_an_interrupted_call_goes_on_and_ends_as_an_unbroken_one(
+    results, images, tmp_path, monkeypatch
+):
+    unbroken = prepare_images(results, images, tmp_path / "unbroken", "aligned")
+    save, saved = Image.Image.save, []
+
+    def save_all_but_the_eleventh(image, file, *more):
+        saved.append(file)
+        if len(saved) == 11:
+            raise KeyboardInterrupt
+        save(image, file, *more)
+
+    monkeypatch.setattr(Image.Image, "save", save_all_but_the_eleventh)
+    with pytest.raises(KeyboardInterrupt):
+        prepare_images(results, images, tmp_path / "out", "aligned")
+    resumed = prepare_images(results, images, tmp_path / "out", "aligned")
+    assert len(saved) == len(unbroken) + 1
+    pd.testing.assert_frame_equal(resumed, unbroken, atol=1e-3)

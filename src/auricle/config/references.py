@@ -1,6 +1,6 @@
 """Checks that each name in a config stands for something that the config defines."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import reduce
@@ -116,9 +116,10 @@ def _past_limits(config: Config) -> Problems:
             yield f"datasets.{name}.shards: the limit is {MAX_SHARDS:,}; give fewer."
     for name, study in config.experiments.items():
         if isinstance(study, Study):
-            factors = [study.grid.model, study.grid.recipe, study.grid.condition, study.seeds]
+            grid = study.grid
+            factors: list[Sized | None] = [grid.model, grid.recipe, grid.condition, study.seeds]
             factors += [getattr(study, key, []) for key in ("datasets", "test", "test_conditions")]
-            if (results := prod(map(len, filter(None, factors)))) > MAX_RESULTS:
+            if (results := prod(len(each) for each in factors if each)) > MAX_RESULTS:
                 yield (
                     f"experiments.{name}: it has {results:,} combinations, and the limit is "
                     f"{MAX_RESULTS:,}; shorten its lists."

@@ -34,6 +34,11 @@ def changes_to(watched: Watched, out: Path) -> Changes:
     return found
 
 
+def files_of(watched: Watched) -> list[Path]:
+    """The watched files that exist now."""
+    return [root / name for root, names in _groups(watched) for name in names]
+
+
 def checksum(out: Path) -> str:
     """One checksum of the recorded files' names and contents."""
     return digest(list(map(recorded_checksums, sorted(out.glob("sources-*.json")))))

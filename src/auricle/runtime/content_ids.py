@@ -71,7 +71,7 @@ def _images(folder: Path, columns: Sequence[str] | None) -> str:
     """An image set's pixels with these columns of its manifest, or else with all but the ids."""
     images = ImageSet(folder)
     table = images.manifest.drop(columns="id").sort_index(axis=1)
-    table = table if columns is None else table.reindex(columns=columns)
+    table = table if columns is None else table.reindex(columns=list(columns))
     table = table.assign(pixels=images.places["digest"])
     return hashlib.sha256(table.to_json(orient="values", double_precision=15).encode()).hexdigest()
 

@@ -19,6 +19,7 @@ from auricle.plan.jobs import STORE, Job
 from auricle.plan.stages import CORRECTIONS, TRAINING_STAGES
 from auricle.runtime import kept
 from auricle.runtime.content_ids import content_id
+from auricle.runtime.corrections import is_unaffected
 from auricle.runtime.freshness import lasting_parents, wanted_reading
 from auricle.runtime.projects import run_configs, sharers
 
@@ -60,7 +61,8 @@ def _migrate(plans: Iterable[Plan]) -> None:
             is_sound = _rests_on_its_parents(job) and all(map(_is_whole, job.path.rglob("*")))
             if job.stage in (*TRAINING_STAGES, "refine"):
                 _keep_model(job, is_sound)
-            read = {k: v for k, v in wanted_reading(job).items() if k not in CORRECTIONS}
+            wanted = wanted_reading(job).items()
+            read = {k: v for k, v in wanted if k not in CORRECTIONS or is_unaffected(job, k)}
             Record.of(job.path, read if is_sound else _UNKNOWN).write(job.path)
 
 
