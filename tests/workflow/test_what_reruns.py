@@ -201,14 +201,15 @@ def upgraded(study, root, tmp_path):
     """Gives the rules that are due under a copy of auricle in which one file is edited."""
 
     def run(file):
+        shutil.copy(root / "Snakefile", tmp_path)
         for folder in ("src", "workflow", "envs", "profiles"):
             shutil.copytree(root / folder, tmp_path / folder)
         with (tmp_path / "src/auricle" / file).open("a") as code:
             code.write("# edited\n")
         command = [sys.executable, "-m", "snakemake", "tables", "-n", "--configfile=auricle.yaml"]
-        command += ["-s", tmp_path / "workflow/Snakefile"]
+        command += ["-s", tmp_path / "Snakefile"]
         done = subprocess.run(command, cwd=study.folder, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr[-3000:]
+        assert done.returncode == 0, done.stdout[-3000:]
         return set(re.findall(r"^(?:local)?rule (\w+):", done.stdout, re.MULTILINE))
 
     return run
