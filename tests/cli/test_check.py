@@ -68,7 +68,7 @@ def test_a_manifest_in_the_folder_decides_unless_a_layout_is_given(command, imag
     found = json.loads(command("check", folder, "--json").stdout)
     assert found["skipped"] == [{"path": "gone.png", "reason": "unreadable: no such file"}]
     assert "leaves out 1 of the folder's images, such as b/1.png" in str(found["warnings"])
-    assert "Images  3" in command("check", folder, "--layout", "folders").stdout
+    assert "Images    3" in command("check", folder, "--layout", "folders").stdout
 
 
 @pytest.mark.parametrize(

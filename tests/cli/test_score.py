@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,3 +56,29 @@ def test_a_mistake_exits_with_2_and_no_traceback(score, inputs, message):
     assert done.returncode == 2
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("ids", "flag"),
+    [("Bob bob 007 7", "--merge-spellings"), ("a_L a_R b_L b_R", "--side-in-subject")],
+)
+def test_ids_that_may_be_one_person_are_named_and_can_be_joined(command, ids, flag, caplog):
+    np.save("e.npy", np.repeat(EMBEDDINGS, 2, 0))
+    subjects = np.repeat(ids.split(), 2)
+    Path("l.csv").write_text("\n".join(["subject", *subjects]))
+    apart, joined = (command("score", "e.npy", "l.csv", "--json", *more) for more in ([], [flag]))
+    assert flag in apart.stderr and all(f"'{name}'" in apart.stderr for name in ids.split())
+    assert json.loads(apart.stdout) == auricle.score(np.load("e.npy"), subjects)
+    assert "count as different people" in caplog.text
+    assert (json.loads(joined.stdout)["genuine_pairs"], joined.stderr) == (12, "")
+
+
+def test_a_matrix_of_scores_is_not_taken_for_embeddings(command, caplog):
+    np.save("e.npy", EMBEDDINGS @ EMBEDDINGS.T)
+    Path("l.csv").write_text("subject\na\na\nb\nb\n")
+    done = command("score", "e.npy", "l.csv")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "e.npy looks like a matrix of scores" in done.stderr
+    done = command("score", "e.npy", "l.csv", "--as-embeddings", "--json")
+    assert json.loads(done.stdout) == auricle.score(np.load("e.npy"), "aabb")
+    assert "look like a matrix of scores" in caplog.text

@@ -3,4 +3,5 @@ from auricle.runtime.freshness import manifest_unchanged
 from auricle.runtime.runner import running
 
 with running(snakemake) as (job, run), manifest_unchanged(job.location):
-    index_dataset(job.location, run.out, job.settings["layout"], job.settings["pattern"])
+    rules = job.settings.get("subject_rules", {})
+    index_dataset(job.location, run.out, job.settings["layout"], job.settings["pattern"], **rules)

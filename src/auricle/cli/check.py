@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from auricle.cli.options import AsJson
+from auricle.cli.options import AsJson, MergeSpellings, SideInSubject
 
 Data = Annotated[Path, typer.Argument(help="A folder of images, or a manifest.")]
 LayoutName = Annotated[
@@ -25,12 +25,19 @@ _SKIPPED_SHOWN = 20
 
 
 def check(
-    data: Data, layout: LayoutName = None, pattern: Pattern = None, as_json: AsJson = False
+    data: Data,
+    layout: LayoutName = None,
+    pattern: Pattern = None,
+    as_json: AsJson = False,
+    side_in_subject: SideInSubject = None,
+    merge_spellings: MergeSpellings = False,
 ) -> None:
     """Say what a folder or manifest holds, and what a run would skip. Writes nothing."""
     from auricle.cli.inspect_dataset import inspect_dataset
 
-    summary = inspect_dataset(data, layout, pattern).summary()
+    summary = inspect_dataset(
+        data, layout, pattern, side_in_subject=side_in_subject, merge_spellings=merge_spellings
+    ).summary()
     print(json.dumps(summary, indent=2) if as_json else in_words(summary))
 
 

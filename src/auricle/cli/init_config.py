@@ -10,8 +10,10 @@ import yaml
 
 from auricle.cli.inspect_dataset import Inspection
 from auricle.config.experiments import Split
+from auricle.data.given_split import GivenSplit, given_split
 from auricle.data.layouts.listing import root_of
 from auricle.data.splits import split_images
+from auricle.data.subject_ids import possible_people
 from auricle.data.subjects import why_no_study
 from auricle.errors import AuricleError
 
@@ -21,14 +23,22 @@ _FEWEST_TO_CALIBRATE = 4  # subjects
 _ALWAYS_TWO_TO_TRAIN = 4  # images of a subject, under the default split
 
 
-def init_config(found: Inspection, *, locate: bool = False) -> tuple[str, list[str]]:
+def init_config(
+    found: Inspection, *, locate: bool = False, random_split: bool = False
+) -> tuple[str, list[str]]:
     """The config's text, and why a study is missing from it, if one is."""
     images = found.images
     if obstacle := why_no_study(images):
         raise AuricleError(f"{found.location}: {obstacle}")
     counts = images["subject"].value_counts().sort_index()
-    tested, can_identify = _test_subjects(counts), _can_probe(images, counts)
-    calibrating, omissions = _validation_subjects(counts, tested), []
+    given = None if random_split else given_split(images)
+    omissions = []
+    if given and given.divides_subjects and counts[sorted(given.unseen)].max() < 2:
+        omissions.append("The split's unseen subjects have one image each, so others are tested.")
+    tested, calibrating = _held_out_subjects(counts, given)
+    by_column = given if given and given.divides_images else None
+    probed = _probed_subjects(counts, tested, by_column)
+    can_identify = _can_probe(images[images["subject"].isin(probed or counts.index)], by_column)
     if not tested:
         omissions.append(
             "Verification is left out: it needs three subjects, two to test and one to train on."
@@ -54,7 +64,12 @@ def init_config(found: Inspection, *, locate: bool = False) -> tuple[str, list[s
         path=str(_absolute(found.location)),
         tested=tested,
         calibrating=calibrating,
-        probed=_probed_subjects(counts, tested),
+        probed=probed,
+        # `rest` would leave out the probed subjects.
+        trained=[]
+        if set(probed) <= set(tested)
+        else counts.drop(tested + calibrating).index.tolist(),
+        split_column=by_column.column if by_column else None,
         can_identify=can_identify,
         by_ear=all(
             _has_ear_pairs(images[images["subject"].isin(part)])
@@ -82,34 +97,54 @@ def _absolute(location: Path) -> Path:
     return location.parent.resolve() / location.name if location.is_file() else location.resolve()
 
 
-def _test_subjects(counts: "pd.Series[int]") -> list[str]:
-    """Every second subject that has a genuine pair, and at least two."""
-    if len(counts) < 3:
+def _held_out_subjects(
+    counts: "pd.Series[int]", given: GivenSplit | None
+) -> tuple[list[str], list[str]]:
+    """Verification's test and validation subjects: the data's own, or else every second one."""
+    if given and given.divides_subjects and counts[sorted(given.unseen)].max() > 1:
+        calibrating = sorted(given.calibrating)
+        is_enough = len(calibrating) > 1 and counts[calibrating].max() > 1
+        return sorted(given.unseen), calibrating if is_enough else []
+    people = possible_people(counts.index)
+    paired = set(counts.index[counts > 1])
+    tested, others = _halves([ids for ids in people if paired.intersection(ids)])
+    if len(_ids(tested)) < 2:
+        tested.append(others.pop(0) if others else next(p for p in people if p not in tested))
+    if len(tested) == len(people):
+        return [], []
+    chosen = _halves(others)[1]
+    return _ids(tested), _ids(chosen) if len(chosen) >= _FEWEST_TO_CALIBRATE else []
+
+
+def _halves(people: list[list[str]]) -> tuple[list[list[str]], list[list[str]]]:
+    """Deal people out in turn, each with all their ids, so that the ids are about halved."""
+    halves: tuple[list[list[str]], list[list[str]]] = ([], [])
+    lead = 0
+    for ids in people:
+        halves[lead > 0].append(ids)
+        lead += -len(ids) if lead > 0 else len(ids)
+    return halves
+
+
+def _ids(people: list[list[str]]) -> list[str]:
+    return sorted(name for ids in people for name in ids)
+
+
+def _probed_subjects(
+    counts: "pd.Series[int]", tested: list[str], given: GivenSplit | None
+) -> list[str]:
+    """Identification's subjects, or none for all. A split trains on each, and they are few."""
+    if counts.sum() <= _MAX_PROBED and (not given or len(given.trained) == len(counts)):
         return []
-    tested = counts.index[counts > 1][::2].tolist()
-    if len(tested) < 2:
-        tested.append(counts.drop(tested).idxmax())
-    return sorted(tested)
+    pool = sorted(given.trained, key=lambda s: (s not in given.tested, s)) if given else tested
+    return sorted(pool[: max(2, (counts[pool].cumsum() <= _MAX_PROBED).sum())])
 
 
-def _validation_subjects(counts: "pd.Series[int]", tested: list[str]) -> list[str]:
-    """Every second of the others, if those are enough to set a threshold on."""
-    others = counts.drop(tested)
-    chosen = others.index[others > 1][1::2].tolist()
-    return chosen if tested and len(chosen) >= _FEWEST_TO_CALIBRATE else []
-
-
-def _probed_subjects(counts: "pd.Series[int]", tested: list[str]) -> list[str]:
-    """None unless the dataset is too large. They are test subjects, so `rest` stays as it is."""
-    if counts.sum() <= _MAX_PROBED:
-        return []
-    return tested[: max(2, (counts[tested].cumsum() <= _MAX_PROBED).sum())]
-
-
-def _can_probe(images: pd.DataFrame, counts: "pd.Series[int]") -> bool:
-    if counts.max() >= _ALWAYS_TWO_TO_TRAIN:
-        return True
-    roles = split_images(images, Split(), seed=0)
+def _can_probe(images: pd.DataFrame, given: GivenSplit | None) -> bool:
+    most = images["subject"].value_counts().max()
+    if not given and not 1 < most < _ALWAYS_TWO_TO_TRAIN:
+        return most > 1
+    roles = split_images(images, Split(by="column", column=given.column) if given else Split(), 0)
     return bool(roles.loc[roles["role"] == "train", "subject"].duplicated().any())
 
 

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from auricle.cli.other_readings import other_readings, seems_to_name_sides
 from auricle.config.datasets import Dataset
 from auricle.data.decoding import UnreadableImage, read_image
+from auricle.data.given_split import split_warnings
 from auricle.data.ingest import (
     cleaning_warnings,
     failure_attributes,
@@ -21,9 +23,8 @@ from auricle.data.ingest import (
 )
 from auricle.data.layouts.detection import detect_layout
 from auricle.data.layouts.listing import list_images, root_of
-from auricle.data.layouts.readers import Listing, read_layout
-from auricle.data.layouts.subject_folders import subject_depth
-from auricle.data.spelling import side_named
+from auricle.data.layouts.readers import Listing, read_layout, with_subject_rules
+from auricle.data.subject_ids import by_flag
 from auricle.data.subjects import subject_warnings, why_no_study
 from auricle.hardware import usable_cores
 
@@ -47,6 +48,8 @@ class Inspection:
             "path": str(self.location),
             "layout": self.dataset.layout,
             "pattern": self.dataset.pattern,
+            "side_in_subject": self.dataset.side_in_subject,
+            "merge_spellings": self.dataset.merge_spellings,
             "images": len(self.images),
             "subjects": self.images["subject"].nunique(),
             "sides": sides.fillna("unknown").value_counts().sort_index().to_dict(),
@@ -56,34 +59,40 @@ class Inspection:
 
 
 def inspect_dataset(
-    data: Path, layout: str | None = None, pattern: str | None = None, *, locating: bool = False
+    data: Path,
+    layout: str | None = None,
+    pattern: str | None = None,
+    *,
+    locating: bool = False,
+    side_in_subject: bool | None = None,
+    merge_spellings: bool = False,
+    random_split: bool = False,
 ) -> Inspection:
     """Find what a run would keep of a dataset.
 
     It decodes every image, as only that shows which are damaged or repeated.
+    `side_in_subject` is guessed if it is None.
     """
     dataset = detect_layout(data, layout, pattern)
     location = dataset.path or data
-    listing = read_layout(dataset.layout, location, dataset.pattern)
+    as_written = read_layout(dataset.layout, location, dataset.pattern)
+    if side_in_subject is None:
+        side_in_subject = seems_to_name_sides(as_written)
+    rules = {"side_in_subject": side_in_subject, "merge_spellings": merge_spellings}
+    dataset, listing = dataset.model_copy(update=rules), with_subject_rules(as_written, **rules)
     files = table_of_files(listing, location, dataset.layout)
     attributes = _examine(files, root_of(location), apply_exif=dataset.applies_exif)
     skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)
     images, dropped = sort_out(files, attributes, skipped, max_unreadable=1)
 
     warnings = list(filter(None, [why_no_study(images)]))
-    if dataset.pattern and not pattern:
-        first = images.iloc[0]
-        warnings.append(
-            f"Subjects are guessed from the files' names: {first['path']} shows "
-            f"'{first['subject']}'. If that is wrong, give a --pattern."
-        )
-    if dataset.layout == "folders":
-        warnings += _nested_folders(listing)
+    warnings += other_readings(dataset, as_written, is_guessed=not pattern)
+    warnings += split_warnings(images, is_used=not random_split)
     if location != data:
         warnings += _unlisted_images(listing, location)
     warnings += _too_many_unreadable(attributes, dataset.max_unreadable)
     warnings += cleaning_warnings(files, dropped, dataset.release_id)
-    warnings += subject_warnings(images)
+    warnings += subject_warnings(images, by_flag)
     if not dataset.published and not locating:
         warnings += _whole_heads(images)
     return Inspection(dataset, location, images, dropped, warnings)
@@ -100,19 +109,6 @@ def _examine(files: pd.DataFrame, root: Path, *, apply_exif: bool) -> pd.DataFra
         found = pool.map(examine, files["path"])
         attributes = list(tqdm(found, "Reading", len(files), leave=False, disable=None))
     return pd.DataFrame(attributes).assign(id=files["id"].tolist())
-
-
-def _nested_folders(listing: Listing) -> Iterator[str]:
-    """Folders inside a subject's may be sittings, or may be the real subjects."""
-    paths = [Path(image["path"]) for image in listing.images]
-    depth = subject_depth(paths)
-    for path in paths:
-        if not all(map(side_named, path.parts[depth + 1 : -1])):
-            yield (
-                f"{path} counts as subject '{path.parts[depth]}', whose folder holds further "
-                "folders. If those are the subjects, give a --pattern or name their folder."
-            )
-            return
 
 
 def _unlisted_images(listing: Listing, manifest: Path) -> Iterator[str]:

@@ -40,6 +40,7 @@ def embed(
     with atomic(out / EMBEDDINGS) as vectors, atomic(out / LABELS) as table:
         np.save(vectors, embeddings)
         write_csv(labels, table)
+    _warn(files.doubts)
     if as_json:
         summary = {"images": len(labels), "width": embeddings.shape[1], "skipped": files.skipped}
         print(json.dumps(summary | {"folder": str(out)}, indent=2))

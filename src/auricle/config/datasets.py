@@ -1,6 +1,7 @@
 """Settings of datasets and of their named parts."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -29,9 +30,13 @@ class Part(Settings):
             raise ValueError("give exactly one of mod, between and subjects.")
         return self
 
+    @cached_property
+    def _listed(self) -> frozenset[str]:
+        return frozenset(self.subjects or ())
+
     def holds(self, subject: str) -> bool:
         if self.subjects is not None:
-            return subject in self.subjects
+            return subject in self._listed
         if not subject.isdecimal():
             raise AuricleError(
                 f"Subject '{subject}' is not a number, so the part {self.changed()} can't place "
@@ -80,6 +85,10 @@ class Dataset(Settings):
     """Its folder or manifest, if not `<data_dir>/<id>`."""
     pattern: str | None = None
     """For `pattern`: a regular expression with a group `subject`. Other groups are attributes."""
+    side_in_subject: bool = False
+    """Read a subject such as `ann_left` or `012R` as a person and a side."""
+    merge_spellings: bool = False
+    """Take subjects such as `Bob` and `bob`, or `007` and `7`, for one person."""
     synthetic: Synthesis = Synthesis()
     """For `synthetic`: what to draw."""
     release: str | None = None
@@ -126,6 +135,13 @@ class Dataset(Settings):
     @property
     def release_id(self) -> str | None:
         return self.release or (self.layout if self.layout in RELEASES else None)
+
+    @property
+    def subject_rules(self) -> dict[str, bool]:
+        """Those of `side_in_subject` and `merge_spellings` that are on."""
+        return {
+            rule: True for rule in ("side_in_subject", "merge_spellings") if getattr(self, rule)
+        }
 
     @property
     def applies_exif(self) -> bool:

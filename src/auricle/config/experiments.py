@@ -18,8 +18,8 @@ class Split(Settings):
 
     by: Literal["stratified", "column", "group"] = "stratified"
     """At random within each subject; as `column` says (`test`, or `train` or `val`, which both
-    train); or at random, but keeping together a subject's images that share a value of
-    `column`."""
+    train; `val` is tested if there is no `test`); or at random, but keeping together a subject's
+    images that share a value of `column`."""
     column: str | None = None
     """A column of the manifest."""
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.4

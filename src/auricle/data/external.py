@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from auricle.data.decoding import Pixels, UnreadableImage, capped, read_image
 from auricle.data.image_set import ImageSet, Row, step_rows, write_image_set
 from auricle.data.layouts.listing import list_images
+from auricle.data.score_matrices import why_scores
 from auricle.data.spelling import folded
 from auricle.data.spreadsheets import read_spreadsheet, unguarded
 from auricle.errors import AuricleError
@@ -60,6 +61,11 @@ def adopt_embeddings(folder: Path, manifest: pd.DataFrame) -> NDArray[np.float32
         raise AuricleError(
             f"{folder / EMBEDDINGS} holds {vectors.dtype} of shape {vectors.shape}, and {LABELS} "
             f"has {len(labels):,} rows. Give a row of numbers for each."
+        )
+    if sign := why_scores(vectors):
+        raise AuricleError(
+            f"{folder / EMBEDDINGS} looks like a matrix of scores, since {sign}. Give the "
+            "embeddings. If these are they, add a column of zeros, which changes no cosine."
         )
     rows = list(map(_matcher(labels["path"], str(folder / LABELS)), manifest["path"]))
     if missing := [path for path, row in zip(manifest["path"], rows, strict=True) if row is None]:

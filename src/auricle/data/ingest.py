@@ -28,9 +28,11 @@ from auricle.files import write_json
 log = logging.getLogger(__name__)
 
 
-def index_dataset(location: Path, out: Path, layout: str, pattern: str | None = None) -> None:
+def index_dataset(
+    location: Path, out: Path, layout: str, pattern: str | None = None, **subject_rules: bool
+) -> None:
     """List who is in which file. Writes files.parquet, skipped.parquet and sources.json."""
-    listing = read_layout(layout, location, pattern)
+    listing = read_layout(layout, location, pattern, **subject_rules)
     files = table_of_files(listing, location, layout)
     out.mkdir(parents=True, exist_ok=True)
     files.to_parquet(out / "files.parquet", index=False)

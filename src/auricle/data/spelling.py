@@ -1,8 +1,21 @@
-"""The several ways in which people and their systems write one side, subject or file name."""
+"""The several ways in which people and their systems write a side, split or file name."""
 
 import re
 import unicodedata
 from pathlib import Path
+
+_SPLIT = re.compile(
+    r"(?:(?P<train>train(?:ing)?|gallery|enroll?(?:ment)?)"
+    r"|(?P<val>val(?:id(?:ation)?)?|dev(?:elopment)?)"
+    r"|(?P<test>test(?:ing)?|eval(?:uation)?|probes?|query|queries))"
+    r"(?:[ _-]?(?:set|data|dataset|images))?"
+)
+
+
+def split_named(text: str) -> str | None:
+    """The split that a word names: `train` for Training or gallery, and likewise `val`, `test`."""
+    match = _SPLIT.fullmatch(text.strip().lower())
+    return match.lastgroup if match else None
 
 
 def side_named(text: str) -> str | None:

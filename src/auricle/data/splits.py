@@ -8,6 +8,7 @@ import pandas as pd
 from auricle.config.base import unknown
 from auricle.config.datasets import Selection
 from auricle.config.experiments import Split
+from auricle.data.spelling import split_named
 from auricle.errors import AuricleError
 
 log = logging.getLogger(__name__)
@@ -74,12 +75,15 @@ def _choose_tested(manifest: pd.DataFrame, split: Split, rng: np.random.Generato
     values = _column(manifest, split.column)
     if split.by == "group":
         return _grouped(manifest["subject"], values, split.test_fraction, rng)
-    roles = values.str.lower()
-    if not (strays := manifest[~roles.isin(["train", "val", "test"])]).empty:
+    roles = values.map(split_named)
+    if not (strays := manifest[roles.isna()]).empty:
         raise AuricleError(
             f"{strays['id'].iloc[0]} has '{values[strays.index[0]]}' in the column "
             f"'{split.column}'. Write `train`, `val` or `test` there."
         )
+    if (roles == "val").any() and not (roles == "test").any():
+        log.warning("No image has `test` in the column '%s', so `val` is tested", split.column)
+        return roles == "val"
     return roles == "test"
 
 

@@ -1,12 +1,10 @@
 """What a dataset's subjects allow, in words for its owner."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from auricle.data.spelling import folded
-
-_SHOWN = 5
+from auricle.data.subject_ids import by_setting, doubts_about, quoted
 
 
 def why_no_study(images: pd.DataFrame) -> str | None:
@@ -25,23 +23,14 @@ def why_no_study(images: pd.DataFrame) -> str | None:
     return None
 
 
-def subject_warnings(images: pd.DataFrame) -> Iterator[str]:
+def subject_warnings(
+    images: pd.DataFrame, remedy: Callable[[str], str] = by_setting
+) -> Iterator[str]:
     """Warn of subjects that take only a limited part in a study, or may be one person."""
     counts = images["subject"].value_counts().sort_index()
     if 0 < len(single := counts.index[counts == 1]) < len(counts):
         yield (
-            f"Subjects with only one image: {_some(single)}. Identification trains on them but "
+            f"Subjects with only one image: {quoted(single)}. Identification trains on them but "
             "can't test them, and in verification they form only impostor pairs."
         )
-    for _, alike in counts.groupby(counts.index.map(folded)):
-        if len(alike) > 1:
-            yield (
-                f"The subjects {_some(alike.index)} count as different people. "
-                "If they are one, spell them alike."
-            )
-
-
-def _some(subjects: Iterable[str]) -> str:
-    quoted = [f"'{subject}'" for subject in subjects]
-    more = f" and {len(quoted) - _SHOWN:,} more" if len(quoted) > _SHOWN else ""
-    return ", ".join(quoted[:_SHOWN]) + more
+    yield from doubts_about(counts.index, remedy)

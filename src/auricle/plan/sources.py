@@ -23,6 +23,7 @@ def index(config: Config, dataset: str) -> FilesJob:
     """The job that lists who is in which of a dataset's files."""
     given = config.datasets[dataset]
     settings: dict[str, Any] = {"layout": given.layout, "pattern": given.pattern}
+    settings |= {"subject_rules": given.subject_rules} if given.subject_rules else {}
     if given.layout == "synthetic":
         drawn = Job("synthesize", dataset, {"synthesis": given.synthetic})
         parents = {"images": drawn}

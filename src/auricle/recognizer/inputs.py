@@ -16,6 +16,7 @@ from auricle.data.image_formats import is_image, starts_like_image
 from auricle.data.layouts.detection import detect_layout
 from auricle.data.layouts.listing import list_images, root_of
 from auricle.data.layouts.readers import read_layout, read_manifest
+from auricle.data.subject_ids import doubts_about
 from auricle.errors import AuricleError
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,11 @@ class Files:
     rows: list[dict[str, Any]]
     skipped: list[dict[str, str]] = field(default_factory=list)
     apply_exif: bool = True
+
+    @property
+    def doubts(self) -> list[str]:
+        """Warnings of subjects' ids that may not stand for one person each."""
+        return doubts_about(filter(None, (row.get("subject") for row in self.rows)))
 
     def batches(self, label: str) -> Iterator[tuple[list[dict[str, Any]], list[Pixels]]]:
         for start in tqdm(range(0, len(self.rows), AT_ONCE), label, disable=None):

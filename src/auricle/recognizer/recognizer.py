@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from auricle.data.image_set import Row
+from auricle.data.subject_ids import doubts_about
 from auricle.errors import AuricleError
 from auricle.hardware import take_device
 from auricle.metrics.cosines import unit_vectors
@@ -105,12 +106,12 @@ class Recognizer:
         if top < 1 or not (threshold is None or -1 <= threshold <= 1):
             raise AuricleError("Give a `top` of at least 1, and a `threshold` from -1 to 1.")
         queries, attributes = self._embed(_several(probes))
-        known, subjects, skipped = self._enrol(gallery)
+        known, subjects, warnings = self._enrol(gallery)
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
         codes, distinct = pd.factorize(subjects, sort=True)
         names = [name.item() if isinstance(name, np.generic) else name for name in distinct]
-        answers, notes = [], skipped + _too_lenient(bar, len(known))
+        answers, notes = [], warnings + _too_lenient(bar, len(known))
         for scores, each in zip(
             unit_vectors(queries) @ unit_vectors(known).T, attributes, strict=True
         ):
@@ -132,11 +133,15 @@ class Recognizer:
         if isinstance(gallery, Mapping):
             pairs = [(name, p) for name, given in gallery.items() for p in _several(given)]
             subjects = np.array([name for name, _ in pairs], object)
-            return self._embed([image for _, image in pairs])[0], subjects, []
+            return (
+                self._embed([image for _, image in pairs])[0],
+                subjects,
+                doubts_about(map(str, gallery)),
+            )
         files = files_of_subjects(Path(gallery))
         embeddings, labels = self.embed_files(files)
         skipped = [f"The gallery's {f['path']} is left out: {f['reason']}." for f in files.skipped]
-        return embeddings, labels["subject"].to_numpy(), skipped
+        return embeddings, labels["subject"].to_numpy(), skipped + files.doubts
 
     def _embed(
         self, images: Sequence[ImageInput], sides: bool = False

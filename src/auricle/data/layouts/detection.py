@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from auricle.config.datasets import Dataset
 from auricle.config.schema import explain
 from auricle.data.image_formats import starts_like_image
+from auricle.data.layouts.folder_patterns import folders_above_names, pattern_of_folders
 from auricle.data.layouts.listing import AWE_ANNOTATIONS, list_images, walk
 from auricle.data.layouts.readers import describe_ami
 from auricle.data.layouts.subject_folders import subject_folders
@@ -40,7 +41,8 @@ def detect_layout(location: Path, layout: str | None = None, pattern: str | None
     if layout == "manifest" and location.is_dir():
         location = _manifest_in(location, walk(location), list_images(location)) or location
     if layout == "pattern" and pattern is None and location.is_dir():
-        pattern = _guess_pattern(list_images(location))
+        images = list_images(location)
+        pattern = pattern_of_folders(images) or pattern_of_names(images)
     settings = {"layout": layout or "manifest", "path": location, "pattern": pattern}
     try:
         return Dataset.model_validate(settings)
@@ -79,8 +81,11 @@ def _detect_in_folder(root: Path) -> Dataset:
     if is_marked and _mostly(images, lambda path: _has_number(path, digits=4)):
         return Dataset(layout="uerc", path=root)
 
+    if pattern := pattern_of_folders(images):
+        return Dataset(layout="pattern", path=root, pattern=pattern)
     subjects = {found["subject"] for found in map(subject_folders(images), images) if found}
-    if len(subjects) < 2 and (pattern := _guess_pattern(images)):
+    may_be_named = len(subjects) < 2 or folders_above_names(images)
+    if may_be_named and (pattern := pattern_of_names(images)):
         return Dataset(layout="pattern", path=root, pattern=pattern)
     if subjects:
         return Dataset(layout="folders", path=root)
@@ -126,9 +131,14 @@ def _has_number(path: Path, digits: int) -> bool:
     return len(path.parent.name) == digits and path.parent.name.isdecimal()
 
 
-def _guess_pattern(images: list[Path]) -> str | None:
-    if all(side_named(path.parent.name) for path in images):
-        pattern, names = _BY_SIDE_FOLDER_AND_NAME, [path.as_posix() for path in images]
+def pattern_of_names(images: list[Path]) -> str | None:
+    """A pattern for names such as `ann_01.jpg`, if most are like that and name several people."""
+    paths = [path.as_posix() for path in images]
+    if folders := folders_above_names(images):
+        name = rf"{_SUBJECT}[ _-]+{_COUNTER}" if "<side>" in folders else _BY_NAME[1:]
+        pattern, names = folders + name, paths
+    elif all(side_named(path.parent.name) for path in images):
+        pattern, names = _BY_SIDE_FOLDER_AND_NAME, paths
     else:
         pattern, names = _BY_NAME, [path.name for path in images]
     subjects = [match["subject"] for name in names if (match := re.search(pattern, name))]

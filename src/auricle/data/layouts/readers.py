@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -15,6 +15,7 @@ from auricle.data.layouts.listing import AWE_ANNOTATIONS, images_among, list_fil
 from auricle.data.layouts.subject_folders import subject_folders
 from auricle.data.spelling import Speller, plain, side_named
 from auricle.data.spreadsheets import read_spreadsheet
+from auricle.data.subject_ids import read_ids
 from auricle.errors import AuricleError
 
 Attributes = dict[str, Any]
@@ -39,8 +40,33 @@ class Listing:
     sources: list[str] = field(default_factory=list)  # every file that the above rest on
 
 
-def read_layout(layout: str, location: Path, pattern: str | None = None) -> Listing:
-    """List the images of the dataset at `location`, each with its subject."""
+def read_layout(
+    layout: str, location: Path, pattern: str | None = None, **subject_rules: bool
+) -> Listing:
+    """List the images of the dataset at `location`, each with its subject.
+
+    `subject_rules` are the dataset's `side_in_subject` and `merge_spellings`.
+    """
+    listing = _read_as_written(layout, location, pattern)
+    return with_subject_rules(listing, **subject_rules) if subject_rules else listing
+
+
+def with_subject_rules(listing: Listing, **subject_rules: bool) -> Listing:
+    """The same images, with the subjects and sides that these rules read from their ids."""
+    people = read_ids((image["subject"] for image in listing.images), **subject_rules)
+    images = []
+    for image in listing.images:
+        person, side = people[image["subject"]]
+        if side and image.get("side", side) != side:
+            raise AuricleError(
+                f"{image['path']} has the side {image['side']}, but its subject is "
+                f"'{image['subject']}'. Correct one, or turn `side_in_subject` off."
+            )
+        images.append(image | {"subject": person} | ({"side": side} if side else {}))
+    return replace(listing, images=images)
+
+
+def _read_as_written(layout: str, location: Path, pattern: str | None) -> Listing:
     if not location.exists():
         raise AuricleError(f"{location} does not exist. Check `data_dir` and the dataset's `path`.")
     if layout in ("manifest", "synthetic"):
@@ -55,7 +81,7 @@ def read_layout(layout: str, location: Path, pattern: str | None = None) -> List
         "awe": lambda: _awe(location),
         "uerc": lambda: _uerc,
         "folders": lambda: subject_folders(images),
-        "pattern": lambda: _pattern(pattern or ""),
+        "pattern": lambda: describe_by(pattern or ""),
     }
     describe = readers[layout]()
     listing = Listing(sources=[path.as_posix() for path in files])
@@ -125,10 +151,12 @@ def _uerc(path: Path) -> Attributes | None:
     return {"id": f"{subject}/{path.name}", "subject": subject}
 
 
-def _pattern(pattern: str) -> Describe:
+def describe_by(pattern: str) -> Describe:
+    """A function that gives a pattern's groups in a file's name, or else in its path."""
+
     def describe(path: Path) -> Attributes | None:
         match = re.search(pattern, path.name) or re.search(pattern, path.as_posix())
-        if not match or not match["subject"]:
+        if not match or not plain(match["subject"] or ""):
             return None
         return _tidy(match.groupdict(default="") | {"subject": plain(match["subject"])}, str(path))
 
@@ -142,7 +170,7 @@ def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> 
     listing = Listing(sources=[file.name])
     line_of: dict[str, int] = {}
     table, speller = read_spreadsheet(file, required), Speller(file.parent)
-    for line, (_, row) in zip(table.index, table.iterrows(), strict=True):
+    for line, row in zip(table.index, table.to_dict("records"), strict=True):
         place = f"{file}, line {line}"
         attributes = _tidy({str(k): v for k, v in row.items()}, place)
         path = _listed_path(row["path"], speller, place)
@@ -153,7 +181,7 @@ def read_manifest(file: Path, required: Sequence[str] = ("path", "subject")) -> 
         listing.images.append({"id": path} | attributes | {"path": path})
         # Other columns may name files too, such as masks.
         listing.sources.append(path)
-        for named in filter(is_image, (Path(value.replace("\\", "/")) for value in row)):
+        for named in filter(is_image, (Path(value.replace("\\", "/")) for value in row.values())):
             listing.sources += map(Path.as_posix, _as_on_disk(named, speller))
     return listing
 

@@ -17,8 +17,9 @@ def subject_folders(images: list[Path]) -> Callable[[Path], dict[str, str] | Non
 
     Sides may lie inside the subjects' folders or above them, and splits above them.
     """
-    levels = _levels(images)
+    levels = folder_levels(images)
     depth = subject_depth(images)
+    holds_splits = [len(level) > 1 and _are_splits(level) for level in levels]
 
     def describe(path: Path) -> dict[str, str] | None:
         folders = path.parts[:-1]
@@ -27,8 +28,8 @@ def subject_folders(images: list[Path]) -> Callable[[Path], dict[str, str] | Non
         found = {"subject": plain(folders[depth])}
         if sides := list(filter(None, map(side_named, folders[:depth] + folders[depth + 1 :]))):
             found["side"] = sides[-1]
-        for name, level in zip(folders[:depth], levels, strict=False):
-            if len(level) > 1 and _are_splits(level):
+        for name, is_split in zip(folders[:depth], holds_splits, strict=False):
+            if is_split:
                 found["split"] = _SPLITS[name.lower()]
         return found
 
@@ -37,7 +38,7 @@ def subject_folders(images: list[Path]) -> Callable[[Path], dict[str, str] | Non
 
 def subject_depth(images: list[Path]) -> int:
     """How many folders lie above the subjects'."""
-    levels = _levels(images)
+    levels = folder_levels(images)
     for depth, names in enumerate(levels):
         below = levels[depth + 1 :]
         only_sides_below = len(below) == 1 and _are_sides(below[0])
@@ -47,7 +48,7 @@ def subject_depth(images: list[Path]) -> int:
     return len(levels)
 
 
-def _levels(images: list[Path]) -> list[set[str]]:
+def folder_levels(images: list[Path]) -> list[set[str]]:
     """The folders' names at each depth."""
     folders = {path.parts[:-1] for path in images}
     deepest = max(map(len, folders), default=0)

@@ -94,7 +94,7 @@ class Sizes:
 
     def _from_files(self, name: str) -> Census:
         dataset, location = self._config.datasets[name], self._config.location(name)
-        listing = read_layout(dataset.layout, location, dataset.pattern)
+        listing = read_layout(dataset.layout, location, dataset.pattern, **dataset.subject_rules)
         files = table_of_files(listing, location, dataset.layout)
         files = files.groupby("subject").head(dataset.max_per_subject or len(files))
         pixels = {}
