@@ -69,7 +69,7 @@ def test_a_shipped_config_is_found_unless_the_folder_has_its_own(understood, roo
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [(None, "can't be opened"), ("a: [", "line 1"), ("", "holds no settings")]
+    ("text", "message"), [(None, "can't be opened"), ("a: ]", "line 1"), ("", "holds no settings")]
 )
 def test_a_broken_config_exits_with_2(command, monkeypatch, text, message):
     monkeypatch.delattr(os, "execv")  # it would replace the test run

@@ -1,5 +1,6 @@
 """An exported model and `prepare` on the pretend GPU, which they find by themselves."""
 
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -65,7 +66,9 @@ def test_an_exported_model_answers_as_on_the_cpu(exported, gpu, ears):
 
 
 def test_prepare_writes_what_the_cpu_writes(exported, gpu, ears, tmp_path, monkeypatch):
-    card, folders = read_card(exported)
+    card, folders = read_card(shutil.copytree(exported, tmp_path / "stored"))
+    for folder in folders.values():
+        write_json(folder / "job.json", {})
     run = SimpleNamespace(chain=lambda _: (card.chains[0], folders))  # a real one takes minutes
     monkeypatch.setattr("auricle.recognizer.preparing.FinishedRun", lambda _: run)
     (tmp_path / "in").mkdir()

@@ -158,7 +158,7 @@ def test_a_newer_format_or_a_folder_that_names_code_is_refused(
 def test_a_model_that_a_later_run_replaced_is_not_passed_off_as_this_runs(results, tmp_path):
     run = read_json(results / "run.json")
     for notes in run["provenance"]["jobs"].values():
-        notes["started"] = "2001-01-01T00:00:00+00:00"
+        notes |= {"started": "2001-01-01T00:00:00+00:00", "digest": "of another model"}
     (tmp_path / "earlier").mkdir()
     (tmp_path / "store").symlink_to(results.parent / "store")
     write_json(tmp_path / "earlier/run.json", run)

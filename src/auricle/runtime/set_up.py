@@ -47,7 +47,7 @@ def quote_python() -> None:
     def execute_quoted(script: Any, command: str, **values: Any) -> Any:
         return execute(script, command.replace("{py_exec}", "{py_exec:q}"), **values)
 
-    PythonScript._execute_cmd = execute_quoted  # type: ignore[method-assign]
+    PythonScript._execute_cmd = execute_quoted
     for executor in set(_descendants(RealExecutor)):
         if plain := vars(executor).get("get_python_executable"):
             executor.get_python_executable = lambda self, plain=plain: _quoted(plain(self))
