@@ -165,3 +165,20 @@ def test_mistakes_are_named(embeddings, subjects, message):
 def test_imports_nothing_heavy():
     code = "import sys, auricle.metrics.evaluation; print({'torch', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_curve_of_many_sweeps_counts_no_score_twice(monkeypatch):
+    from auricle.metrics import counting
+
+    counted, count_below = [], counting._count_below
+
+    def noting(*given, **named):
+        below, moments = count_below(*given, **named)
+        counted.append(int(below[-1]))
+        return below, moments
+
+    monkeypatch.setattr(counting, "_count_below", noting)
+    with limits(TURNS_PER_SWEEP=1000):
+        score(*simulated(2, 100))
+    assert len(counted) > 10
+    assert sum(counted) == 200 * 199 // 2

@@ -51,44 +51,65 @@ def count_pairs(pairs: AllPairs, threads: int, keep: ArrayLike = ()) -> Count:
     """
     kept = np.asarray(keep, np.float32)
     fixed = _merged(EVEN_THRESHOLDS, kept)
-    rarer = min(pairs.genuine, pairs.impostor, key=len)
-    auc, pieces, floor = 0.0, [], LOWEST
+    kinds = pairs.genuine, pairs.impostor
+    rarer = min(kinds, key=len)
+    auc, floor, moments = 0.0, LOWEST, []
+    pieces: list[Roc] = []
+    earlier = [0, 0]  # pairs of each kind below the floor
     while floor < HIGHEST:
         thresholds = _thresholds_from(floor, rarer, fixed, threads)
         floor = thresholds[-1]
-        genuine_below, genuine = _count_below(thresholds, pairs.genuine, threads)
-        impostor_below, impostor = _count_below(thresholds, pairs.impostor, threads)
-        piece = Roc(thresholds, genuine_below, impostor_below, genuine.count, impostor.count)
+        below = []
+        for kind, before in zip(kinds, earlier, strict=True):
+            found, spread = _count_below(thresholds, kind, threads, with_moments=not pieces)
+            below.append(np.add(found, before, out=found))
+            moments.append(spread)
+        earlier = [int(each[-1]) for each in below]
+        piece = Roc(thresholds, below[0], below[1], len(pairs.genuine), len(pairs.impostor))
         auc += piece.area()
         wanted = thresholds.searchsorted(kept[kept <= floor])
         pieces.append(piece.at(np.union1d(piece.outline(), wanted)))
-        del piece, genuine_below, impostor_below  # make room for the next sweep
-    return Count(min(auc, 1.0), _joined(pieces), genuine, impostor)
+        del piece, below, found  # make room for the next sweep
+    return Count(min(auc, 1.0), _joined(pieces), moments[0], moments[1])
 
 
 def _thresholds_from(floor: np.float32, rarer: Pairs, fixed: Scores, threads: int) -> Scores:
     """The thresholds of the next piece of the curve, from `floor` to as far as memory allows."""
-    turns = np.empty(0, np.float32)
+    turns, ceiling = np.empty(0, np.float32), HIGHEST
     lock = Lock()
 
     def keep_lowest(block: Scores) -> None:
-        nonlocal turns
-        lowest = _distinct(block[block.searchsorted(floor) :])[:TURNS_PER_SWEEP]
+        nonlocal turns, ceiling
+        lowest = _distinct(block)[:TURNS_PER_SWEEP]
         with lock:
             turns = _merged(turns, lowest)[:TURNS_PER_SWEEP]
+            if len(turns) == TURNS_PER_SWEEP:
+                ceiling = np.nextafter(turns[-1], HIGHEST)
 
-    _sweep(rarer, keep_lowest, TURNS_PER_SWEEP, threads)
+    _sweep(
+        rarer,
+        lambda _, scores: _within(scores, floor, ceiling),
+        keep_lowest,
+        TURNS_PER_SWEEP,
+        threads,
+    )
     just_above = np.nextafter(turns, HIGHEST)
-    ceiling = just_above[-1] if len(turns) == TURNS_PER_SWEEP else HIGHEST
     between = fixed[(floor < fixed) & (fixed < ceiling)]
     return _merged(np.array([floor, ceiling]), turns, just_above, between)
 
 
 def _count_below(
-    thresholds: Scores, pairs: Pairs, threads: int
+    thresholds: Scores, pairs: Pairs, threads: int, with_moments: bool
 ) -> tuple[NDArray[np.int64], Moments]:
+    """How many pairs lie from the first threshold to just below each."""
     below = np.zeros(len(thresholds), np.int64)
+    moments: dict[int, Moments] = {}
     lock = Lock()
+
+    def choose(tile: int, scores: Scores) -> Scores:
+        if with_moments:
+            moments[tile] = Moments.of(scores)
+        return _within(scores, thresholds[0], thresholds[-1])
 
     def count(block: Scores) -> None:
         # Neighbouring thresholds fall in one short stretch of the block, which stays in cache.
@@ -99,21 +120,32 @@ def _count_below(
             with lock:
                 below[some] += found
 
-    moments = _sweep(pairs, count, SCORES_PER_THRESHOLD * len(thresholds), threads)
-    return below, moments
+    _sweep(pairs, choose, count, SCORES_PER_THRESHOLD * len(thresholds), threads)
+    # Summed in tile order, so that threads don't change the result.
+    return below, sum((moments[tile] for tile in sorted(moments)), Moments())
 
 
-def _sweep(pairs: Pairs, visit: Callable[[Scores], None], block_size: int, threads: int) -> Moments:
-    """Show `visit` every score once, in sorted blocks that it must not keep."""
+def _within(scores: Scores, floor: np.float32, ceiling: np.float32) -> Scores:
+    """So that each score is sorted in only one of a curve's sweeps."""
+    is_all = floor == LOWEST and ceiling == HIGHEST
+    return scores if is_all else scores.compress((floor <= scores) & (scores < ceiling))
+
+
+def _sweep(
+    pairs: Pairs,
+    choose: Callable[[int, Scores], Scores],
+    visit: Callable[[Scores], None],
+    block_size: int,
+    threads: int,
+) -> None:
+    """Show `visit` the scores chosen of each numbered tile, in sorted blocks that it can't keep."""
     block_size = min(max(block_size, SMALLEST_BLOCK), SCORES_HELD // threads, len(pairs))
     tiles = list(enumerate(pairs.tiles()))
-    moments = [Moments()] * len(tiles)  # summed in tile order, so threads don't change the result
 
     def work(share: Sequence[tuple[int, Tile]]) -> None:
         block, filled = np.empty(block_size, np.float32), 0
         for number, tile in share:
-            scores = pairs.scores(tile)
-            moments[number] = Moments.of(scores)
+            scores = choose(number, pairs.scores(tile))
             while len(scores):
                 fitting, scores = np.split(scores, [block_size - filled])
                 block[filled : filled + len(fitting)] = fitting
@@ -127,7 +159,6 @@ def _sweep(pairs: Pairs, visit: Callable[[Scores], None], block_size: int, threa
             visit(block[:filled])
 
     share_out(work, tiles, threads)
-    return sum(moments, Moments())
 
 
 def _distinct(rising: Scores) -> Scores:
