@@ -6,6 +6,8 @@ import torchvision
 import auricle
 from auricle.errors import AuricleError
 from auricle.models import build_model
+from auricle.models.preprocessing import stretched_for
+from auricle.models.saving import save_model
 from auricle.studies.gradcam import heat_maps
 
 VIT_SETTINGS = ["p16_s8", "p16_s16", "p28_s14", "p28_s28", "p56_s28", "p56_s56"]
@@ -131,3 +133,40 @@ def test_pretrained_dinov2_equals_transformers(hub):
 def test_an_unknown_name_suggests_the_nearest(name, message):
     with pytest.raises(AuricleError, match=message):
         auricle.create_model(name)
+
+
+@pytest.mark.parametrize("name", ["levit_128s", "xcit_nano_12_p16_224", "mvitv2_tiny", "nest_tiny"])
+def test_a_canvas_is_refused_plainly_however_timm_fails_on_it(name):
+    with (
+        torch.device("meta"),
+        pytest.raises(AuricleError, match="leave it out for its own 224×224"),
+    ):
+        build_model(f"timm:{name}", canvas=(98, 140))
+
+
+@pytest.mark.parametrize(
+    ("name", "grid"),
+    [
+        ("test_vit", (6, 4)),
+        ("test_convnext", (3, 2)),
+        ("xcit_nano_12_p16_224", (6, 4)),
+        ("pit_ti_distilled_224", (3, 2)),
+        ("coat_lite_tiny", (3, 2)),
+        ("swin_tiny_patch4_window7_224", (3, 2)),
+    ],
+)
+def test_grad_cam_reads_a_timm_model_where_it_keeps_the_images_places(name, grid):
+    torch.manual_seed(0)
+    model, outputs = build_model(f"timm:{name}", 2, (64, 96)).eval(), []
+    images = torch.randn(2, 3, 96, 64)
+    assert heat_maps(model, images, np.arange(2)).std((1, 2)).max() > 0.1
+    model.cam_layer().register_forward_hook(lambda _layer, _input, output: outputs.append(output))
+    (gradient,) = torch.autograd.grad(model(images)[0, 0], outputs)
+    assert model.as_map(gradient).shape[2:] == grid
+    assert model.as_map(gradient)[0].abs().sum(0).all()
+
+
+def test_saved_weights_can_be_read_by_whoever_can_read_their_card(tmp_path):
+    model = build_model("timm:test_resnet")
+    save_model(tmp_path, model, "timm:test_resnet", [], stretched_for(model))
+    assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1

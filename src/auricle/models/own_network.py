@@ -1,11 +1,14 @@
 """A user's own network, named as `module:name`."""
 
+import inspect
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from auricle.errors import AuricleError
+from auricle.models.layers import cam_layer_among
 from auricle.models.network import IMAGENET_MEAN, IMAGENET_STD, Network
 from auricle.models.state import load_all, read_tensors
 from auricle.user_code import UserCodeError, find
@@ -17,24 +20,16 @@ class OwnNetwork(Network):
     """Wraps the `torch.nn.Module` that a user's `module:name` returns as a `Network`."""
 
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
-        try:
-            backbone = find(name)()
-        except UserCodeError as error:
-            raise AuricleError(str(error)) from None
-        if not isinstance(backbone, nn.Module):
-            raise AuricleError(
-                f"{name} gave a {type(backbone).__name__}. Return a torch.nn.Module."
-            )
-        height, width = getattr(backbone, "input_size", (3, _SIDE, _SIDE))[-2:]
-        canvas = canvas or (width, height)
+        backbone = _build(name)
+        canvas = canvas or _own_canvas(backbone, name)
         super().__init__(canvas, _embedding_width(backbone, name, canvas), num_classes)
         self.backbone = backbone
         self.memory_format = torch.contiguous_format  # much code calls `view` on feature maps
-        self.pixel_mean = tuple(getattr(backbone, "pixel_mean", IMAGENET_MEAN))
-        self.pixel_std = tuple(getattr(backbone, "pixel_std", IMAGENET_STD))
+        self.pixel_mean = _by_channel(getattr(backbone, "pixel_mean", IMAGENET_MEAN), name)
+        self.pixel_std = _by_channel(getattr(backbone, "pixel_std", IMAGENET_STD), name)
 
     def embed(self, images: Tensor) -> Tensor:
-        return self.backbone(images.contiguous())
+        return _features(self.backbone(images.contiguous()), self.backbone.training)
 
     def feature_maps(self, images: Tensor) -> list[Tensor]:
         own = getattr(self.backbone, "feature_maps", None)
@@ -44,24 +39,65 @@ class OwnNetwork(Network):
         load_all(self.backbone, read_tensors(folder), folder)
 
     def cam_layer(self) -> nn.Module:
-        convolutions = [each for each in self.backbone.modules() if isinstance(each, nn.Conv2d)]
-        if not convolutions:
-            raise AuricleError("Grad-CAM needs a convolution. Take this network out of `gradcam`.")
-        return convolutions[-1]
+        convolutions: list[nn.Module] = [m for m in self.modules() if isinstance(m, nn.Conv2d)]
+        return cam_layer_among(self, convolutions, lambda each: each)
+
+
+def _build(name: str) -> nn.Module:
+    try:
+        build = find(name)
+        inspect.signature(build).bind()
+    except UserCodeError as error:
+        raise AuricleError(str(error)) from None
+    except TypeError as error:
+        raise AuricleError(
+            f"{name} can't be called without arguments ({error}). Name a function of yours that "
+            "takes none and builds the network."
+        ) from error
+    if isinstance(build, nn.Module) or not isinstance(backbone := build(), nn.Module):
+        raise AuricleError(f"{name} must be a function or class that gives a torch.nn.Module.")
+    return backbone.float()  # mixed precision is the recipe's to choose
+
+
+def _own_canvas(backbone: nn.Module, name: str) -> tuple[int, int]:
+    match getattr(backbone, "input_size", _SIDE):
+        case int(side):
+            return side, side
+        case [*_, int(height), int(width)]:
+            return width, height
+    raise AuricleError(f"The `input_size` of {name} isn't (3, height, width). Set a `canvas`.")
+
+
+def _by_channel(given: Any, name: str) -> tuple[float, ...]:
+    values = torch.as_tensor(given, dtype=torch.float64, device="cpu").flatten().tolist()
+    if len(values) not in (1, 3):
+        raise AuricleError(f"Give {name} a `pixel_mean` and `pixel_std` of three numbers each.")
+    return tuple(values * (3 // len(values)))
+
+
+def _features(answer: Any, is_training: bool) -> Any:
+    """While they train, Inception and the like add their side heads' answers after the main one."""
+    answer = answer[0] if is_training and isinstance(answer, tuple | list) else answer
+    is_pooled = isinstance(answer, Tensor) and answer.shape[2:] == (1, 1)
+    return answer.flatten(1) if is_pooled else answer
 
 
 @torch.no_grad()
 def _embedding_width(backbone: nn.Module, name: str, canvas: tuple[int, int]) -> int:
     shape = (2, 3, canvas[1], canvas[0])
+    backbone.eval()
     try:
-        answer = backbone.eval()(torch.zeros(shape))
-    except (RuntimeError, AssertionError, ValueError) as error:
+        answer = _features(backbone(torch.zeros(shape)), is_training=False)
+    except Exception as error:  # each library refuses in its own way
         raise AuricleError(
-            f"{name} can't take a batch of shape {shape}: {error}. Set the recipe's `canvas`, or "
+            f"{name} can't take a batch of shape {shape}: {error!r}. Set the recipe's `canvas`, or "
             "give the network an `input_size`."
         ) from error
     if not isinstance(answer, Tensor) or answer.ndim != 2 or len(answer) != 2:
         given = tuple(answer.shape) if isinstance(answer, Tensor) else type(answer).__name__
-        raise AuricleError(f"{name} answered {shape} with {given}. Return images × features.")
+        raise AuricleError(
+            f"{name} answered {shape} with {given}. Wrap it in a module that returns one tensor "
+            "of images × features."
+        )
     backbone.train()
     return answer.shape[1]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from auricle.config.base import Settings
 from auricle.errors import AuricleError
@@ -16,6 +16,7 @@ from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
 from auricle.models.refined import Refined
 from auricle.models.segmenter import Segmenter
+from auricle.models.state import write_weights
 
 _HEADS: dict[str, Any] = {"probe": LinearProbe, "projection": Projected, "segmenter": Segmenter}
 
@@ -46,8 +47,7 @@ def save_model(
     )
     folder.mkdir(parents=True, exist_ok=True)
     write_json(folder / "model.json", card.model_dump(mode="json", exclude_none=True))
-    tensors = {key: tensor.cpu().contiguous().clone() for key, tensor in model.state_dict().items()}
-    save_file(tensors, folder / "model.safetensors")
+    write_weights(model, folder / "model.safetensors")
 
 
 def load_model(folder: Path) -> tuple[Network, Card]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from auricle.errors import AuricleError
@@ -48,3 +48,9 @@ def misfit(origin: Path, detail: str) -> AuricleError:
     return AuricleError(
         f"The weights in {origin} don't fit the model ({detail}). Check the config's `weights`."
     )
+
+
+def write_weights(model: nn.Module, file: Path) -> None:
+    """Write a safetensors file. That library's own writer would let only its owner read it."""
+    tensors = {key: tensor.cpu().contiguous().clone() for key, tensor in model.state_dict().items()}
+    file.write_bytes(save(tensors))

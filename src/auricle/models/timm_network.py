@@ -1,5 +1,7 @@
 """Any model of timm's."""
 
+from functools import cached_property
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,12 @@ from torch import Tensor, nn
 from auricle.config.base import unknown
 from auricle.config.model_names import TIMM_PREFIX
 from auricle.errors import AuricleError
+from auricle.models.layers import cam_layer_among, watching
 from auricle.models.network import Network, tokens_as_map
 from auricle.models.state import misfit, weights_file
+
+Grid = tuple[int, int]  # rows and columns
+_MOST_PREFIX_TOKENS = 9
 
 
 class TimmNetwork(Network):
@@ -26,9 +32,7 @@ class TimmNetwork(Network):
         own_canvas = (defaults.input_size[2], defaults.input_size[1])
         canvas = canvas or own_canvas
         self._options = {"img_size": canvas[::-1]} if defaults.fixed_input_size else {}
-        backbone = self._create()
-        if canvas != own_canvas:
-            _require_fit(backbone, name, canvas)
+        backbone = self._create() if canvas == own_canvas else self._create_for(canvas)
         width = getattr(backbone, "head_hidden_size", backbone.num_features)
         super().__init__(canvas, width, num_classes)
         self.backbone = backbone
@@ -54,34 +58,64 @@ class TimmNetwork(Network):
 
     def cam_layer(self) -> nn.Module:
         # Where a class token is pooled, the last block's patch outputs get no gradient.
-        blocks = getattr(self.backbone, "blocks", None)
-        if getattr(self.backbone, "global_pool", None) == "token" and blocks is not None:
-            return getattr(blocks[-1], "norm1", self.last_map)
-        return self.last_map
+        norms = [each for each in self.backbone.modules() if "Norm" in type(each).__name__]
+        grids = self._grids
+        return cam_layer_among(self, norms, lambda each: self._laid_out(each, grids), self.last_map)
 
     def as_map(self, activations: Tensor) -> Tensor:
-        if activations.ndim == 4:
-            channels_first = activations.shape[1] == self.backbone.num_features
-            return activations if channels_first else activations.permute(0, 3, 1, 2)
-        patches = activations.shape[1] - getattr(self.backbone, "num_prefix_tokens", 0)
-        aspect = self.canvas[1] / self.canvas[0]
-        divisors = [rows for rows in range(1, patches + 1) if patches % rows == 0]
-        rows = min(divisors, key=lambda rows: abs(rows * rows / patches - aspect))
-        return tokens_as_map(activations, rows, patches // rows)
+        if (places := self._laid_out(activations, self._grids)) is None:
+            raise AuricleError(
+                f"The features of {self._architecture} aren't one map of the image, which a linear "
+                "probe needs. Choose another model or strategy."
+            )
+        return places
+
+    def _laid_out(self, activations: Any, grids: list[Grid]) -> Tensor | None:
+        """Channels first, channels last or tokens, as batch × channels × rows × columns."""
+        shape = tuple(activations.shape) if isinstance(activations, Tensor) else ()
+        if len(shape) == 4:
+            if shape[2:] in grids and (shape[1:3] not in grids or shape[1] > shape[3]):
+                return activations
+            return activations.permute(0, 3, 1, 2) if shape[1:3] in grids else None
+        # The largest grid that fits, after the class and register tokens.
+        for rows, columns in grids if len(shape) == 3 else []:
+            if rows * columns > 1 and 0 <= shape[1] - rows * columns <= _MOST_PREFIX_TOKENS:
+                return tokens_as_map(activations, rows, columns)
+        return None
+
+    @cached_property
+    @torch.no_grad()
+    def _grids(self) -> list[Grid]:
+        """The sizes of its maps, largest first. Merging patches halves one with no convolution."""
+        layers = (nn.Conv2d, nn.MaxPool2d, nn.AvgPool2d)
+        spatial = [each for each in self.backbone.modules() if isinstance(each, layers)]
+        with watching(self, spatial) as (images, outputs):
+            if hasattr(self.backbone, "forward_intermediates"):
+                maps = self.feature_maps(images)
+            else:
+                maps = []
+                self.embed(images)
+        maps = [*maps, *(output for _, output in outputs)]
+        grids = {(each.shape[2], each.shape[3]) for each in maps if each.ndim == 4}
+        if not hasattr(self.backbone, "forward_intermediates"):
+            grids |= {(-(-r // n), -(-c // n)) for r, c in grids for n in (2, 4, 8)}
+        return sorted(grids, key=prod, reverse=True)
 
     def _create(self, **more: Any) -> Any:
         return timm.create_model(self._architecture, num_classes=0, **self._options, **more)
 
-
-@torch.no_grad()
-def _require_fit(backbone: nn.Module, name: str, canvas: tuple[int, int]) -> None:
-    try:
-        backbone.eval()(torch.zeros(1, 3, canvas[1], canvas[0]))
-    except (AssertionError, RuntimeError) as error:
-        raise AuricleError(
-            f"{name} can't take a canvas of {canvas} ({error}). Change `canvas`, or leave it out."
-        ) from None
-    backbone.train()
+    def _create_for(self, canvas: tuple[int, int]) -> Any:
+        try:
+            backbone = self._create()
+            with torch.no_grad():
+                backbone.eval()(torch.zeros(1, 3, canvas[1], canvas[0]))
+        except Exception as error:  # each family refuses in its own way
+            width, height = _defaults(self._architecture).input_size[:0:-1]
+            raise AuricleError(
+                f"{TIMM_PREFIX}{self._architecture} can't take a canvas of {canvas} ({error!r}). "
+                f"Change `canvas`, or leave it out for its own {width}×{height}."
+            ) from None
+        return backbone.train()
 
 
 def _defaults(architecture: str) -> Any:

@@ -1,4 +1,4 @@
-"""Whether the corrections to reading images leave a job of the store's first layout as it is.
+"""Whether the corrections to a stage leave a job of the store's first layout as it is.
 
 Most datasets hold only ordinary images, and their finished runs should have nothing to redo.
 """
@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image
 
+from auricle.config.model_names import family_of
 from auricle.data.decoding import UnreadableImage, read_image
 from auricle.data.image_formats import is_image, open_image
 from auricle.data.image_set import ImageSet, pixel_digest
@@ -26,6 +27,10 @@ def is_unaffected(job: Job, stage: str) -> bool:
     try:
         if stage == "index":
             return _lists_the_same(job)
+        if stage == "gradcam":
+            fitted = job.parents_as("fitted")[0].settings
+            is_foreign = family_of(fitted["model"]) in ("timm", "own")
+            return fitted["recipe"].strategy == "probe" or not is_foreign
         if stage == "decode":
             return _decodes_the_same(job)
         return all(_is_ordinary(file) for file in _source_files(job) if is_image(file))

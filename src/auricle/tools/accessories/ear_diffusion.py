@@ -13,7 +13,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from diffusers import DDIMScheduler, UNet2DModel
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from auricle.config.accessory_tools import EarDiffusion
@@ -22,6 +22,7 @@ from auricle.data.decoding import Pixels, resize
 from auricle.data.image_set import ImageSet
 from auricle.files import read_json, write_json
 from auricle.models.saving import load_model
+from auricle.models.state import write_weights
 from auricle.tools.accessories.composites import add_accessory
 from auricle.tools.accessories.inpainting import Inpainter, telea
 from auricle.tools.masks import Mask, grown
@@ -110,7 +111,7 @@ def fit_ear_diffusion(
         model, denoising_loss, len(ears), tool.training, seed=tool.seed, checkpoint=checkpoint
     )
     out.mkdir(parents=True, exist_ok=True)
-    save_file({k: v.cpu() for k, v in model.state_dict().items()}, out / "model.safetensors")
+    write_weights(model, out / "model.safetensors")
     write_json(out / "model.json", {"canvas": tool.canvas, "width": tool.width})
     curve.to_csv(out / "curve.csv", index=False)
 
