@@ -20,6 +20,7 @@ from auricle.config.model_names import CODE_PATTERN, HUB_PREFIX
 from auricle.config.yaml_files import with_numbers
 
 _OWN = "<module>:<name>"
+_Tiles = Annotated[int, Field(ge=1, le=64)]
 _BIG_LAMA = (
     "https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt"
 )
@@ -102,6 +103,17 @@ class Align(GeometryStep):
     """Added on each side, as a share of the box."""
     fill: Literal["reflect", "black"] = "reflect"
     """Beyond the image's edge: its reflection, or black as in the paper."""
+
+
+class Clahe(BuiltInStep):
+    """Equalise the lightness within each tile of the image, with a limit on the contrast."""
+
+    title = "CLAHE"
+    step: Literal["clahe"]
+    clip_limit: Annotated[float, Field(gt=0, le=256)] = 2.0
+    """How many times the contrast may be raised."""
+    tiles: tuple[_Tiles, _Tiles] = (4, 4)
+    """Tiles across and down, up to 64 each."""
 
 
 class Occlude(BuiltInStep):
