@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 CONDA := build/conda
 RESULTS := results/demo
 
-.PHONY: run setup test test-gpu test-slurm test-install test-conda bench lint format manual
+.PHONY: run setup test test-quick test-gpu test-slurm test-install test-conda bench lint format manual
 
 run: $(READY) ## The demo, or another config: make run ARGS="--configfile config/ami.yaml"
 	@$(BIN)/snakemake --cores all --resources gpu=1 --rerun-incomplete $(ARGS)
@@ -14,6 +14,9 @@ setup: $(READY) ## Only build the environment
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+test-quick: $(READY) ## Settings, the plan, metrics, steps and tables; nothing that trains
+	$(BIN)/pytest $(addprefix tests/,config plan metrics losses steps report) $(ARGS)
 
 test-gpu: ## On a real GPU, with no network. It builds no environment: it takes .venv or PYTHON
 	@PYTHONPATH="src:benchmarks$${PYTHONPATH:+:$$PYTHONPATH}" \

@@ -34,17 +34,17 @@ class QuickRuns:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | {"OMP_NUM_THREADS": "1"},
+            env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(root / "src")},
         )
 
     def close(self):
         self._server.communicate()
 
-    def __call__(self, folder, *arguments, die_at=None, fail_at=None):
+    def __call__(self, folder, *arguments, die_at=None, fail_at=None, snakefile=None):
         """Run the folder's auricle.yaml."""
         options = [
             "-s",
-            str(self._snakefile),
+            str(snakefile or self._snakefile),
             "-c1",
             "--scheduler",
             "greedy",
@@ -65,6 +65,8 @@ def _execute_here(script, name, edit=False):
         runpy.run_path(name, run_name="__main__")
     except SystemExit as error:
         raise subprocess.CalledProcessError(error.code, name) from None
+    finally:
+        sys.path[:] = dict.fromkeys(sys.path)  # each script's preamble doubles it
 
 
 def _break_at(die_at, fail_at):

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from auricle.metrics.cosines import Scores
 from auricle.metrics.counting import Count
 from auricle.metrics.estimate import Estimate
-from auricle.metrics.moments import Moments, d_prime
+from auricle.metrics.moments import Moments
 from auricle.metrics.pairs import AllPairs, Pairs, Tile
-from auricle.metrics.roc import FAR_ONE_IN, Roc
+from auricle.metrics.roc import Roc
 from auricle.metrics.threads import share_out
-from auricle.metrics.verification import Metrics, metrics_of
+from auricle.metrics.verification import METRICS, Metrics, metrics_of
 
 
 def jackknife(pairs: AllPairs, count: Count, threads: int) -> dict[str, Estimate]:
@@ -47,18 +47,13 @@ def jackknife(pairs: AllPairs, count: Count, threads: int) -> dict[str, Estimate
         value, without = exact[name], [metrics[name] for metrics in left_out]
         if value is not None and None not in without:
             shifts = (np.array(without) - whole).tolist()
-            estimates[name] = Estimate(value, pairs.subject_names, shifts, name != "d_prime")
+            estimates[name] = Estimate(value, pairs.subject_names, shifts, METRICS[name].is_rate)
     return estimates
 
 
 def _smooth_metrics(roc: Roc, genuine: Moments, impostor: Moments) -> Metrics:
-    far, tar = roc.far[::-1], roc.tar[::-1]
-    return {
-        "auc": roc.area(),
-        "eer": roc.equal_error()[0],
-        **{name: float(np.interp(1 / one_in, far, tar)) for name, one_in in FAR_ONE_IN.items()},
-        "d_prime": d_prime(genuine, impostor),
-    }
+    count = Count(roc.area(), roc, genuine, impostor)
+    return {name: (metric.smoothed or metric.of)(count) for name, metric in METRICS.items()}
 
 
 def _by_subject(
