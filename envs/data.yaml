@@ -26,3 +26,5 @@ dependencies:
       - pillow-heif==1.8.1 # its wheels hold GPL code; later ones would replace our pillow
       - opencv-python-headless==5.1.0.95
       - rarfile==4.5
+      - faiss-cpu==1.16.1
+      - imagehash==4.3.2

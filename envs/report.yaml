@@ -21,3 +21,4 @@ dependencies:
   - pip=26.2.1
   - pip:
       - opencv-python-headless==5.1.0.95
+      - anyascii==0.3.3

@@ -4,9 +4,13 @@ import subprocess
 import pandas as pd
 import pytest
 
+from auricle.report.tables.latex import as_latex
 from auricle.report.tables.table import Table, latex_document
 
-AWKWARD = r"[a_b] & 5% $x$ #1 {~^} \input <i> | ± × − d′"
+AWKWARD = (
+    r"[a_b] & 5% $x$ #1 {~^} \input <i> | ± × − d′"
+    + " Nguyễn Иван 耳 Zoë ǉ \uff04 \x00\x7f \ue000 😀"
+)
 
 
 def test_users_text_stays_text_in_csv_and_markdown(tmp_path):
@@ -32,3 +36,9 @@ def test_short_and_long_tables_compile_whatever_they_hold(tmp_path):
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout[-2000:]
+
+
+def test_latex_keeps_accents_and_transliterates_other_scripts():
+    assert (
+        as_latex("Zoe\u0308 Straße Nguyễn Иван \uff04") == r"Zo\"{e} Stra{\ss}e Nguy\^{e}n Ivan \$"
+    )

@@ -77,6 +77,50 @@ rule clean:
         "../scripts/clean.py"
 
 
+rule near_duplicates:
+    """Group the images of an experiment's datasets that are copies of each other."""
+    input:
+        images=parents("images"),
+    output:
+        stored("near_duplicates"),
+    log:
+        log_of("near_duplicates"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=60),
+    params:
+        job=planned,
+    script:
+        "../scripts/near_duplicates.py"
+
+
+rule rescore:
+    """Score an experiment's results again, without the test images that are near-duplicates."""
+    input:
+        groups=parents("groups"),
+        scored=parents("scored"),
+        split=parents("split"),
+        embeddings=parents("embeddings"),
+        members=parents("members"),
+        sides=parents("sides"),
+        seen=parents("seen"),
+    output:
+        stored("rescore"),
+    log:
+        log_of("rescore"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=4, minutes=240),
+    params:
+        job=planned,
+    script:
+        "../scripts/rescore.py"
+
+
 rule watch:
     """Note the contents of files that the config names."""
     output:

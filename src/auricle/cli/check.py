@@ -21,7 +21,7 @@ Pattern = Annotated[
     typer.Option(help="A regular expression for the files' names, with a group `subject`."),
 ]
 
-_SKIPPED_SHOWN = 20
+_SHOWN = 20
 
 
 def check(
@@ -44,7 +44,8 @@ def check(
 def in_words(summary: dict[str, Any]) -> str:
     """A dataset's summary as lines of text for a terminal."""
     sides = ", ".join(f"{count:,} {side}" for side, count in summary["sides"].items())
-    skipped = summary["skipped"]
+    skipped = [f"{file['path']}: {file['reason']}" for file in summary["skipped"]]
+    groups = [", ".join(group) for group in summary["near_duplicates"]]
     lines = [
         f"Data      {summary['path']}",
         f"Layout    {summary['layout']}",
@@ -52,8 +53,12 @@ def in_words(summary: dict[str, Any]) -> str:
         f"Subjects  {summary['subjects']:,}",
         f"Sides     {sides}",
         f"Skipped   {len(skipped):,}",
-        *(f"  {file['path']}: {file['reason']}" for file in skipped[:_SKIPPED_SHOWN]),
+        *_listed(skipped),
     ]
-    if len(skipped) > _SKIPPED_SHOWN:
-        lines.append(f"  and {len(skipped) - _SKIPPED_SHOWN:,} more, which --json lists")
+    lines += [f"Groups of near-duplicates  {len(groups):,}", *_listed(groups)] if groups else []
     return "\n".join(lines + [f"Warning: {warning}" for warning in summary["warnings"]])
+
+
+def _listed(items: list[str]) -> list[str]:
+    more = [f"and {len(items) - _SHOWN:,} more, which --json lists"] * (len(items) > _SHOWN)
+    return [f"  {item}" for item in items[:_SHOWN] + more]

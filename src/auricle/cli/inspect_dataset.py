@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from auricle.cli.other_readings import other_readings, seems_to_name_sides
 from auricle.config.datasets import Dataset
-from auricle.data.decoding import UnreadableImage, read_image
+from auricle.data.decoding import UnreadableImage, capped, read_image
 from auricle.data.given_split import split_warnings
 from auricle.data.ingest import (
     cleaning_warnings,
@@ -24,6 +24,7 @@ from auricle.data.ingest import (
 from auricle.data.layouts.detection import detect_layout
 from auricle.data.layouts.listing import list_images, root_of
 from auricle.data.layouts.readers import Listing, read_layout, with_subject_rules
+from auricle.data.near_duplicates import joining_subjects, near_duplicates, thumbnail
 from auricle.data.subject_ids import by_flag
 from auricle.data.subjects import subject_warnings, why_no_study
 from auricle.hardware import usable_cores
@@ -41,6 +42,7 @@ class Inspection:
     images: pd.DataFrame  # those that a run would keep
     dropped: pd.DataFrame
     warnings: list[str]
+    near_duplicates: list[list[str]] = field(default_factory=list)  # groups of paths
 
     def summary(self) -> dict[str, Any]:
         sides = self.images.get("side", pd.Series(index=self.images.index, dtype=str))
@@ -54,6 +56,7 @@ class Inspection:
             "subjects": self.images["subject"].nunique(),
             "sides": sides.fillna("unknown").value_counts().sort_index().to_dict(),
             "skipped": self.dropped[["path", "reason"]].to_dict("records"),
+            "near_duplicates": self.near_duplicates,
             "warnings": self.warnings,
         }
 
@@ -81,9 +84,13 @@ def inspect_dataset(
     rules = {"side_in_subject": side_in_subject, "merge_spellings": merge_spellings}
     dataset, listing = dataset.model_copy(update=rules), with_subject_rules(as_written, **rules)
     files = table_of_files(listing, location, dataset.layout)
-    attributes = _examine(files, root_of(location), apply_exif=dataset.applies_exif)
+    attributes = _examine(files, root_of(location), dataset)
+    thumbnails = dict(zip(attributes["id"], attributes.pop("thumbnail"), strict=True))
     skipped = pd.DataFrame(listing.skipped, columns=["path", "reason"], dtype=str)
     images, dropped = sort_out(files, attributes, skipped, max_unreadable=1)
+    groups = near_duplicates(
+        images[["path", "subject"]], (thumbnails[each] for each in images["id"])
+    )
 
     warnings = list(filter(None, [why_no_study(images)]))
     warnings += other_readings(dataset, as_written, is_guessed=not pattern)
@@ -93,22 +100,41 @@ def inspect_dataset(
     warnings += _too_many_unreadable(attributes, dataset.max_unreadable)
     warnings += cleaning_warnings(files, dropped, dataset.release_id)
     warnings += subject_warnings(images, by_flag)
+    warnings += _near_duplicate_warnings(groups)
     if not dataset.published and not locating:
         warnings += _whole_heads(images)
-    return Inspection(dataset, location, images, dropped, warnings)
+    paths = [group["path"].tolist() for _, group in groups.groupby("group", sort=False)]
+    return Inspection(dataset, location, images, dropped, warnings, paths)
 
 
-def _examine(files: pd.DataFrame, root: Path, *, apply_exif: bool) -> pd.DataFrame:
+def _examine(files: pd.DataFrame, root: Path, dataset: Dataset) -> pd.DataFrame:
     def examine(path: str) -> dict[str, Any]:
         try:
-            return image_attributes(read_image(root / path, apply_exif=apply_exif))
+            pixels = read_image(root / path, apply_exif=dataset.applies_exif)
         except UnreadableImage as error:
-            return failure_attributes(error)
+            return failure_attributes(error) | {"thumbnail": None}
+        return image_attributes(pixels) | {"thumbnail": thumbnail(capped(pixels, dataset.max_side))}
 
     with ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS)) as pool:
         found = pool.map(examine, files["path"])
         attributes = list(tqdm(found, "Reading", len(files), leave=False, disable=None))
     return pd.DataFrame(attributes).assign(id=files["id"].tolist())
+
+
+def _near_duplicate_warnings(groups: pd.DataFrame) -> Iterator[str]:
+    if len(groups):
+        yield (
+            f"{len(groups):,} images are near-duplicates of others, which flatters a model that "
+            "trains on one and is tested on another. A run's report gives the figures without "
+            "them too, and a dataset's `drop_near_duplicates: true` keeps one of each group."
+        )
+    if joining := joining_subjects(groups):
+        shared = groups[groups.groupby("group")["subject"].transform("nunique") > 1]
+        example = shared[shared["group"] == shared["group"].iloc[0]].drop_duplicates("subject")
+        yield (
+            f"Near-duplicates lie under two subjects in {joining:,} of the groups, such as "
+            f"{' and '.join(example['path'][:2])}. Check whose they are."
+        )
 
 
 def _unlisted_images(listing: Listing, manifest: Path) -> Iterator[str]:

@@ -105,6 +105,8 @@ class Dataset(Settings):
     """Larger images are shrunk to this many pixels when they are decoded."""
     max_per_subject: PositiveInt | None = None
     """Take only each subject's first images, in the order of their ids."""
+    drop_near_duplicates: bool = False
+    """Keep only the largest image of each group of near-duplicates; see docs/leaks.md."""
     max_unreadable: Share = 0.05
     """The run stops if a larger share of the files can't be read."""
     shards: PositiveInt = 1

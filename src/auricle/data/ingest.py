@@ -20,6 +20,7 @@ from auricle.data.image_set import (
 )
 from auricle.data.layouts.listing import root_of
 from auricle.data.layouts.readers import Listing, read_layout
+from auricle.data.near_duplicates import largest_of_groups, near_duplicates, thumbnail
 from auricle.data.sources import record_sources
 from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
@@ -112,12 +113,16 @@ def clean(
     *,
     release: str | None = None,
     max_unreadable: float = 1.0,
+    drop_near_duplicates: bool = False,
 ) -> ImageSet:
     """Join the shards without unreadable files and duplicates. Writes dropped.csv, summary.json."""
     attributes = pd.concat([shard.manifest for shard in shards if len(shard)])
     files = pd.read_parquet(index / "files.parquet")
     skipped = pd.read_parquet(index / "skipped.parquet")
     kept, dropped = sort_out(files, attributes, skipped, max_unreadable)
+    if drop_near_duplicates:
+        copies = _near_copies(kept, shards)
+        kept, dropped = kept.drop(copies.index), pd.concat([dropped, copies[dropped.columns]])
     images = join_shards(shards, out, kept)
     dropped.to_csv(out / "dropped.csv", index=False)
     warnings = [*cleaning_warnings(files, dropped, release), *subject_warnings(kept)]
@@ -163,10 +168,21 @@ def sort_out(
 def _duplicates(files: pd.DataFrame) -> pd.DataFrame:
     """Every copy but the first of each image, with the reason to drop it."""
     first = files.groupby("digest")[["id", "subject"]].transform("first")
-    two_subjects = files["subject"] != first["subject"]
-    owner = (", which is under subject " + first["subject"]).where(two_subjects, "")
-    explained = files.assign(reason="duplicate of " + first["id"] + owner)
-    return explained.assign(two_subjects=two_subjects)[files["digest"].duplicated()]
+    return _as_copies_of(first, files, "duplicate")[files["digest"].duplicated()]
+
+
+def _near_copies(files: pd.DataFrame, shards: Sequence[ImageSet]) -> pd.DataFrame:
+    """All but the largest image of each group of near-duplicates, with the reason to drop it."""
+    shard_with = {image_id: shard for shard in shards for image_id in shard.ids}
+    groups = near_duplicates(files, (thumbnail(shard_with[each][each]) for each in files["id"]))
+    largest = largest_of_groups(groups)
+    return _as_copies_of(largest, groups, "near-duplicate")[groups["id"] != largest["id"]]
+
+
+def _as_copies_of(originals: pd.DataFrame, files: pd.DataFrame, kind: str) -> pd.DataFrame:
+    two_subjects = files["subject"] != originals["subject"]
+    owner = (", which is under subject " + originals["subject"]).where(two_subjects, "")
+    return files.assign(reason=f"{kind} of " + originals["id"] + owner, two_subjects=two_subjects)
 
 
 def cleaning_warnings(

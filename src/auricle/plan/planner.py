@@ -12,6 +12,7 @@ from auricle.config.trial import shortened
 from auricle.errors import AuricleError
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RESULTS, Job, lineage
+from auricle.plan.near_duplicates import rescore_jobs
 from auricle.plan.results import ExperimentJobs, OcclusionResult, Result
 
 J = TypeVar("J", bound=Job)
@@ -36,7 +37,14 @@ class Plan:
         """Every job by its place in the store, parents first."""
         cells = self.cells + [trial.cell for trial in self.trials]
         scored = [job for cell in cells for job in (cell.job, *cell.checks)]
-        return {job.path: job for job in lineage(scored + self.extras)}
+        return {
+            job.path: job for job in lineage([*scored, *self.extras, *self.rescorings.values()])
+        }
+
+    @cached_property
+    def rescorings(self) -> dict[str, Job]:
+        """By experiment, the job that scores its results again without near-duplicates."""
+        return rescore_jobs(self.config, self.cells)
 
     @property
     def reported(self) -> list[Job]:

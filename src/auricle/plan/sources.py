@@ -10,7 +10,7 @@ from auricle.config.datasets import split_reference
 from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
 from auricle.config.schema import Config
 from auricle.errors import AuricleError
-from auricle.plan.jobs import Job, Shard, Watched
+from auricle.plan.jobs import Job, Parents, Shard, Watched
 from auricle.plan.typed_jobs import DatasetJob, FilesJob, ImagesJob, PartJob, WatchJob
 
 _REMOTE = (HUB_PREFIX, "http://", "https://")
@@ -38,13 +38,10 @@ def raw(config: Config, dataset: str) -> ImagesJob:
     decoding: dict[str, Any] = {"max_side": given.max_side, "apply_exif": given.applies_exif}
     decoding |= {"max_per_subject": given.max_per_subject} if given.max_per_subject else {}
     decode = replace(listed, stage="decode", settings=decoding, parents={"index": listed})
-    return ImagesJob(
-        "clean",
-        dataset,
-        {"release": given.release_id, "max_unreadable": given.max_unreadable},
-        {"index": listed, "shards": shards(config, decode)},
-        dataset=dataset,
-    )
+    cleaning: dict[str, Any] = {"release": given.release_id, "max_unreadable": given.max_unreadable}
+    cleaning |= {"drop_near_duplicates": True} if given.drop_near_duplicates else {}
+    parents: Parents = {"index": listed, "shards": shards(config, decode)}
+    return ImagesJob("clean", dataset, cleaning, parents, dataset=dataset)
 
 
 def members(config: Config, reference: str) -> PartJob:

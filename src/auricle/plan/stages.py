@@ -42,6 +42,8 @@ STAGE_VERSIONS = {
     "adopt_annotations": 1,
     "adopt_embeddings": 1,
     "classify": 1,
+    "near_duplicates": 1,
+    "rescore": 1,
 }
 
 # Keys and job.json keep their first words for these parents.
@@ -61,6 +63,8 @@ CORRECTIONS: dict[str, int] = {
     "decode": 1,
     "adopt_pictures": 1,
     "adopt_annotations": 1,
+    # 1: other libraries' networks are read at a layer that keeps the image's places.
+    "gradcam": 1,
 }
 
 # Their results are also kept under a content id, so that the same work is never done twice.

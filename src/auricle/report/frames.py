@@ -6,6 +6,7 @@ import pandas as pd
 
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
+from auricle.report.leaks import rescored
 from auricle.studies.breakdowns import BREAKDOWN_COLUMNS
 from auricle.studies.scores import read_metrics
 
@@ -17,8 +18,8 @@ def metrics_frame(plan: Plan) -> pd.DataFrame:
     rows = [
         _key(cell) | {"metric": metric, "value": value}
         for cell in plan.cells
-        for metric, value in read_metrics(cell.job.path).items()
-        if value is not None and metric not in _COUNTS
+        for metric, value in (read_metrics(cell.job.path) | _rescored(plan, cell)).items()
+        if value is not None and not metric.startswith(_COUNTS)
     ]
     return pd.DataFrame(rows, columns=[*CELL_COLUMNS, "metric", "value"])
 
@@ -32,6 +33,11 @@ def breakdowns_frame(plan: Plan) -> pd.DataFrame:
         for row in pd.read_parquet(cell.job.path / "breakdowns.parquet").to_dict("records")
     ]
     return pd.DataFrame(rows, columns=[*CELL_COLUMNS, *BREAKDOWN_COLUMNS])
+
+
+def _rescored(plan: Plan, cell: Result) -> dict[str, float | None]:
+    metrics = found.metrics if (found := rescored(plan, cell)) else {}
+    return {f"{name}_without_near_duplicates": value for name, value in metrics.items()}
 
 
 def _key(cell: Result) -> dict[Any, Any]:

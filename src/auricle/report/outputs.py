@@ -16,6 +16,7 @@ from auricle.report.provenance import describe_run
 from auricle.report.seed_groups import SeedGroup, seed_groups_of
 from auricle.report.tables import data, occlusion, results
 from auricle.report.tables.lineage import lineage_table
+from auricle.report.tables.near_duplicates import near_duplicates_table
 from auricle.report.tables.table import Table, latex_document
 
 
@@ -41,6 +42,7 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
             results.verification_table(verification),
             *results.other_studies_tables(seed_groups_of(plan)),
             results.comparisons_table(plan.config, long["comparisons"]),
+            near_duplicates_table(plan),
         ]
     }
     if "identification" in studies:

@@ -22,7 +22,7 @@ def identification_table(seed_groups: list[SeedGroup]) -> Table:
     """Rank-1, rank-5 and the CMC area of each identification result, in per cent."""
     rows = []
     for each in seed_groups:
-        row = _labels(each) | {"Rank-1": each.text("rank1", 100, 2)}
+        row = row_labels(each) | {"Rank-1": each.text("rank1", 100, 2)}
         row |= {"Interval": each.interval_text("rank1", 100, 2)}
         row |= {"Rank-5": each.text("rank5", 100, 2), "CMC area": each.text("cmc_auc", 100, 2)}
         if (best := best_published_rank1(each)) is not None:
@@ -34,7 +34,7 @@ def identification_table(seed_groups: list[SeedGroup]) -> Table:
 def verification_table(seed_groups: list[SeedGroup]) -> Table:
     """The metrics of each verification result, as means over seeds."""
     rows = [
-        _labels(each)
+        row_labels(each)
         | {"AUC": each.text("auc"), "Interval": each.interval_text("auc")}
         | {metric.title: each.text(name, digits=metric.digits) for name, metric in METRICS.items()}
         | {"Rank-1": each.text("gallery_rank1")}
@@ -61,7 +61,7 @@ def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
             study := groups[0].first.study,
             study.capitalize(),
             [
-                _labels(each) | {name: each.text(name) for name in each.metrics[0]}
+                row_labels(each) | {name: each.text(name) for name in each.metrics[0]}
                 for each in groups
             ],
             5,
@@ -74,7 +74,7 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
     """The rates that thresholds from the validation subjects reach on the test subjects."""
     points = {"eer": "the EER"} | {f"far_{_far(name)}": _far(name) for name in FAR_ONE_IN}
     rows = [
-        _labels(each)
+        row_labels(each)
         | {
             f"{rate.upper()} at {heading}": each.text(f"calibrated_{rate}_at_{point}")
             for point, heading in points.items()
@@ -136,7 +136,8 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
     return Table("breakdowns", "Results by group", rows, 5, notes)
 
 
-def _labels(seed_group: SeedGroup) -> dict[str, str]:
+def row_labels(seed_group: SeedGroup) -> dict[str, str]:
+    """The first columns of a row of results."""
     cell = seed_group.first
     return {
         "Experiment": cell.experiment,

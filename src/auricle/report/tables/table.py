@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from auricle.data.spreadsheets import write_csv
+from auricle.report.tables.latex import as_latex
 
 NOT_RUN = "not run"
 NOT_MEASURABLE = "not measurable"
@@ -16,23 +17,6 @@ LATEX_PACKAGES = "booktabs,colortbl,graphicx,longtable"
 _ROWS_ON_A_PAGE = 45
 _RGB = {"green": "0.78,0.93,0.78", "orange": "1,0.87,0.68"}
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "−": "$-$",
-    "′": "$'$",
-    "–": "--",
-}
 
 
 @dataclass(frozen=True)
@@ -81,11 +65,11 @@ class Table:
         )
 
     def latex(self) -> str:
-        header = " & ".join(map(_latex, self.columns)) + r" \\"
+        header = " & ".join(map(as_latex, self.columns)) + r" \\"
         body = [" & ".join(starmap(_latex_cell, row)) + r" \\" for row in self.coloured_cells]
         alignment = "l" * self.labels + "r" * (len(self.columns) - self.labels)
-        caption = rf"\caption{{{_latex(self.title)}}}"
-        notes = [rf"\par\noindent {_latex(note)}" for note in self.notes]
+        caption = rf"\caption{{{as_latex(self.title)}}}"
+        notes = [rf"\par\noindent {as_latex(note)}" for note in self.notes]
         top = [r"\toprule", header, r"\midrule"]
         if len(body) > _ROWS_ON_A_PAGE:
             lines = [r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}"]
@@ -126,8 +110,4 @@ def _markdown(text: str) -> str:
 
 
 def _latex_cell(text: str, colour: str | None) -> str:
-    return (rf"\cellcolor[rgb]{{{_RGB[colour]}}}" if colour else "") + _latex(text)
-
-
-def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+    return (rf"\cellcolor[rgb]{{{_RGB[colour]}}}" if colour else "") + as_latex(text)

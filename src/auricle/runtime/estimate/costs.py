@@ -29,6 +29,7 @@ _BOOKKEEPING = ("watch", "clean", "join", "split", "members", "audit", "rank", "
 _REASONS = {
     "weights": "downloads are not timed",
     "gradcam": "Grad-CAM is not timed",
+    **dict.fromkeys(("near_duplicates", "rescore"), "work on near-duplicates is not timed"),
     "index": "listing and hashing files is not timed",
     **dict.fromkeys(("carry", "grade"), "work on true masks is not timed"),
     **dict.fromkeys(("hand_over", "own_step", "take_back"), "your own steps are not timed"),

@@ -1,0 +1,48 @@
+"""Any text as LaTeX that plain pdflatex can set."""
+
+import unicodedata
+
+from anyascii import anyascii
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "′": "$'$",
+    "–": "--",
+    **{letter: rf"{{\{name}}}" for letter, name in zip("øØłŁ", "oOlL", strict=True)},
+    "ß": r"{\ss}",
+}
+# By the combining mark.
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
+        "`'^~=u.\"rHvdc",
+        strict=True,
+    )
+)
+
+
+def as_latex(text: str) -> str:
+    """Escape text. Letters that LaTeX's standard fonts lack are transliterated."""
+    return "".join(map(_character, unicodedata.normalize("NFC", " ".join(text.split()))))
+
+
+def _character(character: str) -> str:
+    if character in _LATEX:
+        return _LATEX[character]
+    letter, *marks = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and marks and marks[0] in _ACCENTS:
+        return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"  # the fonts can't stack a second one
+    plain = "".join(filter(str.isprintable, anyascii(character))) or "?"
+    return "".join(_LATEX.get(each, each) for each in plain)
