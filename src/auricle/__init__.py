@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from auricle.metrics.verification import score
     from auricle.models import create_model
     from auricle.recognizer.recognizer import load
+    from auricle.report.results_folder import results
 
-__all__ = ["AuricleError", "create_model", "load", "score"]
+__all__ = ["AuricleError", "create_model", "load", "results", "score"]
 __version__ = "0.1.0"
 
 sys.meta_path.insert(0, ReleasedNames())
@@ -26,6 +27,7 @@ if sys.version_info < (3, 13):
 _HOMES = {
     "create_model": "auricle.models",
     "load": "auricle.recognizer.recognizer",
+    "results": "auricle.report.results_folder",
     "score": "auricle.metrics.verification",
 }
 

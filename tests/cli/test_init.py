@@ -114,3 +114,18 @@ def test_enough_subjects_get_a_part_to_calibrate_on(command, images):
     config = load_config(CONFIG)
     assert config.datasets["mine"].parts["validation"].subjects == list("dhlp")
     assert config.experiments["verification"].validation == "mine:validation"
+
+
+@pytest.mark.parametrize(("subjects", "offered"), [(20, False), (60, True)])
+def test_a_training_is_ready_to_switch_on_once_the_data_can_bear_it(
+    command, images, subjects, offered
+):
+    folder = images(*(f"p{subject}/{n}.bmp" for subject in range(subjects) for n in range(7)))
+    assert command("init", folder).returncode == 0
+    config = load_config(Path("auricle.yaml"))
+    assert ("training" in config.experiments) == offered
+    for run, strategies in [(config.run, {"frozen"}), (["training"], {"fine_tuning"})][
+        : 1 + offered
+    ]:
+        jobs = make_plan(load_config(Path("auricle.yaml"), run=run)).stage("learn")
+        assert {job.settings["recipe"].strategy for job in jobs} == strategies

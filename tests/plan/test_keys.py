@@ -58,6 +58,7 @@ conditions:
   k: {{step: given, folders: {{ears: there}}}}
 recipes:
   plain: {{refine: {{}}, projection: 8, clip_norm: 1, canvas: [8, 8]}}
+  steered: {{validate_every: 1, loss: "a:b", miner: "a:c", transform: "a:d"}}
   wide: {{fit: stretch, classes: subject}}
 experiments:
   all:
@@ -68,11 +69,15 @@ experiments:
   pairs:
     study: verification
     train: ears:train
-    test: [ears:test, more]
-    grid: {{model: vit_t_p28_s28, recipe: plain}}
+    validation: ears:test
+    test: more
+    sides: probe
+    grid: {{model: vit_t_p28_s28, recipe: [plain, steered]}}
+    choose: auc
   names:
     study: identification
     datasets: ears
+    choose: rank1
     grid: {{model: [vgg11, "given:theirs"], recipe: wide}}
 """
 # They say where data lies or comes from, or how work is divided, and change no output.
@@ -134,7 +139,9 @@ def test_the_config_has_every_kind_of_step_and_tool():
     assert used == {kind for kind in Step.family() + ToolSettings.family() if kind.tag()}
 
 
-@pytest.mark.parametrize(("group", "name"), [*ENTRIES, ("recipes", "plain")])
+@pytest.mark.parametrize(
+    ("group", "name"), [*ENTRIES, ("recipes", "plain"), ("recipes", "steered")]
+)
 def test_each_setting_reaches_a_key(group, name):
     settings = CONFIGURED.model_dump(mode="json", by_alias=True)
     before, reached, missed = keys_of(settings), 0, []

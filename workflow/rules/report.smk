@@ -9,6 +9,7 @@ rule tables:
         metrics=report(PLAN.results / "metrics.csv", category="Results"),
         breakdowns=PLAN.results / "breakdowns.csv",
         comparisons=PLAN.results / "comparisons.csv",
+        curves=PLAN.results / "curves.csv",
         occlusion=PLAN.results / "occlusion.csv",
         run=PLAN.results / "run.json",
         tables=directory(PLAN.results / "tables"),

@@ -1,9 +1,9 @@
 import pandas as pd
 
 from auricle.data.image_set import ImageSet
-from auricle.plan.jobs import TRAINING_SETS
+from auricle.plan.jobs import BOARDS, TRAINING_SETS
 from auricle.runtime.runner import running
-from auricle.studies.identification import fit_classifier, write_posteriors
+from auricle.studies.identification import fit_classifier, write_held_out, write_posteriors
 
 with running(snakemake) as (job, run):
     images = ImageSet(job.input("images"))
@@ -18,6 +18,9 @@ with running(snakemake) as (job, run):
             device=run.device,
             checkpoint=run.checkpoint,
             cache=TRAINING_SETS,
+            board=BOARDS / job.id,
         )
     )
     write_posteriors(run.out, images, split, run.device)
+    if (recipe := job.settings["recipe"]).validate_every:
+        write_held_out(run.out, images, split, recipe, job.settings["seed"], run.device)

@@ -1,10 +1,14 @@
 from auricle.data.image_set import ImageSet
-from auricle.plan.jobs import TRAINING_SETS
+from auricle.plan.jobs import BOARDS, TRAINING_SETS
 from auricle.runtime.runner import running
-from auricle.studies.embedding import fit_embedder
+from auricle.studies.embedding import ValidationSet, fit_embedder
 from auricle.studies.identities import read_members
 
 with running(snakemake) as (job, run):
+    validation = None
+    if members := job.optional_input("validation_members"):
+        members = read_members(members, job.optional_input("validation_sides"))
+        validation = ValidationSet(ImageSet(job.input("validation_images")), members)
     run.once(
         lambda out: fit_embedder(
             ImageSet(job.input("images")),
@@ -15,5 +19,7 @@ with running(snakemake) as (job, run):
             device=run.device,
             checkpoint=run.checkpoint,
             cache=TRAINING_SETS,
+            board=BOARDS / job.id,
+            validation=validation,
         )
     )

@@ -1,7 +1,9 @@
 from auricle.data.image_set import ImageSet
 from auricle.runtime.runner import running
-from auricle.studies.posteriors import Posteriors, ensemble, write_ranks
+from auricle.studies.posteriors import HELD_OUT, TESTED, Posteriors, ensemble, write_ranks
 
 with running(snakemake) as (job, run):
-    posteriors = ensemble([Posteriors.load(folder) for folder in job.inputs("members")])
-    write_ranks(posteriors, ImageSet(job.input("images")).manifest, run.out, **job.settings)
+    name = HELD_OUT if "held_out" in job.settings else TESTED
+    posteriors = ensemble([Posteriors.load(folder, name) for folder in job.inputs("members")])
+    manifest = ImageSet(job.input("images")).manifest
+    write_ranks(posteriors, manifest, run.out, job.settings["breakdowns"])

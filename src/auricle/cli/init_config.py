@@ -20,6 +20,7 @@ from auricle.errors import AuricleError
 NAME = "mine"  # of the run and of its dataset
 _MAX_PROBED = 3000  # images; a probe's memory grows with the square of their number
 _FEWEST_TO_CALIBRATE = 4  # subjects
+_FEWEST_TO_TRAIN = (10, 100)  # subjects with two images, and images
 _ALWAYS_TWO_TO_TRAIN = 4  # images of a subject, under the default split
 
 
@@ -71,6 +72,7 @@ def init_config(
         else counts.drop(tested + calibrating).index.tolist(),
         split_column=by_column.column if by_column else None,
         can_identify=can_identify,
+        can_train=bool(calibrating) and _can_train(counts.drop(tested + calibrating)),
         by_ear=all(
             _has_ear_pairs(images[images["subject"].isin(part)])
             for part in filter(None, [tested, calibrating])
@@ -146,6 +148,10 @@ def _can_probe(images: pd.DataFrame, given: GivenSplit | None) -> bool:
         return most > 1
     roles = split_images(images, Split(by="column", column=given.column) if given else Split(), 0)
     return bool(roles.loc[roles["role"] == "train", "subject"].duplicated().any())
+
+
+def _can_train(counts: "pd.Series[int]") -> bool:
+    return bool((counts > 1).sum() >= _FEWEST_TO_TRAIN[0] and counts.sum() >= _FEWEST_TO_TRAIN[1])
 
 
 def _has_ear_pairs(images: pd.DataFrame) -> bool:

@@ -1,23 +1,19 @@
 """Settings of conditions. Each is one step from `raw` or from another condition."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
     Discriminator,
     Field,
-    JsonValue,
     PositiveInt,
-    field_validator,
     model_validator,
 )
 
 from auricle.config.base import Name, Seed, Settings, Several, Share
 from auricle.config.kinds import Library, Operation, Reads, Role, Uses
-from auricle.config.model_names import CODE_PATTERN, HUB_PREFIX
-from auricle.config.yaml_files import with_numbers
+from auricle.config.model_names import HUB_PREFIX, Code
+from auricle.config.yaml_files import Options
 
 _OWN = "<module>:<name>"
 _Tiles = Annotated[int, Field(ge=1, le=64)]
@@ -241,23 +237,16 @@ class OwnStep(Step):
     """Your own step; see docs/own-method.md."""
 
     job_stage = "own_step"
-    step: str
+    step: Code
     """A class or function, as `module:name`."""
     mask: Annotated[Several[Name], Reads("any masks")] = Field(default=[])
     """Tools whose masks it gets."""
-    options: Annotated[dict[str, JsonValue], BeforeValidator(with_numbers)] = Field(default={})
+    options: Options = Field(default={})
     """Keyword arguments for it."""
     env: Path | None = None
     """A conda environment file to run it in, under `--sdm conda`. It needs Python and NumPy."""
     depends: Several[Path] = Field(default=[])
     """Files and folders whose change reruns it. Its module and `env` count by themselves."""
-
-    @field_validator("step")
-    @classmethod
-    def _names_code(cls, step: str) -> str:
-        if not re.fullmatch(CODE_PATTERN, step) or step.partition(":")[0].endswith(".py"):
-            raise ValueError("write a module without .py, a colon and a name, as in my_code:Fill.")
-        return step
 
     @classmethod
     def tag(cls) -> str:

@@ -1,12 +1,15 @@
 """The groups of settings that experiments are made of."""
 
+from itertools import chain, product
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, model_validator
 
 from auricle.config.base import Name, Settings, Several, Size
 from auricle.config.model_names import VGG_CANVAS, VGGS, ModelName, is_given
+from auricle.config.sweeps import as_text, swept_values
+from auricle.config.yaml_files import Options, with_numbers
 
 GIVEN_RECIPE = "given"  # what given embeddings are listed under
 EXTERNAL = "elsewhere"  # and what they were trained on
@@ -40,7 +43,8 @@ class Split(Settings):
 
 
 class Grid(Settings):
-    """Every combination runs."""
+    """Every combination runs. Any setting of a recipe may be a further key, with a list of values,
+    as in `learning_rate: [1e-4, 4e-4]` or `cosface.margin: [0.2, 0.4]`."""
 
     model: Annotated[Several[ModelName], Field(min_length=1)]
     """`vgg{11,13,16,19}`, `vit_{t,s,b,l}_p<patch>_s<stride>`, `iresnet{18,50,100}`,
@@ -50,6 +54,23 @@ class Grid(Settings):
     """Names from `recipes`. Given embeddings need none."""
     condition: Annotated[Several[Name], Field(min_length=1)] = Field(default=["raw"])
     """`raw`, or names from `conditions`."""
+
+    sweep: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(default={})
+    """Those further keys may also stand under this one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_the_sweep(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("sweep", {}), dict):
+            return given
+        own = {key: value for key, value in given.items() if key in cls.model_fields}
+        further = given.get("sweep", {}) | {k: v for k, v in given.items() if k not in own}
+        swept = (swept_values(str(key), with_numbers(value)) for key, value in further.items())
+        sweep = dict(chain(*swept))
+        for key, values in sweep.items():
+            if len(set(map(as_text, values))) < len(values):
+                raise ValueError(f"`{key}` lists a value twice; remove one.")
+        return own | ({"sweep": sweep} if sweep else {})
 
     @model_validator(mode="after")
     def _networks_have_a_recipe(self) -> Self:
@@ -62,9 +83,18 @@ class Grid(Settings):
         return [model for model in self.model if not is_given(model)]
 
     @property
+    def trained(self) -> list["Member"]:
+        """Each network under each recipe and each combination of the swept values."""
+        return [
+            Member(model=model, recipe=recipe, settings=dict(zip(self.sweep, values, strict=True)))
+            for recipe, model, *values in product(self.recipe, self.networks, *self.sweep.values())
+        ]
+
+    @property
     def members(self) -> list["Member"]:
-        trained = [Member(model=m, recipe=r) for r in self.recipe for m in self.networks]
-        return trained + [Member(model=m, recipe=GIVEN_RECIPE) for m in self.model if is_given(m)]
+        return self.trained + [
+            Member(model=m, recipe=GIVEN_RECIPE) for m in self.model if is_given(m)
+        ]
 
 
 class GivenEmbeddings(Settings):
@@ -83,6 +113,8 @@ class Member(Settings):
     """As in the grid."""
     recipe: Name
     """A name from `recipes`."""
+    settings: Options = Field(default={})
+    """Values that replace the recipe's, as one point of a sweep does."""
 
 
 class EnsembleMember(Member):

@@ -9,7 +9,7 @@ from typing import Literal, get_args, get_origin
 import yaml
 from pydantic.fields import FieldInfo
 
-from auricle.config import datasets, experiments, recipes
+from auricle.config import datasets, experiments, losses, recipes
 from auricle.config.base import Settings
 from auricle.config.conditions import Step
 from auricle.config.kinds import Kind
@@ -28,6 +28,7 @@ _GROUPS: list[tuple[str, type[Settings]] | type[Kind]] = [
     Step,
     ("Training", recipes.Optimization),
     ("`recipes.<name>`", recipes.Recipe),
+    ("Losses", losses.LossChoice),
     ExperimentSettings,
     ("An ensemble's member", experiments.Member),
     ("A verification ensemble's member", experiments.EnsembleMember),

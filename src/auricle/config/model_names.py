@@ -131,3 +131,13 @@ def model_title(model: str) -> str:
     if vit := parse_vit(model):
         return f"ViT-{vit.size.upper()} p{vit.patch} s{vit.stride}"
     return f"VGG-{model[3:]}" if model in VGGS else model.removeprefix(TIMM_PREFIX)
+
+
+def checked_code(reference: str) -> str:
+    """A `module:name`, or an error that says how to write one."""
+    if not re.fullmatch(CODE_PATTERN, reference) or reference.partition(":")[0].endswith(".py"):
+        raise ValueError("write a module without .py, a colon and a name, as in my_code:Fill.")
+    return reference
+
+
+Code = Annotated[str, AfterValidator(checked_code)]

@@ -1,5 +1,6 @@
 """Settings of training. The defaults are the ensembles paper's, for AMI from scratch."""
 
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
@@ -9,15 +10,25 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    field_validator,
     model_validator,
 )
 
-from auricle.config.base import Name, Settings, Several, Share, Size, merged, unknown
+from auricle.config.base import Name, Settings, Several, Share, Size, merged
+from auricle.config.losses import CosFace as CosFace
+from auricle.config.losses import LossChoice
+from auricle.config.metrics import ChoiceMetric
+from auricle.config.model_names import Code
+from auricle.config.yaml_files import Options
 
 Strategy = Literal["scratch", "feature_extraction", "fine_tuning", "probe", "frozen"]
 Level = Annotated[int, Field(ge=0, le=255)]
 _OVERRIDES = ("per_dataset", "per_model")
+_NEEDS = {
+    "keep_best": "validate_every",
+    "patience": "validate_every",
+    "miner_options": "miner",
+    "transform_options": "transform",
+}
 
 
 class Augmentation(Settings):
@@ -59,7 +70,7 @@ class Optimization(Settings):
     """How the training loop runs."""
 
     epochs: PositiveInt = 500
-    """Passes over the training images. The last epoch's model is the result."""
+    """Passes over the training images."""
     batch_size: Annotated[int, Field(ge=2)] = 25
     """Images that pass through the network together."""
     accumulate: PositiveInt = 1
@@ -112,22 +123,6 @@ class Probe(Settings):
     """Ridge penalties to try, relative to the features' total variance."""
 
 
-class LossSettings(Settings):
-    """A loss of verification. A recipe has a field of the loss's name for its settings, and the
-    module `auricle.losses.<name>` has its code."""
-
-
-class CosFace(LossSettings):
-    """CosFace's settings. The defaults are the overlap paper's."""
-
-    scale: PositiveFloat = 64.0
-    """What the cosines are multiplied by."""
-    margin: Share = 0.4
-    """What is taken off the true class's cosine."""
-    sample_rate: Annotated[float, Field(gt=0, le=1)] = 0.3
-    """Partial FC: the share of class centres used in a step. The batch's own always are."""
-
-
 class Refinement(Settings):
     """What is added to a trained embedding network. Changing it trains nothing again."""
 
@@ -141,7 +136,7 @@ class Refinement(Settings):
     people differ are favoured too. With 0, embeddings are only centred on the training mean."""
 
 
-class Recipe(Optimization):
+class Recipe(LossChoice, Optimization):
     """How a model is fitted."""
 
     strategy: Strategy = "scratch"
@@ -158,6 +153,41 @@ class Recipe(Optimization):
     """Take the mean and deviation from the training images, or use the model's own."""
     augmentation: Augmentation | None = Augmentation()
     """null for none."""
+    transform: Code | None = None
+    """Your own augmentation as `module:name`, such as `torchvision.transforms.v2:RandomErasing`.
+    It gets each image after `augmentation`, as a tensor of 3 × height × width from 0 to 1."""
+    transform_options: Options = Field(default={})
+    """Keyword arguments for it."""
+    grow_from: Annotated[float, Field(ge=0.25, le=1)] = 1.0
+    """The share of the canvas's sides that the first epoch trains at. Half way through the epochs,
+    images have their full size. The network must take any size."""
+    images_per_class: Annotated[int, Field(ge=2)] | None = None
+    """Fill each batch with this many images of each of some random classes."""
+    layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
+    """Each of the backbone's layers learns at this share of the next one's rate."""
+    head_learning_rate: PositiveFloat | None = None
+    """The highest rate of the layers after the backbone, and of the loss. By default,
+    `learning_rate`."""
+    freeze_epochs: NonNegativeInt = 0
+    """The first epochs, in which the backbone's weights stay as they are."""
+    average_weights: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Validate and keep a moving average of the weights, with this decay for each step."""
+    drop_path: Annotated[float, Field(ge=0, lt=1)] | None = None
+    """How often the last block is skipped in training; earlier ones less often. For ViTs, DINOv2
+    and timm's models. By default, the model's own."""
+    label_smoothing: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """In identification: the share of each label that is spread over all classes."""
+    validate_every: PositiveInt | None = None
+    """Epochs between validations. The last epoch is validated too. Verification scores the
+    experiment's `validation` set, and identification holds training images out."""
+    validation_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    """In identification: the share of each subject's training images that is held out."""
+    validation_metric: ChoiceMetric | None = None
+    """What `keep_best` and `patience` go by. By default `auc`, or `rank1` in identification."""
+    keep_best: bool = False
+    """End with the weights of the best validated epoch, and not of the last."""
+    patience: PositiveInt | None = None
+    """Stop after this many validations without a better one."""
     freeze_statistics: bool = True
     """For `feature_extraction`: also freeze BatchNorm's statistics. The ensembles paper freezes
     only the weights."""
@@ -165,10 +195,6 @@ class Recipe(Optimization):
     """For the papers' ViTs: the share of each training image's tokens that skip the blocks."""
     probe: Probe = Probe()
     """For `probe`."""
-    loss: str = "cosface"
-    """In verification: the loss, whose settings are under the key of its name."""
-    cosface: CosFace = CosFace()
-    """For `loss: cosface`."""
     classes: Literal["ear", "subject"] = "ear"
     """In verification: train with each side of a person as a class, or with each person."""
     projection: PositiveInt | None = None
@@ -181,13 +207,20 @@ class Recipe(Optimization):
     """Values that replace all the above for the models whose names match, as `vit_l_*` does.
     Where several patterns match, the last one counts."""
 
-    @field_validator("loss")
-    @classmethod
-    def _known_loss(cls, loss: str) -> str:
-        known = [k for k, v in cls.model_fields.items() if isinstance(v.default, LossSettings)]
-        if loss not in known:
-            raise ValueError(unknown("loss", loss, known))
-        return loss
+    @model_validator(mode="after")
+    def _settings_fit_together(self) -> Self:
+        for option, needed in _NEEDS.items():
+            if getattr(self, option) and not getattr(self, needed):
+                raise ValueError(f"`{option}` does nothing without `{needed}`; set that too.")
+        each = self.images_per_class
+        if each and (self.batch_size % each or self.batch_size == each):
+            raise ValueError("make `batch_size` a multiple of `images_per_class`, and larger.")
+        return self
+
+    @property
+    def code(self) -> list[str]:
+        """What it names as `module:name`."""
+        return [each for each in (self.loss, self.miner, self.transform) if each and ":" in each]
 
     @model_validator(mode="after")
     def _copies_need_augmentation(self) -> Self:
@@ -218,3 +251,12 @@ class Recipe(Optimization):
             if model and fnmatchcase(model, pattern):
                 values = merged(values, changes)
         return Recipe.model_validate(values)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
+        """The recipe with other values, whose keys may be dotted, as `cosface.margin` is."""
+        values = self.changed()
+        for key, value in settings.items():
+            for part in reversed(key.split(".")):
+                value = {part: value}
+            values = merged(values, value)
+        return Recipe.model_validate(values) if settings else self

@@ -15,6 +15,7 @@ from auricle.config.conditions import GivenImages, Step
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import CLEAN, GIVEN_RECIPE, OCCLUDED, Member
 from auricle.config.kinds import Need
+from auricle.config.metrics import STUDY_METRICS
 from auricle.config.model_names import (
     GIVEN_PREFIX,
     PAPER_VITS,
@@ -24,8 +25,10 @@ from auricle.config.model_names import (
     is_own,
     parse_vit,
 )
+from auricle.config.recipes import Recipe
 from auricle.config.schema import Config, explain
 from auricle.config.studies import Study
+from auricle.config.sweeps import settings_text
 from auricle.config.tools import Fitted, GivenTool, ToolSettings
 from auricle.errors import AuricleError
 
@@ -35,6 +38,7 @@ MAX_CHAIN = 32  # conditions and tools that rest on each other
 MAX_RESULTS = 100_000  # of one experiment
 MAX_SHARDS = 10_000
 _UNFIT_STRATEGY = {"identification": "frozen", "verification": "probe"}
+_ONLY_FOR = {"identification": ["label_smoothing"], "verification": ["refine", "loss"]}
 
 
 def check_references(config: Config) -> None:
@@ -79,13 +83,28 @@ class Names:
         except ValueError as error:
             yield str(error)
 
-    def members(self, members: list[Member], study: str) -> Problems:
+    def members(self, members: list[Member], study: str, can_validate: bool = True) -> Problems:
         given = [GIVEN_PREFIX + name for name in self.config.embeddings]
         yield from self.among("model", [m.model for m in members if is_given(m.model)], given)
         for member in (member for member in members if not is_given(member.model)):
             yield from self.among("recipe", [member.recipe], self.config.recipes)
             if (recipe := self.config.recipes.get(member.recipe)) is None:
                 continue
+            try:
+                datasets = ["", *recipe.per_dataset]
+                applied = [self.config.recipe_of(member, dataset) for dataset in datasets]
+            except ValidationError as error:
+                if member.settings:  # the recipe's own mistakes are named elsewhere
+                    yield f"{settings_text(member.settings)}:\n{explain(error, {})}".replace(
+                        "top level: ", ""
+                    )
+                continue
+            recipe = applied[0]
+            for each in applied:
+                if "loss" in member.settings:  # the options are for another loss of the sweep
+                    each = each.model_copy(update={"loss_options": {}})
+                unfit = _unfit_settings(each, study, can_validate)
+                yield from (f"recipe '{member.recipe}' {problem}" for problem in unfit)
             yield from self.weights(member.model) if recipe.pretrained else ()
             skips_head = recipe.strategy == "frozen" or (
                 recipe.strategy == "feature_extraction" and recipe.projection
@@ -95,15 +114,24 @@ class Names:
                     f"recipe '{member.recipe}' would leave {member.model}'s linear layers random. "
                     "Use `feature_extraction` without a `projection`, or `fine_tuning`."
                 )
-            changes = [*recipe.per_dataset.values(), *recipe.per_model.values()]
-            refines = recipe.refine or any("refine" in values for values in changes)
-            if refines and study == "identification":
-                yield f"recipe '{member.recipe}' has `refine`, which is for verification."
             if recipe.strategy == _UNFIT_STRATEGY.get(study):
                 yield (
                     f"recipe '{member.recipe}' has `strategy: {recipe.strategy}`. A frozen "
                     "backbone is `probe` in identification, and `frozen` in verification."
                 )
+
+
+def _unfit_settings(recipe: Recipe, study: str, can_validate: bool) -> Problems:
+    other = "verification" if study == "identification" else "identification"
+    for key in _ONLY_FOR[other]:
+        if getattr(recipe, key) != Recipe.model_fields[key].default:
+            yield f"has `{key}`, which is for {other}."
+    if recipe.validate_every and not can_validate:
+        yield "has `validate_every`, which needs an experiment with a `validation` set."
+    if (metric := recipe.validation_metric) and metric not in STUDY_METRICS[study]:
+        yield f"has, for {study}, an {unknown('validation_metric', metric, STUDY_METRICS[study])}"
+    if recipe.loss_options and ":" not in recipe.loss:
+        yield f"has `loss_options`, but {recipe.loss} takes its settings under `{recipe.loss}`."
 
 
 def _past_limits(config: Config) -> Problems:
@@ -118,6 +146,7 @@ def _past_limits(config: Config) -> Problems:
         if isinstance(study, Study):
             grid = study.grid
             factors: list[Sized | None] = [grid.model, grid.recipe, grid.condition, study.seeds]
+            factors += grid.sweep.values()
             factors += [getattr(study, key, []) for key in ("datasets", "test", "test_conditions")]
             if (results := prod(len(each) for each in factors if each)) > MAX_RESULTS:
                 yield (
@@ -174,7 +203,7 @@ def _tool(names: Names, tool: ToolSettings) -> Problems:
         yield from names.datasets(tool.fit_on)
         yield from names.conditions([condition])
         for member, *_ in filter(None, [tool.fit_needs.identity]):
-            yield from names.members([member], "verification")
+            yield from names.members([member], "verification", can_validate=False)
             if (recipe := names.config.recipes.get(member.recipe)) and recipe.fit != "stretch":
                 yield "the inpainter stretches; give its `identity` a recipe with `fit: stretch`."
     if tool.network and tool.network[1]:
@@ -260,7 +289,8 @@ def _all_members(config: Config) -> list[Member]:
 
 def _unused_weights(config: Config) -> Problems:
     from_scratch = {name for name, recipe in config.recipes.items() if not recipe.pretrained}
-    used = {member.model for member in _all_members(config) if member.recipe not in from_scratch}
+    members = _all_members(config)
+    used = {m.model for m in members if m.recipe not in from_scratch or "strategy" in m.settings}
     networks = filter(None, (tool.network for tool in config.tools.values()))
     used |= {model for model, pretrained in networks if pretrained}
     for model in config.weights.keys() - used:

@@ -13,11 +13,11 @@ from auricle.config import accessory_tools  # noqa: F401, as defining a kind reg
 from auricle.config.base import MOST_PROBLEMS, Name, Settings, Several, unknown
 from auricle.config.conditions import Condition, Step
 from auricle.config.datasets import Dataset
-from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings
+from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings, Member
 from auricle.config.model_names import GIVEN_PREFIX, ModelName
 from auricle.config.only import Only
 from auricle.config.recipes import Recipe
-from auricle.config.studies import Experiment
+from auricle.config.studies import Experiment, Study
 from auricle.config.tools import Sam2, ToolSettings
 from auricle.config.yaml_files import read_yaml
 from auricle.errors import AuricleError
@@ -33,6 +33,7 @@ else:
 _BRIEFLY = reprlib.Repr()
 _BRIEFLY.maxlevel, _BRIEFLY.maxstring, _BRIEFLY.maxother = 2, 80, 80
 
+TRIAL: dict[str, Any] = {"epochs": 1, "warmup_epochs": 0, "drop_last": False}  # in every recipe
 BUILT_IN_TOOLS: dict[str, ToolSettings] = {"sam2": Sam2(kind="sam2")}
 
 
@@ -96,6 +97,20 @@ class Config(Settings):
 
     def recipe(self, name: str) -> Recipe:
         return Recipe(strategy="frozen") if name == GIVEN_RECIPE else self.recipes[name]
+
+    def recipe_of(self, member: Member, dataset: str = "") -> Recipe:
+        """A member's recipe as it applies on a dataset, with the member's own settings."""
+        recipe = self.recipe(member.recipe).on(dataset, member.model)
+        return recipe.with_settings(
+            member.settings and member.settings | (TRIAL if self.trial else {})
+        )
+
+    @property
+    def swept(self) -> list[str]:
+        """The settings that the selected experiments sweep. Each is a column of their tables."""
+        studies = (self.experiments[name] for name in self.run or self.experiments)
+        grids = (each.grid for each in studies if isinstance(each, Study))
+        return list(dict.fromkeys(key for grid in grids for key in grid.sweep))
 
     def given(self, model: str) -> GivenEmbeddings:
         return self.embeddings[model.removeprefix(GIVEN_PREFIX)]

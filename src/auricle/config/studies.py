@@ -19,8 +19,11 @@ from auricle.config.experiments import (
     Timing,
 )
 from auricle.config.kinds import Kind
+from auricle.config.metrics import STUDY_METRICS
 from auricle.config.model_names import ModelName, is_given, model_title
+from auricle.config.sweeps import Choice, as_text
 from auricle.config.tools import GivenTool
+from auricle.config.yaml_files import Options
 
 if TYPE_CHECKING:
     from auricle.config.references import Names
@@ -60,15 +63,28 @@ class Study(ExperimentSettings):
     """One run for each. In identification, a seed also draws the split."""
     compare: Several[Comparison] = Field(default=[])
     """Differences to test. Their p-values are corrected together."""
+    choose: Choice | None = None
+    """Choose among the grid's networks on validation images, and test only the chosen one."""
+    baseline: Name | Options | None = None
+    """For an ablation table: a recipe's name, or the values that mark the baseline, such as
+    `{loss: cosface}`. Its keys are `model`, `recipe`, `condition` and swept settings."""
     breakdowns: Several[str] = Field(default=[])
     """Columns of the manifest to give metrics by, or `size` for thirds by image size.
     Verification adds `accessory_found` by itself where a condition restores."""
+
+    @property
+    def baseline_values(self) -> dict[str, str]:
+        """The baseline's columns, as tables show them."""
+        given = {"recipe": self.baseline} if isinstance(self.baseline, str) else self.baseline
+        return {key: as_text(value) for key, value in (given or {}).items()}
 
     def member(self, given: str | Member) -> Member:
         if isinstance(given, Member):
             return given
         if is_given(given):
             return Member(model=given, recipe=GIVEN_RECIPE)
+        if self.grid.sweep:
+            raise ValueError(f"with a sweep, write {{model: {given}, recipe: ..., settings: ...}}.")
         if len(self.grid.recipe) != 1:
             raise ValueError(
                 f"the grid has no single recipe, so write {{model: {given}, recipe: ...}}."
@@ -80,6 +96,7 @@ class Study(ExperimentSettings):
             "Models": list(map(model_title, self.grid.model)),
             "Ensembles": list(ensembles),
             "Recipes": self.grid.recipe,
+            **{f"Values of {key}": list(map(as_text, v)) for key, v in self.grid.sweep.items()},
             "Conditions": self.grid.condition,
             "Tested in": list(tested_in),
             "Seeds": list(map(str, self.seeds)),
@@ -111,6 +128,29 @@ class Study(ExperimentSettings):
             factor, known = comparison.factor, values[comparison.factor]
             for value in set(comparison.values) - set(known):
                 raise ValueError(f"`compare` names an {unknown(factor, value, known)}")
+        values |= {key: list(map(as_text, swept)) for key, swept in grid.sweep.items()}
+        for key, value in self.baseline_values.items():
+            if key not in values:
+                raise ValueError(f"`baseline` has an {unknown('key', key, values)}")
+            if value not in values[key]:
+                raise ValueError(f"`baseline` names an {unknown(key, value, values[key])}")
+        if self.choose:
+            self._check_choice(self.choose)
+
+    def _check_choice(self, choice: Choice) -> None:
+        factors = {"model": self.grid.networks, "recipe": self.grid.recipe, **self.grid.sweep}
+        if choice.by and choice.by not in STUDY_METRICS[self.study]:
+            raise ValueError(
+                f"`choose` has an {unknown('metric', choice.by, STUDY_METRICS[self.study])}"
+            )
+        for key in set(choice.for_each) - factors.keys():
+            raise ValueError(f"`choose.for_each` has an {unknown('key', key, factors)}")
+        varied = {key for key, values in factors.items() if len(values) > 1} - set(choice.for_each)
+        for key in varied & {*self.baseline_values, *(each.factor for each in self.compare)}:
+            raise ValueError(
+                f"only one `{key}` is chosen and tested, so two can't be compared. Add it to "
+                "`choose.for_each`."
+            )
 
 
 class Identification(Study):
@@ -213,7 +253,9 @@ class Verification(Study):
         yield from names.conditions([*self.grid.condition, *(self.test_conditions or []), *own])
         yield from names.datasets([self.train, *self.test, *filter(None, [self.validation])])
         yield from names.tool(self.sides, "sides", "raw") if self.sides else ()
-        yield from names.members(self.members, self.study)
+        yield from names.members(self.members, self.study, can_validate=bool(self.validation))
+        if self.choose and not self.validation:
+            yield "`choose` needs subjects to choose on; add a `validation` set."
 
     def describe(self, titles: Titles) -> str:
         what = f"Verification on {titles(self.test)}, trained on {titles([self.train])}"
@@ -272,6 +314,8 @@ class Occlusion(ExperimentSettings):
         yield from names.among("verification experiment", [self.models_of], scoring)
         if self.models_of in scoring and not scoring[self.models_of].grid.networks:
             yield "given embeddings can't score new images; add a network to that grid."
+        if self.models_of in scoring and scoring[self.models_of].choose:
+            yield f"it would test every candidate of '{self.models_of}'; name one without `choose`."
         yield from names.datasets(self.test)
         yield from names.among("occluding condition", [self.occluded], occluding)
         yield from names.among("restoring condition", self.restored, restoring)

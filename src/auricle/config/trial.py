@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from auricle.config.schema import Config
+from auricle.config.schema import TRIAL, Config
 
 MINUTES = 30  # the most that a trial's job asks for at first
 _IMAGES_A_SUBJECT = 4
@@ -18,7 +18,7 @@ def shortened(config: Config) -> Config:
         dataset |= {"max_per_subject": min(limit, _IMAGES_A_SUBJECT), "shards": 1}
     for recipe in given["recipes"].values():
         for values in [recipe, *recipe["per_dataset"].values(), *recipe["per_model"].values()]:
-            values |= {"epochs": 1, "warmup_epochs": 0, "drop_last": False}
+            values |= TRIAL
     for entry in [*given["tools"].values(), *given["experiments"].values()]:
         _shorten(entry, config.only.seed)
     return Config.model_validate(given)

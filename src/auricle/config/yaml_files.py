@@ -8,9 +8,10 @@ import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
+from pydantic import BeforeValidator, JsonValue
 
 from auricle.errors import AuricleError
 from auricle.text_files import as_text
@@ -71,6 +72,9 @@ def with_numbers(value: Any) -> Any:
     if isinstance(value, Numeral):
         return int(value) if _PADDED.fullmatch(value) else float(value)
     return value
+
+
+Options = Annotated[dict[str, JsonValue], BeforeValidator(with_numbers)]  # for a user's code
 
 
 def _past_limit(path: Path, limit: str) -> AuricleError:

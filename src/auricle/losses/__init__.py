@@ -9,9 +9,12 @@ from importlib import import_module
 from torch import nn
 
 from auricle.config.recipes import Recipe
+from auricle.losses.own import OwnLoss
 
 
 def build_loss(recipe: Recipe, classes: int, width: int) -> nn.Module:
     """The recipe's loss, for embeddings of this width."""
+    if ":" in recipe.loss:
+        return OwnLoss(classes, width, recipe)
     module = import_module(f"{__name__}.{recipe.loss}")
     return module.Loss(classes, width, getattr(recipe, recipe.loss))

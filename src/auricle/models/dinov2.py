@@ -60,6 +60,13 @@ class Dinov2(Network):
     def load_backbone(self, folder: Path) -> None:
         load_all(self.backbone, from_folder(Dinov2Model, folder).state_dict(), folder)
 
+    def set_drop_path(self, rate: float) -> None:
+        from timm.layers import DropPath
+
+        blocks = self.backbone.encoder.layer
+        for number, block in enumerate(blocks):
+            block.drop_path = DropPath(rate * number / (len(blocks) - 1))
+
     def cam_layer(self) -> nn.Module:
         return self.backbone.encoder.layer[-1].norm1
 

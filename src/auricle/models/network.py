@@ -6,6 +6,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from auricle.errors import AuricleError
 from auricle.models.linear import with_fast_linears
 from auricle.models.state import load_all, read_tensors
 
@@ -47,6 +48,10 @@ class Network(nn.Module):
     def load_backbone(self, folder: Path) -> None:
         """Take pretrained weights from a folder that `fetch_weights` filled."""
         load_all(self, read_tensors(folder), folder)
+
+    def set_drop_path(self, rate: float) -> None:
+        """Skip the last block this often in training, and the earlier ones less often."""
+        raise AuricleError("This model has no blocks to skip. Take `drop_path` out of its recipe.")
 
     def cam_layer(self) -> nn.Module:
         """The last layer whose output still has places, for Grad-CAM."""

@@ -56,6 +56,14 @@ class TimmNetwork(Network):
             raise misfit(folder, str(error)[:200]) from None
         self.backbone.load_state_dict(loaded.state_dict())
 
+    def set_drop_path(self, rate: float) -> None:
+        try:
+            rebuilt = self._create(drop_path_rate=rate)
+        except TypeError:
+            return super().set_drop_path(rate)
+        rebuilt.load_state_dict(self.backbone.state_dict())
+        self.backbone = rebuilt
+
     def cam_layer(self) -> nn.Module:
         # Where a class token is pooled, the last block's patch outputs get no gradient.
         norms = [each for each in self.backbone.modules() if "Norm" in type(each).__name__]

@@ -3,7 +3,7 @@
 from functools import partial
 
 import torch
-from timm.layers import trunc_normal_
+from timm.layers import DropPath, trunc_normal_
 from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 
@@ -75,6 +75,10 @@ class Vit(Network):
             maps.append(self.as_map(tokens))
         step = len(maps) // _STAGES
         return maps[step - 1 :: step]
+
+    def set_drop_path(self, rate: float) -> None:
+        for number, block in enumerate(self._blocks):
+            block.drop_path1 = block.drop_path2 = DropPath(rate * number / (len(self._blocks) - 1))
 
     def cam_layer(self) -> nn.Module:
         return self.backbone

@@ -1,6 +1,7 @@
 """The jobs of an identification experiment."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import product
 
 from auricle.config.datasets import split_reference
@@ -10,11 +11,12 @@ from auricle.config.only import Only
 from auricle.config.schema import Config
 from auricle.config.studies import Identification
 from auricle.errors import AuricleError
+from auricle.plan.choices import choice, chosen, is_whole, rivals
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job, Parents
 from auricle.plan.leaks import label_audits, labelled_for, require_other_identity_networks
-from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined
-from auricle.plan.sources import given_embeddings
+from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined, settings_of
+from auricle.plan.sources import given_embeddings, training_name, training_sources
 from auricle.plan.typed_jobs import GradCamJob
 
 
@@ -22,30 +24,19 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
     """A result for each model or ensemble, dataset, condition and seed; Grad-CAM and timing."""
     planned, only = ExperimentJobs(), jobs.config.only
     for dataset, condition in product(experiment.datasets, experiment.grid.condition):
+        grid = _Results(jobs, name, experiment, dataset, condition)
         for (model, members), seed in product(experiment.systems(), experiment.seeds):
             if not _is_tested_in(jobs.config, experiment, members, condition):
                 continue
-            fitted = [_identify(jobs, experiment, dataset, condition, m, seed) for m in members]
-            # An ensemble fuses posteriors, which say nothing of other people.
-            can_embed = len(members) == 1 and not is_given(members[0].model)
-            cell = Result(
-                experiment=name,
-                study=experiment.study,
-                train_dataset=dataset,
-                train_condition=condition,
-                dataset=dataset,
-                condition=condition,
-                model=model,
-                recipe=joined(member.recipe for member in members),
-                protocol=experiment.split.protocol,
-                seed=seed,
-                members=tuple(members),
-                job=_rank(fitted, experiment.breakdowns),
-                networks=(SystemNetwork(fitted[0], condition),) if can_embed else (),
-                checks=tuple(_audits(jobs, dataset, fitted)),
-            )
-            if cell.is_among(only):
+            fitted = [grid.fitted(member, seed) for member in members]
+            if not (cell := grid.result(model, members, seed, fitted)).is_among(only):
+                continue
+            if held_out := _held_out(fitted):
+                planned.validations.append(replace(cell, job=held_out))
+            if not (experiment.choose and cell.networks):
                 planned.cells.append(cell)
+        if experiment.choose:
+            planned.cells.extend(cell for cell in grid.chosen() if cell.is_among(only))
         for member in map(experiment.member, experiment.gradcam):
             seed, place = experiment.seeds[0], {"condition": [condition], "dataset": [dataset]}
             if not only.takes(model=[member.model], recipe=[member.recipe], seed=[seed], **place):
@@ -67,6 +58,63 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
     if timing and planned.cells and Only(model=only.model).takes(model=timing.models):
         planned.extras.append(Job("timing", "models", {"timing": timing}))
     return planned
+
+
+@dataclass(frozen=True)
+class _Results:
+    """Makes an experiment's results on one dataset in one condition."""
+
+    jobs: ImageJobs
+    name: str
+    experiment: Identification
+    dataset: str
+    condition: str
+
+    def fitted(self, member: Member, seed: int) -> Job:
+        return _identify(self.jobs, self.experiment, self.dataset, self.condition, member, seed)
+
+    def result(self, model: str, members: list[Member], seed: int, fitted: list[Job]) -> Result:
+        # An ensemble fuses posteriors, which say nothing of other people.
+        can_embed = len(members) == 1 and not is_given(members[0].model)
+        return Result(
+            experiment=self.name,
+            study=self.experiment.study,
+            train_dataset=self.dataset,
+            train_condition=self.condition,
+            dataset=self.dataset,
+            condition=self.condition,
+            model=model,
+            recipe=joined(member.recipe for member in members),
+            protocol=self.experiment.split.protocol,
+            seed=seed,
+            members=tuple(members),
+            job=_rank(fitted, self.experiment.breakdowns),
+            networks=(SystemNetwork(fitted[0], self.condition),) if can_embed else (),
+            checks=tuple(_audits(self.jobs, self.dataset, fitted)),
+            settings=settings_of(*members),
+        )
+
+    def chosen(self) -> Iterator[Result]:
+        def validated(member: Member, seed: int) -> Job:
+            return _rank([self.fitted(member, seed)], [], held_out=True)
+
+        for members, seed in product(rivals(self.experiment), self.experiment.seeds):
+            # Under a random split, one seed's validation images are another's test images.
+            seeds = self.experiment.seeds if self.experiment.split.by == "column" else [seed]
+            if is_whole(self.jobs.config.only, members, seeds):
+                made = choice(self.experiment, members, seeds, validated)
+                fitted = [self.fitted(member, seed) for member in members]
+                shared = {role: fitted[0].parents[role] for role in ("images", "split")}
+                winner = [chosen(made, fitted, seed, **shared)]
+                cell = self.result(members[0].model, members[:1], seed, winner)
+                yield replace(cell, choice=made, candidates=tuple(members))
+
+
+def _held_out(fitted: list[Job]) -> Job | None:
+    """The job that scores these models on their held-out images, if they share those."""
+    recipes = [job.settings.get("recipe") for job in fitted]
+    fractions = {each and each.validate_every and each.validation_fraction for each in recipes}
+    return _rank(fitted, [], held_out=True) if len(fractions) == 1 and all(fractions) else None
 
 
 def _audits(jobs: ImageJobs, reference: str, fitted: list[Job]) -> Iterator[Job]:
@@ -119,21 +167,25 @@ def _identify(
             "members": members,
         }
         return Job("classify", f"{images.name}-{member.model}-seed{seed}", parents=parents)
-    recipe = jobs.config.recipes[member.recipe].on(dataset, member.model)
-    parents |= jobs.model_sources(member.model, recipe.pretrained)
+    recipe = jobs.config.recipe_of(member, dataset)
+    if experiment.choose and not recipe.validate_every:  # a choice needs held-out images
+        recipe = recipe.model_copy(update={"validate_every": recipe.epochs})
+    parents |= training_sources(jobs.config, member.model, recipe)
     return Job(
         "identify",
-        f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}",
+        training_name(images, member, recipe, seed),
         {"model": member.model, "recipe": recipe, "seed": seed},
         parents,
         revision=revision_of(member.model),
     )
 
 
-def _rank(members: list[Job], breakdowns: list[str]) -> Job:
+def _rank(members: list[Job], breakdowns: list[str], held_out: bool = False) -> Job:
     members = sorted(members, key=lambda job: job.key)
     name = members[0].name if len(members) == 1 else f"committee-of-{len(members)}"
     images = members[0].parents["images"]
+    settings: dict[str, object] = {"breakdowns": sorted(breakdowns)}
+    settings |= {"held_out": True} if held_out else {}
     return Job(
-        "rank", name, {"breakdowns": sorted(breakdowns)}, {"members": members, "images": images}
+        "rank", name + held_out * "-held_out", settings, {"members": members, "images": images}
     )

@@ -114,17 +114,29 @@ class ImageJobs:
         return replace(made, stage="carry", settings=shard.settings, parents=parents, source=made)
 
     def embedder(
-        self, reference: str, condition: str, member: Member, seed: int, sides: str | None = None
+        self,
+        reference: str,
+        condition: str,
+        member: Member,
+        seed: int,
+        sides: str | None = None,
+        validation: str | None = None,
     ) -> Job:
         """The job that trains an embedding network, or that refines it if the recipe says so."""
         dataset = split_reference(reference)[0]
-        recipe = self.config.recipes[member.recipe].on(dataset, member.model)
+        recipe = self.config.recipe_of(member, dataset)
         images = self.images(dataset, condition)
         parents: Parents = {"images": images, "members": self.members(reference)}
         if sides and recipe.classes == "ear" and recipe.strategy != "frozen":
             parents["sides"] = self.annotations_of(sides, dataset)
-        parents |= self.model_sources(member.model, recipe.pretrained)
-        name = f"{images.name}-{member.model}-{recipe.strategy}-seed{seed}"
+        if validation and recipe.validate_every and recipe.strategy != "frozen":
+            other = split_reference(validation)[0]
+            parents["validation_images"] = self.images(other, condition)
+            parents["validation_members"] = self.members(validation)
+            if sides and "sides" in parents:
+                parents["validation_sides"] = self.annotations_of(sides, other)
+        parents |= sources.training_sources(self.config, member.model, recipe)
+        name = sources.training_name(images, member, recipe, seed)
         training = recipe.model_copy(update={"refine": None})
         settings = {"model": member.model, "recipe": training, "seed": seed}
         revision = 0 if recipe.strategy == "frozen" else revision_of(member.model)

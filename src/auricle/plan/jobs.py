@@ -17,6 +17,7 @@ RESULTS = Path("results")
 STORE = RESULTS / "store"
 TRAINING_SETS = STORE / "training_sets"  # large ones, which jobs share and can write again
 KEPT = STORE / "kept"  # models and tools' answers by content id, outside Snakemake's outputs
+BOARDS = RESULTS / "logs/tensorboard"
 RUN_FORMAT = 1  # of run.json
 
 
@@ -83,6 +84,11 @@ class Job:
     def unrefined(self) -> "Job":
         """Of an embedding network's job, the one that trained it."""
         return self.parents_as("model")[0] if self.stage == "refine" else self
+
+    @property
+    def trainings(self) -> list["Job"]:
+        """The same, or for a `chosen` network those that trained each candidate."""
+        return [each.unrefined for each in self.parents_as("candidates") or [self]]
 
     @property
     def checkpoint(self) -> Path:

@@ -37,7 +37,8 @@ def labelled_for(images: Job) -> list[PartJob]:
 
 def people_audits(verify: Job) -> Iterator[Job]:
     """The jobs that look for a test set's subjects, and its validation set's, in other datasets."""
-    for job in [verify, *verify.parents_as("calibration")]:
+    calibrations = [each for each in verify.parents_as("calibration") if each.stage == "verify"]
+    for job in [verify, *calibrations]:
         tested, *seen = audited_parts(job.parents_as("audit")[0])
         if others := [part for part in seen if part.dataset != tested.dataset]:
             settings = {"people": [[part.reference, part.people] for part in [tested, *others]]}
@@ -60,6 +61,7 @@ def label_audits(tested: PartJob, split: Job, labelled: Sequence[PartJob]) -> It
 
 def require_other_identity_networks(sources: Iterable[Job], scorers: Sequence[Job]) -> None:
     """Refuse an inpainter that was taught by one of the networks that score its work."""
+    scorers = [training for each in scorers for training in each.trainings]
     for job in (each for source in sources for each in source.fits):
         if any(_are_alike(*pair) for pair in product(job.parents_as("identity_network"), scorers)):
             assert isinstance(job, FitJob)

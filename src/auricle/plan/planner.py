@@ -1,6 +1,6 @@
 """The plan: a pure function from a config to its jobs. Rules only look jobs up in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -27,6 +27,7 @@ class Plan:
     skipped: list[Result]  # left out by `skip_datasets`
     trials: list[OcclusionResult]
     extras: list[Job]
+    validations: list[Result] = field(default_factory=list)
 
     @property
     def results(self) -> Path:
@@ -35,7 +36,7 @@ class Plan:
     @cached_property
     def jobs(self) -> dict[Path, Job]:
         """Every job by its place in the store, parents first."""
-        cells = self.cells + [trial.cell for trial in self.trials]
+        cells = self.cells + [trial.cell for trial in self.trials] + self.validations
         scored = [job for cell in cells for job in (cell.job, *cell.checks)]
         return {
             job.path: job for job in lineage([*scored, *self.extras, *self.rescorings.values()])
@@ -68,7 +69,7 @@ def make_plan(config: Config) -> Plan:
     jobs = ImageJobs(config)
     planned = [_experiment_jobs(jobs, name) for name in config.run or config.experiments]
 
-    if not any(each.cells or each.trials or each.extras for each in planned):
+    if not any(each.cells or each.trials or each.extras or each.validations for each in planned):
         raise AuricleError(
             f"`only: {config.only.changed()}` fits no cell of "
             f"{', '.join(config.run or config.experiments)}. Give values from one experiment's "
@@ -81,14 +82,17 @@ def make_plan(config: Config) -> Plan:
     cells = [cell for each in planned for cell in each.cells]
     kept = [cell for cell in cells if is_possible(cell.job)]
     extras = [job for each in planned for job in each.extras if is_possible(job)]
-    if not kept and not any(job.datasets for job in extras):
+    validations = [v for each in planned for v in each.validations if is_possible(v.job)]
+    emptied = {cell.experiment for cell in cells} - {cell.experiment for cell in kept}
+    validations = [each for each in validations if each.experiment not in emptied]
+    if not kept and not validations and not any(job.datasets for job in extras):
         raise AuricleError(
             f"`skip_datasets: {config.skip_datasets}` leaves nothing to run. "
             "Skip fewer datasets, or choose other experiments with `run`."
         )
     skipped = [cell for cell in cells if not is_possible(cell.job)]
     trials = [trial for each in planned for trial in each.trials if is_possible(trial.cell.job)]
-    return Plan(config, kept, skipped, trials, extras)
+    return Plan(config, kept, skipped, trials, extras, validations)
 
 
 def _experiment_jobs(jobs: ImageJobs, name: str) -> ExperimentJobs:

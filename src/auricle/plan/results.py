@@ -1,14 +1,15 @@
 """What an experiment asks for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from auricle.config.experiments import Member
 from auricle.config.only import Only
+from auricle.config.sweeps import as_text
 from auricle.plan.jobs import Job
 
-# With `metric`, the unique key of metrics.csv.
+# With `metric` and any swept settings, the unique key of metrics.csv.
 CELL_COLUMNS = (
     "experiment",
     "study",
@@ -51,6 +52,16 @@ class Result:
     mixes_conditions: bool = False  # an ensemble's, whose condition then reads `raw+aligned`
     member_conditions: tuple[str, ...] = ()  # in verification, what each member is tested in
     checks: tuple[Job, ...] = ()  # look for leaks, beside its job, whose key they leave alone
+    settings: Mapping[str, str] = field(default_factory=dict)  # the swept ones, as tables show them
+    choice: Job | None = (
+        None  # which of `candidates` it is; until that has run, the first stands in
+    )
+    candidates: tuple[Member, ...] = ()
+
+    @property
+    def key(self) -> dict[str, Any]:
+        """The columns that tell it from every other result."""
+        return {column: getattr(self, column) for column in CELL_COLUMNS} | dict(self.settings)
 
     def is_among(self, only: Only) -> bool:
         """Whether `only` selects it, by its members or by its own name."""
@@ -83,6 +94,13 @@ class ExperimentJobs:
     cells: list[Result] = field(default_factory=list)
     trials: list[OcclusionResult] = field(default_factory=list)
     extras: list[Job] = field(default_factory=list)  # what the report shows besides metrics
+    validations: list[Result] = field(default_factory=list)  # on validation images
+
+
+def settings_of(*members: Member) -> dict[str, str]:
+    """The swept settings of a model that stands alone. An ensemble's name says what it holds."""
+    swept = members[0].settings if len(members) == 1 else {}
+    return {name: as_text(value) for name, value in swept.items()}
 
 
 def joined(names: Iterable[str]) -> str:

@@ -7,8 +7,11 @@ from typing import Any, TypeVar
 
 from auricle.config.accessory_tools import label_folders
 from auricle.config.datasets import split_reference
+from auricle.config.experiments import Member
 from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
+from auricle.config.recipes import Recipe
 from auricle.config.schema import Config
+from auricle.config.sweeps import as_text
 from auricle.errors import AuricleError
 from auricle.plan.jobs import Job, Parents, Shard, Watched
 from auricle.plan.typed_jobs import DatasetJob, FilesJob, ImagesJob, PartJob, WatchJob
@@ -93,6 +96,19 @@ def model_sources(config: Config, model: str, pretrained: bool) -> dict[str, Job
     if pretrained and (model in config.weights or not is_own(model)):
         sources["weights"] = weights(config.weights.get(model) or HUB_PREFIX + hub_weights(model))
     return sources
+
+
+def training_sources(config: Config, model: str, recipe: Recipe) -> Parents:
+    """`model_sources`, with the code of the recipe's own loss, miner and transform."""
+    found = model_sources(config, model, recipe.pretrained)
+    watched = [*filter(None, [found.get("code")]), *map(code, recipe.code)]
+    return {**found, **({"code": watched} if watched else {})}
+
+
+def training_name(images: Job, member: Member, recipe: Recipe, seed: int) -> str:
+    """What a training is called in the store and the logs."""
+    swept = [f"{key}={as_text(value)}" for key, value in member.settings.items()]
+    return "-".join([images.name, member.model, recipe.strategy, *swept, f"seed{seed}"])
 
 
 def code(reference: str, depends: Sequence[Path] = ()) -> Job:

@@ -44,6 +44,8 @@ STAGE_VERSIONS = {
     "classify": 1,
     "near_duplicates": 1,
     "rescore": 1,
+    "choose": 1,
+    "chosen": 1,
 }
 
 # Keys and job.json keep their first words for these parents.

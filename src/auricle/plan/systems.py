@@ -11,7 +11,7 @@ from auricle.config.model_names import is_given
 from auricle.config.studies import Verification
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job
-from auricle.plan.results import Result, SystemNetwork, joined
+from auricle.plan.results import Result, SystemNetwork, joined, settings_of
 from auricle.plan.sources import given_embeddings
 from auricle.plan.typed_jobs import ImagesJob
 
@@ -25,6 +25,8 @@ class Embedder:
     member: Member
     seed: int
     job: Job | None  # None for embeddings that were computed elsewhere
+    choice: Job | None = None  # which of `candidates` it is
+    candidates: tuple["Embedder", ...] = ()
 
     def embed(self, jobs: ImageJobs, images: Job, members: ImagesJob, label: str) -> Job:
         if self.job is None:
@@ -92,16 +94,17 @@ class System:
             networks=tuple(networks) if len(networks) == len(self.members) else (),
             mixes_conditions=len(set(conditions)) > 1,
             member_conditions=tuple(conditions),
+            settings=settings_of(*(each.member for each in self.embedders)),
+            choice=self.embedders[0].choice,
+            candidates=tuple(each.member for each in self.embedders[0].candidates),
         )
 
 
 def embedders(jobs: ImageJobs, experiment: Verification) -> Iterator[Embedder]:
     """The networks of the grid."""
     grid = experiment.grid
-    for condition, recipe, model, seed in product(
-        grid.condition, grid.recipe, grid.networks, experiment.seeds
-    ):
-        yield _embedder(jobs, experiment, Member(model=model, recipe=recipe), condition, seed)
+    for condition, member, seed in product(grid.condition, grid.trained, experiment.seeds):
+        yield embedder_of(jobs, experiment, member, condition, seed)
 
 
 def systems(jobs: ImageJobs, experiment: Verification) -> Iterator[System]:
@@ -111,7 +114,7 @@ def systems(jobs: ImageJobs, experiment: Verification) -> Iterator[System]:
             yield System.alone(embedder, condition)
     for member in experiment.grid.members:
         if is_given(member.model):  # the same for every seed, so it runs under the first alone
-            given = _embedder(jobs, experiment, member, "raw", experiment.seeds[0])
+            given = embedder_of(jobs, experiment, member, "raw", experiment.seeds[0])
             yield System.alone(given, given.condition)
     for name in experiment.committees:
         yield from _ensembles(jobs, experiment, name)
@@ -119,7 +122,7 @@ def systems(jobs: ImageJobs, experiment: Verification) -> Iterator[System]:
 
 def _ensembles(jobs: ImageJobs, experiment: Verification, name: str) -> Iterator[System]:
     def member(member: EnsembleMember, trained_in: str, tested_in: str, seed: int) -> SystemMember:
-        embedder = _embedder(jobs, experiment, member, member.condition or trained_in, seed)
+        embedder = embedder_of(jobs, experiment, member, member.condition or trained_in, seed)
         is_fixed = member.condition or embedder.job is None
         return SystemMember(embedder, embedder.condition if is_fixed else tested_in, member.weight)
 
@@ -136,12 +139,15 @@ def _ensembles(jobs: ImageJobs, experiment: Verification, name: str) -> Iterator
         yield System(name, seed, tuple(member(each, *conditions, seed) for each in members))
 
 
-def _embedder(
+def embedder_of(
     jobs: ImageJobs, experiment: Verification, member: Member, condition: str, seed: int
 ) -> Embedder:
+    """One member's network in one condition, or its given embeddings."""
     if is_given(member.model):
         return Embedder(EXTERNAL, jobs.config.given(member.model).condition, member, seed, None)
-    job = jobs.embedder(experiment.train, condition, member, seed, experiment.sides)
+    job = jobs.embedder(
+        experiment.train, condition, member, seed, experiment.sides, experiment.validation
+    )
     return Embedder(experiment.train, condition, member, seed, job)
 
 

@@ -9,11 +9,14 @@ import pandas as pd
 
 from auricle.config.experiments import Comparison
 from auricle.config.studies import Study
+from auricle.config.sweeps import settings_text
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
 from auricle.plan import Plan
-from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, seed_groups_of
+from auricle.plan.results import settings_of
+from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped, seed_groups_of
 
+BASELINE = "baseline"  # the `factor` of an ablation's rows
 _COMPARED = {"identification": ("rank1", "rank5"), "verification": ("auc", "eer")}
 _COMPARISON_COLUMNS = [
     "factor",
@@ -42,28 +45,56 @@ def comparisons_frame(plan: Plan) -> pd.DataFrame:
         seed_groups = [each for each in everything if each.first.experiment == name]
         for comparison in experiment.compare if isinstance(experiment, Study) else []:
             rows += _differences(seed_groups, comparison)
-    frame = pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *_COMPARISON_COLUMNS])
+    for each, baseline in baseline_pairs(plan):
+        labels = each.key | {"factor": BASELINE}
+        for side, one, other in (("first", each, baseline), ("second", baseline, each)):
+            labels[side] = settings_text({k: v for k, v in one.key.items() if v != other.key[k]})
+        rows += _compared(each, baseline, labels) if each is not baseline else []
+    frame = pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *plan.config.swept, *_COMPARISON_COLUMNS])
     families = frame.dropna(subset="p_value").groupby(["experiment", "metric"])["p_value"]
     return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
+
+
+def baseline_pairs(plan: Plan) -> Iterator[tuple[SeedGroup, SeedGroup]]:
+    """Each baseline with itself, and then each variant with it.
+
+    A variant gets the baseline on its test set and protocol that it has most in common with.
+    """
+    for alike in grouped(seed_groups_of(plan), "experiment", "dataset", "protocol"):
+        experiment = plan.config.experiments[alike[0].first.experiment]
+        marks = experiment.baseline_values if isinstance(experiment, Study) else {}
+        baselines = [each for each in alike if marks and marks.items() <= each.key.items()]
+        for baseline in baselines:
+            yield baseline, baseline
+            for each in (each for each in alike if each not in baselines):
+                shared = [len(each.key.items() & other.key.items()) for other in baselines]
+                if baselines[shared.index(max(shared))] is baseline:
+                    yield each, baseline
 
 
 def _differences(seed_groups: list[SeedGroup], comparison: Comparison) -> Iterator[dict[str, Any]]:
     factor, (first, second) = comparison.factor, comparison.values
     for each, other in _pairs(seed_groups, comparison):
         shared = {column: value for column, value in each.key.items() if value == other.key[column]}
-        labels = dict.fromkeys(GROUP_COLUMNS, "") | shared
+        labels = dict.fromkeys(each.key, "") | shared
         labels |= {"factor": factor, "first": first, "second": second}
         for side, one in (("first", each), ("second", other)) if factor == "model" else ():
             apart = [] if "recipe" in shared else [one.first.recipe]
             apart += [] if shared.keys() >= set(_CONDITIONS) else [_conditions(one)]
             labels[side] += f" ({', '.join(apart)})" if apart else ""
-        for metric in _COMPARED[each.first.study]:
-            ours, theirs = each.estimates(metric), other.estimates(metric)
-            if ours and theirs:
-                found = asdict(compare(ours, theirs))
-            else:
-                found = {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
-            yield labels | {"metric": metric} | found
+        yield from _compared(each, other, labels)
+
+
+def _compared(
+    each: SeedGroup, other: SeedGroup, labels: dict[str, str]
+) -> Iterator[dict[str, Any]]:
+    for metric in _COMPARED[each.first.study]:
+        ours, theirs = each.estimates(metric), other.estimates(metric)
+        if ours and theirs:
+            found = asdict(compare(ours, theirs))
+        else:
+            found = {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
+        yield labels | {"metric": metric} | found
 
 
 def _pairs(
@@ -76,7 +107,8 @@ def _pairs(
     candidates, along = list(product(firsts, seconds)), [factor, *_BROUGHT_ALONG.get(factor, [])]
 
     def partners(one: SeedGroup, varied: list[str]) -> set[int]:
-        fixed = set(GROUP_COLUMNS) - set(varied)
+        # Two winners may differ in whatever they were chosen by.
+        fixed = one.key.keys() - set(varied) - _chosen_columns(one)
         return {
             number
             for number, (a, b) in enumerate(candidates)
@@ -90,6 +122,13 @@ def _pairs(
             found = partners(one, along + _CONDITIONS)
         chosen |= found
     return [candidates[number] for number in sorted(chosen)]
+
+
+def _chosen_columns(seed_group: SeedGroup) -> set[str]:
+    keys = [
+        {"model": m.model, "recipe": m.recipe} | settings_of(m) for m in seed_group.first.candidates
+    ]
+    return {column for key in keys for column, value in key.items() if value != keys[0][column]}
 
 
 def _conditions(seed_group: SeedGroup) -> str:

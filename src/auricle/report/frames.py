@@ -16,23 +16,29 @@ _COUNTS = ("genuine_pairs", "impostor_pairs")
 def metrics_frame(plan: Plan) -> pd.DataFrame:
     """The rows of metrics.csv: one for each result and metric that is measurable."""
     rows = [
-        _key(cell) | {"metric": metric, "value": value}
+        cell.key | {"metric": metric, "value": value}
         for cell in plan.cells
         for metric, value in (read_metrics(cell.job.path) | _rescored(plan, cell)).items()
         if value is not None and not metric.startswith(_COUNTS)
     ]
-    return pd.DataFrame(rows, columns=[*CELL_COLUMNS, "metric", "value"])
+    rows += [
+        each.key | {"metric": f"validation_{metric}", "value": value}
+        for each in plan.validations
+        for metric, value in read_metrics(each.job.path).items()
+        if value is not None and not metric.startswith(_COUNTS)
+    ]
+    return _frame(plan, rows, ["metric", "value"])
 
 
 def breakdowns_frame(plan: Plan) -> pd.DataFrame:
     """The rows of breakdowns.csv: each result's metrics for each group of images."""
     rows = [
-        _key(cell) | row
+        cell.key | row
         for cell in plan.cells
         if cell.job.settings.get("breakdowns")
         for row in pd.read_parquet(cell.job.path / "breakdowns.parquet").to_dict("records")
     ]
-    return pd.DataFrame(rows, columns=[*CELL_COLUMNS, *BREAKDOWN_COLUMNS])
+    return _frame(plan, rows, BREAKDOWN_COLUMNS)
 
 
 def _rescored(plan: Plan, cell: Result) -> dict[str, float | None]:
@@ -40,5 +46,7 @@ def _rescored(plan: Plan, cell: Result) -> dict[str, float | None]:
     return {f"{name}_without_near_duplicates": value for name, value in metrics.items()}
 
 
-def _key(cell: Result) -> dict[Any, Any]:
-    return {column: getattr(cell, column) for column in CELL_COLUMNS}
+def _frame(plan: Plan, rows: list[dict[Any, Any]], columns: list[str]) -> pd.DataFrame:
+    swept = plan.config.swept
+    frame = pd.DataFrame(rows, columns=[*CELL_COLUMNS, *swept, *columns])
+    return frame.fillna(dict.fromkeys(swept, ""))

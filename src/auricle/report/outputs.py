@@ -10,11 +10,14 @@ from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
 from auricle.plan import Plan
 from auricle.report import frames
+from auricle.report.choices import with_choices
 from auricle.report.comparisons import comparisons_frame
+from auricle.report.learning_curves import curves_frame
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.provenance import describe_run
 from auricle.report.seed_groups import SeedGroup, seed_groups_of
 from auricle.report.tables import data, occlusion, results
+from auricle.report.tables.choices import ablation_table, validation_table
 from auricle.report.tables.lineage import lineage_table
 from auricle.report.tables.near_duplicates import near_duplicates_table
 from auricle.report.tables.table import Table, latex_document
@@ -25,6 +28,7 @@ def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
     return {
         "breakdowns": frames.breakdowns_frame(plan),
         "comparisons": comparisons_frame(plan),
+        "curves": curves_frame(plan),
         "occlusion": occlusion.occlusion_frame(plan),
     }
 
@@ -42,6 +46,8 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
             results.verification_table(verification),
             *results.other_studies_tables(seed_groups_of(plan)),
             results.comparisons_table(plan.config, long["comparisons"]),
+            ablation_table(plan, long["comparisons"]),
+            validation_table(plan),
             near_duplicates_table(plan),
         ]
     }
@@ -97,6 +103,7 @@ def _compares_conditions(plan: Plan) -> bool:
 
 def write_tables(plan: Plan) -> None:
     """Write the results folder's CSV files, run.json, tables/ and tables.tex from the store."""
+    plan = with_choices(plan)
     long = long_tables(plan)
     for name, frame in ({"metrics": frames.metrics_frame(plan)} | long).items():
         with atomic(plan.results / f"{name}.csv") as path:

@@ -11,6 +11,7 @@ import yaml
 
 from auricle.files import atomic, read_json
 from auricle.plan import Plan
+from auricle.report.choices import with_choices
 from auricle.report.figures.curves import cmc_charts, learning_charts
 from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
 from auricle.report.figures.figure import STYLE, Chart
@@ -26,6 +27,7 @@ from auricle.report.tables.table import NOT_RUN
 
 def write_page(plan: Plan) -> None:
     """Write the results folder's figures/ and report.html from the store."""
+    plan = with_choices(plan)
     with atomic(plan.results / "figures") as folder, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         folder.mkdir()
         figures = {
@@ -80,7 +82,7 @@ def _charts_by_section(plan: Plan) -> dict[str, Iterator[Chart]]:
         "Verification": chain(overlap_charts(verification), score_charts(verification)),
         "De-occlusion": chain(restoration_strips(plan), occlusion_sheets(plan)),
         "Images": contact_sheets(plan),
-        "Training": learning_charts(plan, identification + verification),
+        "Training": learning_charts(plan),
     }
 
 

@@ -9,7 +9,6 @@ from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RUN_FORMAT, STORE, Job
-from auricle.plan.results import CELL_COLUMNS
 
 
 def describe_run(plan: Plan) -> dict[str, Any]:
@@ -35,11 +34,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
             "tools": places(models),
             "inpainters": places(inpainters),
             "models": _models(plan),
-            "cells": [
-                {column: getattr(cell, column) for column in CELL_COLUMNS}
-                | {"job": _place(cell.job)}
-                for cell in plan.cells
-            ],
+            "cells": [cell.key | {"job": _place(cell.job)} for cell in plan.cells],
             "jobs": {_place(job): read_json(job.path / "job.json") for job in plan.reported},
         },
     }
@@ -54,6 +49,7 @@ def _models(plan: Plan) -> dict[str, dict[str, Any]]:
         is_ranked = cell.study == "identification"
         tested = [f"on-{cell.condition}"] if cell.condition != cell.train_condition else []
         parts = [cell.experiment, *[cell.dataset] * is_ranked, cell.model, cell.recipe]
+        parts += [f"{name}={value}" for name, value in cell.settings.items()]
         name = "/".join([*parts, cell.train_condition, *tested, f"seed{cell.seed}"])
         entry = {
             key: getattr(cell, key) for key in ("train_dataset", "dataset", "condition", "protocol")

@@ -9,6 +9,7 @@ import numpy as np
 from auricle.config import Config
 from auricle.config.datasets import split_reference
 from auricle.config.recipes import Recipe
+from auricle.config.sweeps import settings_text
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import Interval, interval
 from auricle.plan import Plan
@@ -33,7 +34,15 @@ class SeedGroup:
 
     @property
     def key(self) -> dict[str, str]:
-        return {column: getattr(self.first, column) for column in GROUP_COLUMNS}
+        swept = dict.fromkeys(self.config.swept, "")
+        return (
+            {c: getattr(self.first, c) for c in GROUP_COLUMNS} | swept | dict(self.first.settings)
+        )
+
+    @property
+    def recipe_title(self) -> str:
+        """The recipe with its swept settings, where a chart or table has no columns for those."""
+        return ", ".join(filter(None, [self.first.recipe, settings_text(self.first.settings)]))
 
     @property
     def title(self) -> str:
@@ -47,7 +56,7 @@ class SeedGroup:
     def recipes(self) -> list[Recipe]:
         """Each member's, as it applied to the training data."""
         dataset = split_reference(self.first.train_dataset)[0]
-        return [self.config.recipe(m.recipe).on(dataset, m.model) for m in self.first.members]
+        return [self.config.recipe_of(m, dataset) for m in self.first.members]
 
     @cached_property
     def metrics(self) -> list[dict[str, float | None]]:
@@ -91,7 +100,7 @@ def seed_groups_of(plan: Plan, study: str | None = None) -> list[SeedGroup]:
     groups: dict[tuple[str, ...], list[Result]] = {}
     for cell in plan.cells:
         if study in (None, cell.study):
-            groups.setdefault(tuple(getattr(cell, c) for c in GROUP_COLUMNS), []).append(cell)
+            groups.setdefault(tuple((cell.key | {"seed": ""}).values()), []).append(cell)
     return [SeedGroup(plan.config, cells) for cells in groups.values()]
 
 

@@ -31,10 +31,15 @@ def content_id(job: Job) -> str:
 
 
 def _embedder_data(job: Job) -> Any:
+    sets = ["", "validation_"] if "validation_members" in job.parents else [""]
+    return [each for prefix in sets for each in _labelled(job, prefix)]
+
+
+def _labelled(job: Job, prefix: str) -> list[Any]:
     recipe = job.settings["recipe"]
-    members = read_members(job.input("members"), job.optional_input("sides"))
+    members = read_members(job.input(f"{prefix}members"), job.optional_input(f"{prefix}sides"))
     labels = [] if recipe.strategy == "frozen" else _numbered(identities(members, recipe.classes))
-    return [_pixels(job.input("images"), members["id"].tolist()), labels]
+    return [_pixels(job.input(f"{prefix}images"), members["id"].tolist()), labels]
 
 
 def _classifier_data(job: Job) -> Any:

@@ -170,7 +170,8 @@ def _sources_read_by(job: Job) -> list[Job]:
     if job.stage == "take_back":
         return job.parents_as("answers")[0].parents_as("handover")[0].parents_as("code")
     # A network's job reads the code of the model that it loads.
-    models = [each.unrefined for role in ("model", "fitted") for each in job.parents_as(role)]
+    loaded = job.parents_as("model") + job.parents_as("fitted")
+    models = [training for each in loaded for training in each.trainings]
     return job.parents_as("files") + [code for model in models for code in model.parents_as("code")]
 
 

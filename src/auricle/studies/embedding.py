@@ -2,29 +2,37 @@
 
 import logging
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
 from auricle.losses import build_loss
+from auricle.metrics.verification import METRICS, Metrics, score
 from auricle.models import build_model
+from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
 from auricle.models.saving import save_model
-from auricle.models.token_masking import masking_tokens
 from auricle.plan.jobs import digest
 from auricle.studies.identities import identities
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
-from auricle.training.inputs import as_input, fit_preprocessing, load_predictor
-from auricle.training.loop import train
+from auricle.training.inputs import fit_preprocessing, load_predictor, predict
+from auricle.training.recognizers import Validator, train_recognizer
 
 log = logging.getLogger(__name__)
+
+
+class ValidationSet(NamedTuple):
+    """The images of other people that a network is scored on while it trains."""
+
+    images: ImageSet
+    members: pd.DataFrame
 
 
 def fit_embedder(
@@ -39,14 +47,19 @@ def fit_embedder(
     weights: Path | None = None,
     checkpoint: Checkpoint | None = None,
     cache: Path | None = None,
+    validation: ValidationSet | None = None,
+    board: Path | None = None,
 ) -> None:
     """Train on the images that `members` lists. Writes the model and curve.csv.
 
-    `cache` is a folder in which jobs share large training sets.
+    `cache` is a folder in which jobs share large training sets, and `board` one for TensorBoard.
+    A recipe with `validate_every` needs `validation`.
     """
     out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(seed)
     network = build_model(model, 0, recipe.canvas, weights)
+    if recipe.drop_path is not None:
+        network.set_drop_path(recipe.drop_path)
     if recipe.projection:
         network = Projected(network, recipe.projection)
     network.on(device)
@@ -67,21 +80,40 @@ def fit_embedder(
         shared = cache and shared_file(cache, images, members["id"], preprocessing)
         canvases = ImageCache(arrays, preprocessing, device, out, shared)
         loss = build_loss(recipe, len(classes), network.num_features).to(device)
-        augmentation = recipe.augmentation
-        if augmentation and recipe.classes == "ear":  # a mirrored ear looks like another class
-            augmentation = augmentation.without_flip()
-
-        def objective(batch: Tensor) -> dict[str, Tensor]:
-            inputs = as_input(canvases[batch], preprocessing, device, augmentation)
-            return loss(network(inputs), labels[batch])
-
+        if recipe.augmentation and recipe.classes == "ear":  # a mirror looks like another class
+            recipe = recipe.model_copy(update={"augmentation": recipe.augmentation.without_flip()})
+        if recipe.validate_every and not validation:
+            raise ValueError("Pass `validation` for a recipe with `validate_every`.")
         checkpoint = checkpoint and checkpoint.of_data(images.fingerprint, digest(numbers.tolist()))
-        with masking_tokens(network, recipe.token_masking):
-            curve = train(
-                network, objective, len(labels), recipe, seed=seed, checkpoint=checkpoint, loss=loss
-            )
+        curve = train_recognizer(
+            network,
+            loss,
+            canvases,
+            labels,
+            preprocessing,
+            recipe,
+            seed=seed,
+            checkpoint=checkpoint,
+            validator=validation and _validator(validation, recipe, preprocessing, device),
+            board=board,
+        )
         curve.to_csv(out / "curve.csv", index=False)
     save_model(out, network, model, [], preprocessing)
+
+
+def _validator(
+    validation: ValidationSet, recipe: Recipe, preprocessing: Preprocessing, device: torch.device
+) -> Validator:
+    """All pairs, under the protocol of the recipe's `classes`."""
+    arrays = [validation.images[image_id] for image_id in validation.members["id"]]
+    labels = identities(validation.members, recipe.classes).factorize()[0]
+
+    def measure(network: Any) -> Metrics:
+        embeddings = predict(network.embed, arrays, preprocessing, device).numpy()
+        metrics = score(embeddings, labels, threads=torch.get_num_threads())
+        return {name: metrics[name] for name in METRICS}
+
+    return Validator(measure, "auc")
 
 
 def embed(

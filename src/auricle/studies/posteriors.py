@@ -14,6 +14,8 @@ from auricle.metrics.estimate import Estimate, mean_estimate
 from auricle.studies.breakdowns import write_breakdowns
 from auricle.studies.scores import write_scores
 
+TESTED, HELD_OUT = "posteriors.npz", "held_out.npz"
+
 
 @dataclass(frozen=True)
 class Posteriors:
@@ -24,12 +26,17 @@ class Posteriors:
     truth: NDArray[np.intp]  # indices into `classes`
     probabilities: NDArray[np.float64]  # ids × classes
 
-    def save(self, folder: Path) -> None:
-        np.savez(folder / "posteriors.npz", **vars(self))
+    @property
+    def metrics(self) -> dict[str, float]:
+        ranks = true_ranks(self.probabilities, self.truth)
+        return identification_metrics(cmc_curve(ranks, len(self.classes)))
+
+    def save(self, folder: Path, name: str = TESTED) -> None:
+        np.savez(folder / name, **vars(self))
 
     @classmethod
-    def load(cls, folder: Path) -> "Posteriors":
-        with np.load(folder / "posteriors.npz") as arrays:
+    def load(cls, folder: Path, name: str = TESTED) -> "Posteriors":
+        with np.load(folder / name) as arrays:
             return cls(**arrays)
 
 

@@ -30,11 +30,14 @@ def as_input(
     preprocessing: Preprocessing,
     device: torch.device,
     augmentation: Augmentation | None = None,
+    transform: Callable[[Tensor], Tensor] | None = None,
 ) -> Tensor:
     """Turn canvases of bytes into a normalised batch on the device, augmented if asked."""
     images = canvases.to(device, non_blocking=True) / 255
     if augmentation:
         images = augment(images, augmentation, preprocessing.fill)
+    if transform:
+        images = transform(images)
     return preprocessing.normalize(images).contiguous(memory_format=torch.channels_last)
 
 

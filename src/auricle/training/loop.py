@@ -7,8 +7,10 @@ So a checkpoint needs no generator state, and a resumed run ends as an unbroken 
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,7 @@ from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.compiling import Compilation, pays_to_compile
+from auricle.training.hooks import Hook
 from auricle.training.step import TrainStep, learning_rate
 
 log = logging.getLogger(__name__)
@@ -29,6 +32,7 @@ Objective = Callable[[Tensor], dict[str, Tensor]]
 
 # Reading a value makes the host wait for the GPU.
 _STEPS_BETWEEN_READS = {"cpu": 1, "cuda": 25}
+_SHOWN = ("validation_auc", "validation_eer", "validation_rank1")  # in the log
 
 
 @dataclass
@@ -48,14 +52,19 @@ def train(
     seed: int,
     checkpoint: Checkpoint | None = None,
     loss: nn.Module | None = None,
+    groups: list[Any] | None = None,
+    batches: Callable[[int], list[Tensor]] | None = None,
+    hooks: Sequence[Hook] = (),
 ) -> pd.DataFrame:
     """Train `model` where it lies, with the parameters of a `loss` that has any.
 
-    Returns the learning curve, with a row for each epoch.
+    `groups` are the optimiser's, and `batches` gives an epoch's in place of a shuffle. Returns the
+    learning curve, with a row for each epoch.
     """
-    train_step = TrainStep(model, settings, loss)
-    progress = _resume(checkpoint, train_step)
-    per_epoch = len(epoch_batches(samples, settings, seed, 0))
+    batches = batches or partial(epoch_batches, samples, settings, seed)
+    train_step = TrainStep(model, settings, loss, groups)
+    progress = _resume(checkpoint, train_step, hooks)
+    per_epoch = len(batches(0))
     total = settings.epochs * per_epoch
     read_every = _STEPS_BETWEEN_READS[train_step.device.type]
     compilation = Compilation(model, pays_to_compile(train_step.device, total - progress.step))
@@ -78,14 +87,21 @@ def train(
     bar = tqdm(desc="Training", total=total, initial=progress.step, unit="step", disable=None)
     with compilation, bar:
         for epoch in range(progress.step // per_epoch, settings.epochs):
-            batches = epoch_batches(samples, settings, seed, epoch)
-            for batch in batches[progress.step % per_epoch :]:
+            if any(hook.stops for hook in hooks):
+                log.info("Stopping early, after epoch %d", epoch)
+                break
+            for hook in hooks:
+                hook.start_epoch(epoch)
+            steps = batches(epoch)
+            for batch in steps[progress.step % per_epoch :]:
                 began = time.monotonic()
                 rate = learning_rate(settings, progress.step, per_epoch)
                 found = compilation.run(find_gradients, batch)
                 train_step.update(rate)
 
                 progress.step += 1
+                for hook in hooks:
+                    hook.end_step(progress.step)
                 for count, values in found:
                     for name, value in values.items():
                         share = value.detach().float() * count
@@ -96,11 +112,14 @@ def train(
                     _require_finite(progress, epoch, rate)
                 progress.seconds += time.monotonic() - began
                 if ends_epoch:
-                    _close_epoch(progress, sum(map(len, batches)), rate, settings.epochs)
+                    _close_epoch(progress, sum(map(len, steps)), rate, settings.epochs, hooks)
                 if checkpoint and saves:
-                    checkpoint.save({"descent": train_step.state(), "progress": asdict(progress)})
+                    state = {"descent": train_step.state(), "progress": asdict(progress)}
+                    checkpoint.save(state | {"hooks": {type(h).__name__: h.state() for h in hooks}})
                     saved_at = time.monotonic()
                 bar.update()
+    for hook in hooks:
+        hook.finish()
     model.eval()
     return pd.DataFrame(progress.curve)
 
@@ -135,21 +154,29 @@ def _require_finite(progress: _Progress, epoch: int, rate: float) -> None:
         )
 
 
-def _close_epoch(progress: _Progress, seen: int, rate: float, epochs: int) -> None:
+def _close_epoch(
+    progress: _Progress, seen: int, rate: float, epochs: int, hooks: Sequence[Hook]
+) -> None:
     means = {name: float(total) / seen for name, total in progress.sums.items()}
     epoch = len(progress.curve) + 1
-    progress.curve.append(
-        {"epoch": epoch, **means, "learning_rate": rate, "seconds": progress.seconds}
-    )
+    row = {"epoch": epoch, **means, "learning_rate": rate, "seconds": progress.seconds}
+    for hook in hooks:
+        hook.end_epoch(row)
+    progress.curve.append(row)
+    means |= {name: row[name] for name in _SHOWN if name in row}
     summary = ", ".join(f"{name} {value:.4f}" for name, value in means.items())
     with tqdm.external_write_mode():
         log.info("Epoch %d of %d: %s (%.0f s)", epoch, epochs, summary, progress.seconds)
     progress.sums, progress.seconds = {}, 0.0
 
 
-def _resume(checkpoint: Checkpoint | None, train_step: TrainStep) -> _Progress:
+def _resume(
+    checkpoint: Checkpoint | None, train_step: TrainStep, hooks: Sequence[Hook]
+) -> _Progress:
     if not (checkpoint and (saved := checkpoint.load())):
         return _Progress()
     train_step.restore(saved["descent"])
+    for hook in hooks:
+        hook.restore(saved.get("hooks", {}).get(type(hook).__name__, {}))
     log.info("Resuming after step %d", saved["progress"]["step"])
     return _Progress(**saved["progress"])

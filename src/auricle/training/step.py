@@ -18,12 +18,18 @@ class TrainStep:
     """The optimiser of a model and its loss, with gradient clipping and mixed precision."""
 
     def __init__(
-        self, model: nn.Module, settings: Optimization, loss: nn.Module | None = None
+        self,
+        model: nn.Module,
+        settings: Optimization,
+        loss: nn.Module | None = None,
+        groups: list[Any] | None = None,
     ) -> None:
         self.device = next(model.parameters()).device
         self._model, self._clip_norm = model, settings.clip_norm
         trained = nn.ModuleList([model] if loss is None else [model, loss])
-        self._optimizer = _make_optimizer(trained, settings)
+        self._optimizer = _make_optimizer(
+            groups or [each for each in trained.parameters() if each.requires_grad], settings
+        )
         self._format = number_format(settings.mixed_precision, self.device)
         log.info("Training in %s", self._format)
         # bfloat16 has the range of single precision, so its gradients need no scaling.
@@ -53,7 +59,8 @@ class TrainStep:
 
     def update(self, rate: float) -> None:
         """Move the weights by the gradients so far."""
-        self._optimizer.param_groups[0]["lr"] = rate
+        for group in self._optimizer.param_groups:
+            group["lr"] = rate * group.get("lr_scale", 1)
         if self._clip_norm:
             self._scaler.unscale_(self._optimizer)
             nn.utils.clip_grad_norm_(self._model.parameters(), self._clip_norm)
@@ -69,8 +76,7 @@ class TrainStep:
                 part.load_state_dict(state[name])
 
 
-def _make_optimizer(model: nn.Module, settings: Optimization) -> torch.optim.Optimizer:
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+def _make_optimizer(trained: list[Any], settings: Optimization) -> torch.optim.Optimizer:
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.optimizer == "adamw":
         return torch.optim.AdamW(trained, rate, weight_decay=decay, fused=True)

@@ -7,13 +7,22 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from auricle.config.model_names import model_title
+from auricle.config.sweeps import settings_text
 from auricle.plan import Plan
-from auricle.plan.jobs import Job
 from auricle.report.figures.figure import Chart, panels
+from auricle.report.learning_curves import curves_frame
 from auricle.report.names import file_name, set_title
 from auricle.report.seed_groups import SeedGroup, grouped
 
 _RANKS_SHOWN = 20
+_ONE_CHART = ["experiment", "train_dataset", "train_condition", "recipe"]
+_CURVES = {
+    "loss": "Training loss",
+    "accuracy": "Training accuracy",
+    "validation_auc": "Validation AUC",
+    "validation_rank1": "Validation rank-1",
+}
+_LINES = ("-", "--", ":")  # once the colours repeat
 
 
 def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
@@ -26,7 +35,9 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
                 curves = [pd.read_csv(cell.job.path / "cmc.csv")["rate"] for cell in each.cells]
                 rates = 100 * np.array(curves)[:, :_RANKS_SHOWN]
                 ranks = np.arange(rates.shape[1]) + 1
-                (line,) = plot.plot(ranks, rates.mean(0), label=model_title(each.first.model))
+                swept = settings_text(each.first.settings)
+                label = ", ".join(filter(None, [model_title(each.first.model), swept]))
+                (line,) = plot.plot(ranks, rates.mean(0), label=label)
                 shade = {"color": line.get_color(), "alpha": 0.12, "linewidth": 0}
                 plot.fill_between(ranks, rates.min(0), rates.max(0), **shade)  # type: ignore[arg-type]
             title = f"{group[0].first.experiment}: {group[0].first.recipe}"
@@ -39,32 +50,23 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         )
 
 
-def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]:
+def learning_charts(plan: Plan) -> Iterator[Chart]:
     """A chart of learning curves for each training set and recipe, with a colour a model."""
-    alone = [each for each in seed_groups if len(each.first.members) == 1]
-    for group in grouped(alone, "experiment", "train_dataset", "train_condition", "recipe"):
-        cell = group[0].first
-        if group[0].recipes[0].strategy in ("probe", "frozen"):
-            continue
-        title = f"{set_title(plan.config, cell.train_dataset, cell.train_condition)}: {cell.recipe}"
-        figure, plots = panels(2, title)
-        for number, (each, *_) in enumerate(grouped(group, "model")):
-            for seed, run in enumerate(each.cells):
-                curve = pd.read_csv(_training_of(run.job).path / "curve.csv")
-                label = None if seed else model_title(each.first.model)
-                for plot, column in zip(plots, ("loss", "accuracy"), strict=True):
-                    marker = "." if len(curve) < 30 else ""
-                    plot.plot(curve["epoch"], curve[column], f"C{number}{marker}-", label=label)
-                    plot.set(xlabel="Epoch", ylabel=f"Training {column}")
-                    plot.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        plots[0].legend()
-        name = file_name(
-            "learning", cell.experiment, cell.train_dataset, cell.train_condition, cell.recipe
-        )
+    for names, curves in curves_frame(plan).groupby(_ONE_CHART, sort=False):
+        experiment, dataset, condition, recipe = map(str, names)
+        title = f"{set_title(plan.config, dataset, condition)}: {recipe}"
+        shown = [each for each in _CURVES if each in curves and curves[each].notna().any()]
+        figure, plots = panels(len(shown), title)
+        for number, (_, runs) in enumerate(curves.groupby(["model", "settings"], sort=False)):
+            first = runs.iloc[0]
+            label = ", ".join(filter(None, [model_title(first["model"]), first["settings"]]))
+            for plot, column in zip(plots, shown, strict=True):
+                for seed, curve in runs.dropna(subset=column).groupby("seed"):
+                    style = f"C{number}{'.' * (len(curve) < 30)}{_LINES[number // 8 % 3]}"
+                    named = label if seed == first["seed"] else None
+                    plot.plot(curve["epoch"], curve[column], style, label=named)
+                plot.set(xlabel="Epoch", ylabel=_CURVES[column])
+                plot.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        figure.legend(*plots[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        name = file_name("learning", experiment, dataset, condition, recipe)
         yield Chart(name, f"Learning curves, a line for each seed. {title}.", figure)
-
-
-def _training_of(scored: Job) -> Job:
-    if scored.stage == "rank":
-        return scored.parents_as("members")[0]
-    return scored.parents_as("embeddings")[0].parents_as("model")[0].unrefined

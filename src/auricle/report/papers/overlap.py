@@ -114,7 +114,7 @@ def classes_table(seed_groups: list[SeedGroup]) -> Table:
 
     rows = []
     for each in (each for run in vit_runs(seed_groups) for each in run):
-        job = each.first.networks[0].job.unrefined
+        job = each.first.networks[0].job.trainings[0]
         if (recipe := job.settings["recipe"]).strategy == "frozen":
             continue
         classes = count(job.input("members"), job.optional_input("sides"), recipe.classes)

@@ -5,7 +5,7 @@ import numpy as np
 from auricle.plan import Plan
 from auricle.report.leaks import near_duplicate_counts, rescored
 from auricle.report.seed_groups import seed_groups_of
-from auricle.report.tables.results import row_labels
+from auricle.report.tables.results import label_count, row_labels
 from auricle.report.tables.table import NOT_MEASURABLE, Table
 
 _HEADLINE = {"identification": ("rank1", "Rank-1"), "verification": ("auc", "AUC")}
@@ -36,4 +36,10 @@ def near_duplicates_table(plan: Plan) -> Table:
         row = row_labels(each) | {name: n.removesuffix(".0") for name, n in counts.items()}
         rows.append(row | {"Metric": title, "With": f"{each.mean(metric):.4f}", "Without": mean})
     notes = [_METHOD, *near_duplicate_counts(plan)]
-    return Table("near_duplicates", "Results with and without near-duplicates", rows, 5, notes)
+    return Table(
+        "near_duplicates",
+        "Results with and without near-duplicates",
+        rows,
+        label_count(plan.config),
+        notes,
+    )

@@ -1,5 +1,7 @@
 """Tables of what ran, whichever paper it belongs to."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from auricle.config import Config
@@ -9,6 +11,7 @@ from auricle.data.image_set import rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.metrics.verification import METRICS
 from auricle.plan.results import Result
+from auricle.report.comparisons import BASELINE
 from auricle.report.names import set_title, trained_note
 from auricle.report.papers.ensembles import best_published_rank1
 from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped
@@ -28,7 +31,7 @@ def identification_table(seed_groups: list[SeedGroup]) -> Table:
         if (best := best_published_rank1(each)) is not None:
             row["The paper's best rank-1"] = f"{best:.2f}"
         rows.append(row)
-    return Table("identification", "Identification, in per cent", rows, 5, [_SPREAD])
+    return _table("identification", "Identification, in per cent", rows, [_SPREAD])
 
 
 def verification_table(seed_groups: list[SeedGroup]) -> Table:
@@ -50,21 +53,20 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
         notes.append(
             "Refining brings a person's two ears together, and `ear` counts that as wrong."
         )
-    return Table("verification", "Verification, over all pairs", rows, 5, notes)
+    return _table("verification", "Verification, over all pairs", rows, notes)
 
 
 def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
     """A table of all metrics for each study that has no table of its own."""
     others = [s for s in seed_groups if s.first.study not in ("identification", "verification")]
     return [
-        Table(
+        _table(
             study := groups[0].first.study,
             study.capitalize(),
             [
                 row_labels(each) | {name: each.text(name) for name in each.metrics[0]}
                 for each in groups
             ],
-            5,
         )
         for groups in grouped(others, "study")
     ]
@@ -84,15 +86,17 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
         if each.mean("calibrated_far_at_eer") is not None
     ]
     title = "What thresholds set on the validation subjects reach on the test subjects"
-    return Table("calibration", title, rows, 5)
+    return _table("calibration", title, rows)
 
 
 def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
     """The differences in rank-1 and AUC that `compare` asks for, with their intervals."""
     rows = []
-    for found in rows_of(comparisons[comparisons["metric"].isin(["rank1", "auc"])]):
+    shown = comparisons["metric"].isin(["rank1", "auc"]) & (comparisons["factor"] != BASELINE)
+    for found in rows_of(comparisons[shown]):
         first, second = (model_title(found[side]) for side in ("first", "second"))
         shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
+        shared += [f"{name}={found[name]}" for name in config.swept if found[name]]
         row = {
             "Experiment": found["experiment"],
             "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
@@ -117,12 +121,15 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
 def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
     """The metrics of each group of images that `breakdowns` asks for, as means over seeds."""
     rows = []
-    for _, group in breakdowns.groupby([*GROUP_COLUMNS, "attribute", "group"], sort=False):
+    for _, group in breakdowns.groupby(
+        [*GROUP_COLUMNS, *config.swept, "attribute", "group"], sort=False
+    ):
         first, means = rows_of(group)[0], group.groupby("metric")["value"].mean().dropna()
         row = {
             "Experiment": first["experiment"],
             "Dataset": set_title(config, first["dataset"], first["condition"]),
             "Model": f"{model_title(first['model'])} ({first['recipe']}{trained_note(first)})",
+            **{name: first[name] for name in config.swept},
             "Protocol": first["protocol"],
             "Group": f"{first['attribute']}: {first['group']}",
             "Pictures": f"{group['pictures'].mean():,.0f}",
@@ -133,7 +140,17 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
         "Means over seeds. In verification both images of a pair are of the group, and a group "
         "without genuine or impostor pairs has no figures."
     ]
-    return Table("breakdowns", "Results by group", rows, 5, notes)
+    return Table("breakdowns", "Results by group", rows, label_count(config), notes)
+
+
+def label_count(config: Config) -> int:
+    """How many of `row_labels` are words rather than numbers."""
+    return 5 + len(config.swept)
+
+
+def _table(name: str, title: str, rows: list[dict[str, str]], notes: Sequence[str] = ()) -> Table:
+    """A table whose rows start with `row_labels`."""
+    return Table(name, title, rows, list(rows[0]).index("Seeds") if rows else 0, list(notes))
 
 
 def row_labels(seed_group: SeedGroup) -> dict[str, str]:
@@ -144,6 +161,7 @@ def row_labels(seed_group: SeedGroup) -> dict[str, str]:
         "Dataset": seed_group.title,
         "Model": model_title(cell.model),
         "Recipe": cell.recipe + seed_group.trained_note,
+        **{name: seed_group.key[name] for name in seed_group.config.swept},
         "Protocol": cell.protocol,
         "Seeds": str(len(seed_group.cells)),
     }

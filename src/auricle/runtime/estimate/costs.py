@@ -25,7 +25,18 @@ from auricle.training import image_cache
 _LAUNCH_SECONDS = 0.2  # Snakemake's own, for a job
 _ROW_BYTES = 100  # of an image in a manifest
 # These only move tables about, which takes less than their start.
-_BOOKKEEPING = ("watch", "clean", "join", "split", "members", "audit", "rank", "fuse")
+_BOOKKEEPING = (
+    "watch",
+    "clean",
+    "join",
+    "split",
+    "members",
+    "audit",
+    "rank",
+    "fuse",
+    "choose",
+    "chosen",
+)
 _REASONS = {
     "weights": "downloads are not timed",
     "gradcam": "Grad-CAM is not timed",
@@ -161,6 +172,7 @@ class Costs:
             disk_bytes=inference.saved_bytes,
             gpu_bytes=gpu_bytes,
             shared_file=shared,
+            omitted="validation during training is not timed" if recipe.validate_every else None,
         )
 
     def _learn(self, job: Job) -> Cost:
@@ -188,7 +200,7 @@ class Costs:
         return Cost(seconds, found.saved_bytes + classifier, found.gpu_bytes)
 
     def _find_inference(self, model: Job) -> networks.Inference:
-        trained = model.unrefined
+        trained = model.trainings[0]  # of a choice, any candidate may win
         try:
             return self._trained(trained, self._sizes.count(trained).images)[0].inference
         except DoesNotFit:

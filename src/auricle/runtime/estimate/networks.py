@@ -67,7 +67,10 @@ class _RandomStart(Recipe):
 def alike(recipe: Recipe) -> Recipe:
     """One recipe for all whose steps take the same time."""
     strategy = "scratch" if recipe.strategy == "fine_tuning" else recipe.strategy
-    return neutral(recipe).model_copy(update={"strategy": strategy})
+    # A few steps have no validation, and are timed at the full size with every layer learning.
+    whole_run: dict[str, object] = {"validate_every": None, "keep_best": False, "patience": None}
+    whole_run |= {"grow_from": 1.0, "freeze_epochs": 0, "head_learning_rate": None}
+    return neutral(recipe).model_copy(update={"strategy": strategy, **whole_run})
 
 
 def measure_training(rig: Rig, stage: str, model: str, recipe: Recipe, course: Course) -> Trained:

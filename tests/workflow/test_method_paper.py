@@ -1,0 +1,108 @@
+"""examples/method_paper on a few synthetic ears, and a choice in identification."""
+
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import auricle
+from auricle.config.yaml_files import read_yaml, with_numbers
+from auricle.recognizer.export import export_model
+
+RECIPES = ["cosface", "arcface", "adaface", "two_centres"]
+
+
+@pytest.fixture(scope="module")
+def paper(root, quick_run, small_weights, tmp_path_factory):
+    folder = shutil.copytree(root / "examples/method_paper", tmp_path_factory.mktemp("paper") / "p")
+    settings = with_numbers(read_yaml(folder / "auricle.yaml"))
+    settings["datasets"]["ears"]["synthetic"] = {"subjects": 16, "pictures": 4, "size": [32, 48]}
+    settings["experiments"]["losses"]["grid"]["model"] = "timm:test_resnet"
+    settings["weights"] = {"timm:test_resnet": str(small_weights / "weights.safetensors")}
+    for recipe in settings["recipes"].values():
+        recipe |= {"epochs": 2, "canvas": [32, 48]}
+    (folder / "auricle.yaml").write_text(yaml.safe_dump(settings, sort_keys=False))
+    done = quick_run(folder)
+    assert (done.status, len(done.trained)) == (0, 24), done.said[-3000:]
+    return folder
+
+
+def values(metrics, metric):
+    return metrics[metrics["metric"] == metric].set_index(["recipe", "learning_rate", "seed"])[
+        "value"
+    ]
+
+
+def test_only_the_best_rate_of_each_loss_meets_the_test_set(paper):
+    metrics = auricle.results(paper / "results/method").metrics
+    means = values(metrics, "validation_auc").groupby(["recipe", "learning_rate"]).mean()
+    assert len(means) == 8
+    winners = set(means.groupby("recipe").idxmax())
+    assert set(values(metrics, "auc").index) == {(*w, seed) for w in winners for seed in range(3)}
+    assert len(list(paper.glob("results/store/embed/*ears_test*"))) == 12
+
+
+def test_each_model_is_its_best_epochs(paper):
+    results = auricle.results(paper / "results/method")
+    best = results.curves.groupby(["recipe", "settings", "seed"])["validation_auc"].max()
+    assert len(results.curves) == 48
+    final = values(results.metrics, "validation_auc").sort_index()
+    assert best.tolist() == pytest.approx(final.tolist())
+
+
+def test_the_ablation_gives_each_loss_against_the_baseline(paper):
+    results = auricle.results(paper / "results/method")
+    means = values(results.metrics, "auc").groupby("recipe").mean()
+    found = results.comparisons.query("metric == 'auc'").set_index("recipe")
+    assert found["difference"].to_dict() == pytest.approx(
+        (means - means["cosface"])[RECIPES[1:]].to_dict()
+    )
+    assert ((found["low"] <= found["difference"]) & (found["difference"] <= found["high"])).all()
+    table = pd.read_csv(paper / "results/method/tables/ablation.csv")
+    assert table["Recipe"].tolist() == RECIPES
+    assert table["Difference"][0] == "baseline"
+    chosen = pd.read_csv(paper / "results/method/tables/validation.csv").query("Chosen == 'yes'")
+    assert chosen["learning_rate"].tolist() == table["learning_rate"].tolist()
+
+
+def test_the_store_and_tensorboard_show_the_swept_setting(paper):
+    board = min(paper.glob("results/logs/tensorboard/*learning_rate_0.002-seed2-*"))
+    curve = pd.read_csv(paper / "results/store/learn" / board.name / "curve.csv")
+    events = EventAccumulator(str(board)).Reload().Scalars("validation_auc")
+    assert [each.value for each in events] == pytest.approx(curve["validation_auc"].tolist())
+
+
+def test_the_chosen_model_exports_with_its_own_thresholds(paper, tmp_path, noise):
+    card = export_model(paper / "results/method", "two_centres/seed1", tmp_path / "model")
+    metrics = auricle.results(paper / "results/method").metrics
+    validated = values(metrics, "validation_eer")["two_centres"]
+    rate = float(card.name.split("learning_rate=")[1].split("/")[0])
+    assert card.thresholds[0].false_accept_rate == pytest.approx(validated[rate, 1])
+    assert auricle.load(tmp_path / "model").embed([noise()]).shape == (1, 128)
+
+
+def test_an_edit_of_the_loss_trains_only_its_models(paper, quick_run, tmp_path):
+    folder = shutil.copytree(paper, tmp_path / "copy")
+    (folder / "my_loss.py").write_text((folder / "my_loss.py").read_text() + "# edited\n")
+    assert "At most 6 trainings will run." in quick_run(folder, "--dry-run", "--quiet").said
+
+
+def test_identification_chooses_on_held_out_training_images(study, quick_run):
+    settings = study.settings()
+    del settings["experiments"]["pairs"]
+    settings["recipes"]["quick"]["validation_fraction"] = 0.5
+    names = settings["experiments"]["names"]
+    names |= {"choose": "cmc_auc", "grid": names["grid"] | {"epochs": [1, 30]}}
+    (study.folder / "auricle.yaml").write_text(yaml.safe_dump(settings))
+    done = quick_run(study.folder, "tables")
+    assert done.status == 0, done.said[-3000:]
+    metrics = auricle.results(study.folder / "results/study").metrics.set_index(
+        ["metric", "epochs"]
+    )
+    assert metrics["value"]["rank1"].index.tolist() == [
+        metrics["value"]["validation_cmc_auc"].idxmax()
+    ]
+    for ranks in map(pd.read_csv, study.folder.glob("results/store/rank/*held_out*/ranks.csv")):
+        assert len(ranks) == 6 and ranks["id"].str.contains("-[01].bmp").all()
