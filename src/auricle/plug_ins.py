@@ -20,7 +20,11 @@ def set_up(reference: str, options: Mapping[str, Any], **offered: Any) -> Any:
     except UserCodeError as error:
         raise AuricleError(str(error)) from None
     # pytorch-metric-learning's classes pass their sizes on to their parents' constructors.
-    builders = [c.__init__ for c in found.__mro__] if inspect.isclass(found) else [found]
+    builders = (
+        [vars(c).get("__init__", found) for c in found.__mro__]
+        if inspect.isclass(found)
+        else [found]
+    )
     named = {name for each in builders for name in inspect.signature(each).parameters}
     given = {name: value for name, value in offered.items() if name in named} | dict(options)
     try:

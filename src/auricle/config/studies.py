@@ -138,7 +138,11 @@ class Study(ExperimentSettings):
             self._check_choice(self.choose)
 
     def _check_choice(self, choice: Choice) -> None:
-        factors = {"model": self.grid.networks, "recipe": self.grid.recipe, **self.grid.sweep}
+        factors: dict[str, Sequence[object]] = {
+            "model": self.grid.networks,
+            "recipe": self.grid.recipe,
+        }
+        factors |= self.grid.sweep
         if choice.by and choice.by not in STUDY_METRICS[self.study]:
             raise ValueError(
                 f"`choose` has an {unknown('metric', choice.by, STUDY_METRICS[self.study])}"

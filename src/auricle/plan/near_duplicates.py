@@ -30,7 +30,7 @@ def read_to_rescore(scored: Job) -> dict[str, list[Job]]:
 
 
 def _rescore(config: Config, scored: Sequence[Job]) -> Job:
-    read = defaultdict(list)
+    read: dict[str, list[Job]] = defaultdict(list)
     for job in scored:
         for role, jobs in read_to_rescore(job).items():
             read[role] += jobs

@@ -1,6 +1,7 @@
 """The step `clahe`: equalise an image's contrast locally."""
 
 import cv2
+import numpy as np
 
 from auricle.config.conditions import Clahe
 from auricle.data.decoding import Pixels
@@ -14,6 +15,6 @@ def load(step: Clahe) -> Apply:
     def equalise(pixels: Pixels) -> Outcome:
         lab = cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB)
         lab[..., 0] = equaliser.apply(lab[..., 0])
-        return {"status": "ok"}, cv2.cvtColor(lab, cv2.COLOR_LAB2RGB)
+        return {"status": "ok"}, np.asarray(cv2.cvtColor(lab, cv2.COLOR_LAB2RGB))
 
     return equalise

@@ -41,7 +41,7 @@ def as_latex(text: str) -> str:
 def _character(character: str) -> str:
     if character in _LATEX:
         return _LATEX[character]
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and marks and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"  # the fonts can't stack a second one
     plain = "".join(filter(str.isprintable, anyascii(character))) or "?"
