@@ -29,7 +29,10 @@ def stale_outputs():
     outputs = {"tables": TABLES_FILES, "report": REPORT_FILES}
     views = [view for view, files in outputs.items() if not all(map(os.path.exists, files))]
     views += stale_views(PLAN)
-    return [*stale.reasons, *(file for view in views for file in outputs[view] if os.path.exists(file))]
+    return [
+        *stale.reasons,
+        *(file for view in views for file in outputs[view] if os.path.exists(file)),
+    ]
 
 
 def check_before_work():
