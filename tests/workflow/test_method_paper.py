@@ -106,3 +106,26 @@ def test_identification_chooses_on_held_out_training_images(study, quick_run):
     ]
     for ranks in map(pd.read_csv, study.folder.glob("results/store/rank/*held_out*/ranks.csv")):
         assert len(ranks) == 6 and ranks["id"].str.contains("-[01].bmp").all()
+
+
+@pytest.mark.parametrize("choose", [None, {"by": None}])
+def test_a_sweep_stays_apart_in_every_other_table(study, quick_run, choose):
+    settings = study.settings()
+    parts = {"validation": {"subjects": ["5", "6"]}, "test": {"subjects": ["2", "4"]}}
+    settings["datasets"]["ears"]["parts"] |= parts
+    settings["conditions"] = {"even": {"step": "clahe"}}
+    settings["experiments"]["pairs"]["validation"] = "ears:validation"
+    for experiment in settings["experiments"].values():
+        experiment["grid"] = experiment["grid"] | {"epochs": [1, 2], "condition": ["raw", "even"]}
+        experiment |= {"compare": {"condition": ["even", "raw"]}, "breakdowns": "fold"}
+        experiment |= {"choose": choose, "baseline": {"condition": "raw"}}
+    (study.folder / "auricle.yaml").write_text(yaml.safe_dump(settings))
+    done = quick_run(study.folder, "tables")
+    assert done.status == 0, done.said[-3000:]
+    results = auricle.results(study.folder / "results/study")
+    found = results.comparisons.query("metric in ['auc', 'rank1']")
+    counts = found.groupby(["experiment", "factor"]).size()
+    assert counts.tolist() == [1 if choose else 2] * 4
+    for name in ("verification", "identification", "ablation"):
+        assert set(pd.read_csv(results.folder / f"tables/{name}.csv")["Seeds"]) == {1}
+    assert "epochs" in results.breakdowns

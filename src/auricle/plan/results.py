@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from auricle.config.experiments import Member
 from auricle.config.only import Only
-from auricle.config.sweeps import as_text
+from auricle.config.sweeps import as_text, settings_text
 from auricle.plan.jobs import Job
 
 # With `metric` and any swept settings, the unique key of metrics.csv.
@@ -62,6 +62,11 @@ class Result:
     def key(self) -> dict[str, Any]:
         """The columns that tell it from every other result."""
         return {column: getattr(self, column) for column in CELL_COLUMNS} | dict(self.settings)
+
+    @property
+    def recipe_title(self) -> str:
+        """The recipe with its swept settings, where a chart or table has no columns for those."""
+        return ", ".join(filter(None, [self.recipe, settings_text(self.settings)]))
 
     def is_among(self, only: Only) -> bool:
         """Whether `only` selects it, by its members or by its own name."""

@@ -9,7 +9,6 @@ import numpy as np
 from auricle.config import Config
 from auricle.config.datasets import split_reference
 from auricle.config.recipes import Recipe
-from auricle.config.sweeps import settings_text
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import Interval, interval
 from auricle.plan import Plan
@@ -38,11 +37,6 @@ class SeedGroup:
         return (
             {c: getattr(self.first, c) for c in GROUP_COLUMNS} | swept | dict(self.first.settings)
         )
-
-    @property
-    def recipe_title(self) -> str:
-        """The recipe with its swept settings, where a chart or table has no columns for those."""
-        return ", ".join(filter(None, [self.first.recipe, settings_text(self.first.settings)]))
 
     @property
     def title(self) -> str:
@@ -105,8 +99,9 @@ def seed_groups_of(plan: Plan, study: str | None = None) -> list[SeedGroup]:
 
 
 def grouped(seed_groups: Iterable[SeedGroup], *columns: str) -> list[list[SeedGroup]]:
-    """Gather the seed groups that agree in these columns."""
+    """Gather the seed groups that agree in these columns. Each point of a sweep is a recipe."""
     groups: dict[tuple[str, ...], list[SeedGroup]] = {}
     for each in seed_groups:
-        groups.setdefault(tuple(each.key[column] for column in columns), []).append(each)
+        key = each.key | {"recipe": each.first.recipe_title}
+        groups.setdefault(tuple(key[column] for column in columns), []).append(each)
     return list(groups.values())

@@ -7,7 +7,6 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from auricle.config.model_names import model_title
-from auricle.config.sweeps import settings_text
 from auricle.plan import Plan
 from auricle.report.figures.figure import Chart, panels
 from auricle.report.learning_curves import curves_frame
@@ -35,12 +34,10 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
                 curves = [pd.read_csv(cell.job.path / "cmc.csv")["rate"] for cell in each.cells]
                 rates = 100 * np.array(curves)[:, :_RANKS_SHOWN]
                 ranks = np.arange(rates.shape[1]) + 1
-                swept = settings_text(each.first.settings)
-                label = ", ".join(filter(None, [model_title(each.first.model), swept]))
-                (line,) = plot.plot(ranks, rates.mean(0), label=label)
+                (line,) = plot.plot(ranks, rates.mean(0), label=model_title(each.first.model))
                 shade = {"color": line.get_color(), "alpha": 0.12, "linewidth": 0}
                 plot.fill_between(ranks, rates.min(0), rates.max(0), **shade)  # type: ignore[arg-type]
-            title = f"{group[0].first.experiment}: {group[0].first.recipe}"
+            title = f"{group[0].first.experiment}: {group[0].first.recipe_title}"
             plot.set(title=title, xlabel="Rank", ylabel="Identified (%)")
             plot.set_xticks([rank for rank in (1, 5, 10, 15, 20) if rank <= ranks[-1]])
             plot.legend(loc="lower right")

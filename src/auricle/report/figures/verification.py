@@ -28,7 +28,7 @@ def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         figure, (roc, det, *histograms) = panels(2 + len(group), title, (3.0, 2.6), columns=4)
         for each, histogram in zip(group, histograms, strict=True):
             evaluation = Evaluation.load(each.first.job.path)
-            label = f"{model_title(each.first.model)} ({each.recipe_title})"
+            label = f"{model_title(each.first.model)} ({each.first.recipe_title})"
             far, tar = (np.array(evaluation.roc[rate]) for rate in ("far", "tar"))
             roc.plot(far, tar, label=label)
             det.plot(ndtri(far), ndtri(1 - tar))

@@ -135,7 +135,7 @@ def _auc(run: list[SeedGroup], model: str, condition: str, dataset: str) -> floa
 
 def _label(config: Config, seed_group: SeedGroup) -> str:
     cell, step = seed_group.first, config.conditions.get(seed_group.first.condition)
-    label = f"{cell.experiment}: {cell.recipe}, {cell.condition}"
+    label = f"{cell.experiment}: {cell.recipe_title}, {cell.condition}"
     label += f" by {step_title(step)}" if isinstance(step, Restore) else ""
     return label + seed_group.trained_note
 

@@ -42,7 +42,7 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
     ]
     for each in seed_groups:
         place = paper_row(each)
-        row = _row(each.title, each.first.recipe, model_title(each.first.model), each)
+        row = _row(each.title, each.first.recipe_title, model_title(each.first.model), each)
         row |= _published_cells(printed.get(place) if place else None)
         blocks.setdefault(_paper_dataset(each) or each.title, []).append(row)
         notes += _notes(each, row["Model"], place if place in printed else None)

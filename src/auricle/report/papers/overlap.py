@@ -248,7 +248,7 @@ def run_title(run: list[SeedGroup]) -> str:
     """The title of a run of ViTs: its experiment, recipe and conditions."""
     first = run[0].first
     tested = f", tested {first.condition}" if first.condition != first.train_condition else ""
-    return f"{first.experiment}: {first.recipe}, {first.train_condition}{tested}"
+    return f"{first.experiment}: {first.recipe_title}, {first.train_condition}{tested}"
 
 
 def our_aucs(run: list[SeedGroup]) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def lineage_table(plan: Plan) -> Table:
         notes = [read(job.path / "job.json") for job in jobs if not job.shard]
         shards = [shard for note in notes for shard in note.get("shards", [])]
         origins = [read(job.path / "origin.json") for job in jobs if job.stage == "weights"]
-        recipe = each.recipe_title + each.trained_note
+        recipe = each.first.recipe_title + each.trained_note
         rows.append(
             {
                 "Experiment": each.first.experiment,

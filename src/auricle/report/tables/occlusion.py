@@ -25,7 +25,8 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
     """occlusion.csv: means over seeds. `gain` is over the occluded images, with its interval."""
     groups: dict[tuple[str, ...], dict[tuple[str, str], list[OcclusionResult]]] = {}
     for trial in plan.trials:
-        scorer = tuple(getattr(trial.cell, column) for column in _SCORER)
+        key = trial.cell.key | {"recipe": trial.cell.recipe_title}
+        scorer = tuple(key[column] for column in _SCORER)
         groups.setdefault(scorer, {}).setdefault((trial.cell.condition, trial.masks), []).append(
             trial
         )
