@@ -1,7 +1,7 @@
 # Identification on the real AMI database, with backbones whose weights anyone can download.
 version: 1
 name: ami
-run: [committee, geometry]
+run: [committee, controls, geometry]
 
 datasets:
   ami:
@@ -16,6 +16,7 @@ tools:
 conditions:
   cropped: {from: raw, step: crop, mask: ears, margin: 0.05}
   aligned: {from: raw, step: align, mask: ears}
+  hidden: {from: raw, step: hide_ear}
 
 recipes:
   # Each split's training images choose the stage, grid, penalty and temperature.
@@ -42,6 +43,16 @@ experiments:
       committee: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
     gradcam: [dinov2_small]
     timing: {batches: 2}
+
+  # How much of a score isn't the ear, and what fixed descriptors reach.
+  controls:
+    study: identification
+    datasets: [ami]
+    grid:
+      model: ["timm:resnet18.a1_in1k", colour_histogram, lbp, hog]
+      recipe: [probe]
+      condition: [raw, hidden]
+    seeds: [0, 1, 2]
 
   # So that `auricle prepare` can find sides and align with this run's tools.
   geometry: {study: preparation, datasets: [ami], conditions: [aligned], tools: [sides]}

@@ -55,6 +55,9 @@ conditions:
   occluded: {from: aligned, step: occlude, mask: ears}
   blanked: {from: aligned, step: blank, mask: masker}
   smeared: {from: aligned, step: opencv, mask: masker}
+  height_48: {step: low_resolution, height: 48}
+  height_24: {step: low_resolution, height: 24}
+  height_12: {step: low_resolution, height: 12}
 
 recipes:
   # The de-occlusion paper's recipe. The overlap paper's takes two such batches for a step.
@@ -144,6 +147,25 @@ experiments:
     bare_by: yolo
     occluded: occluded
     restored: [blanked, smeared, inpainted, gated]
+
+  # The protocols beyond all pairs. Put `"run=[protocols,robustness]"` after `--config`.
+  protocols:
+    <<: *open_split
+    grid: {model: [*resnet], recipe: [refined]}
+    protocols: [subject]
+    breakdowns: []
+    compare: []
+    search: {images: 5}
+    pairs: {left_right: {column: side, take: different}, same_side: {column: side, take: same}}
+    fairness: gender
+    errors: true
+  robustness:
+    study: verification
+    train: "earvn:train"
+    test: ["earvn:test"]
+    protocols: [subject]
+    grid: {model: [*resnet], recipe: [refined]}
+    test_conditions: [raw, height_48, height_24, height_12]
 
   # The papers' two claims with their full recipe, in hours on a CPU. To run one of these, put
   # `run=overlap_claim` or the like among the values after `--config`.

@@ -33,3 +33,4 @@ dependencies:
       - opencv-python-headless==5.1.0.95
       - rarfile==4.5
       - transformers==5.23.0 # conda-forge's are older, and run a wrong Grounding DINO
+      - scikit-image==0.26.0

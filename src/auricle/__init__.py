@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from auricle.errors import AuricleError
 from auricle.released_names import ReleasedNames
+from auricle.slow_sort import avoid_slow_sort
 
 if TYPE_CHECKING:
     from auricle.metrics.verification import score
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["AuricleError", "create_model", "load", "results", "score"]
 __version__ = "0.1.0"
 
+avoid_slow_sort()
 sys.meta_path.insert(0, ReleasedNames())
 
 # Snakemake hands jobs to the conda environments as pickles, where Python 3.13 files paths here.

@@ -18,7 +18,7 @@ MODULES = {
     "config": "plan",
     "config.accessory_tools": "config.tools",
     "config.cells": "plan.results",
-    "config.conditions": "config.kinds",
+    "config.conditions": "config.kinds config.steps",
     "config.entrants": "plan.systems",
     "config.experiments": "config.studies",
     "config.fitting_jobs": "plan.fitting",

@@ -49,12 +49,13 @@ def test_a_guessed_pattern_survives_the_file(command, images):
 def test_locate_does_what_the_comment_tells_to_do(command, images):
     command("init", folder := images(*names_of("abc")))
     text = re.sub(r"(?m)^# (?=tools:|conditions:|  )", "", CONFIG.read_text())
-    CONFIG.write_text(text.replace("[raw]", "[located]").replace("max_side: 512", "max_side: 2048"))
+    text = text.replace("[raw", "[located").replace("hidden: {from: raw", "hidden: {from: located")
+    CONFIG.write_text(text.replace("max_side: 512", "max_side: 2048"))
     edited = load_config(CONFIG)
     CONFIG.unlink()
     command("init", folder, "--locate")
     assert load_config(CONFIG) == edited
-    assert {cell.condition for cell in make_plan(edited).cells} == {"located"}
+    assert {cell.condition for cell in make_plan(edited).cells} == {"located", "hidden"}
 
 
 @pytest.mark.parametrize(

@@ -55,16 +55,23 @@ conditions:
   h: {{step: lama, mask: fast}}
   i: {{step: diffusion, mask: fast, model: painter}}
   j: {{step: "mine:step", mask: fast, options: {{box: 1, weights: 1}}, depends: [file]}}
+  l: {{step: low_resolution, height: 8}}
+  m: {{step: blur, sigma: 0.1}}
+  n: {{step: noise, sigma: 8}}
+  o: {{step: jpeg, quality: 8}}
+  p: {{step: rotate, degrees: 8}}
+  q: {{step: hide_ear}}
   k: {{step: given, folders: {{ears: there}}}}
 recipes:
   plain: {{refine: {{}}, projection: 8, clip_norm: 1, canvas: [8, 8]}}
   steered: {{validate_every: 1, loss: "a:b", miner: "a:c", transform: "a:d"}}
+  fixed: {{strategy: frozen}}
   wide: {{fit: stretch, classes: subject}}
 experiments:
   all:
     study: preparation
     datasets: ears
-    conditions: [a, b, c, d, e, f, g, h, i, j, k]
+    conditions: [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q]
     tools: [probe, sides, noted]
   pairs:
     study: verification
@@ -74,6 +81,13 @@ experiments:
     sides: probe
     grid: {{model: vit_t_p28_s28, recipe: [plain, steered]}}
     choose: auc
+  folded:
+    study: verification
+    train: ears
+    folds: 2
+    sides: probe
+    pairs: {{across: {{column: side}}}}
+    grid: {{model: lbp, recipe: fixed}}
   names:
     study: identification
     datasets: ears

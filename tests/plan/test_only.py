@@ -14,11 +14,16 @@ def plan_of(settings_of):
     return plan
 
 
+def reusable(plan):
+    """An experiment has one job that scores all its results again, without near-duplicates."""
+    return plan.jobs.keys() - {job.path for job in plan.stage("rescore")}
+
+
 def test_one_cell_needs_only_its_own_data_and_no_weights(plan_of):
     plan = plan_of("paper", "ensembles", model="vgg11", recipe="scratch", condition="raw", seed="0")
     stages = [job.stage for job in plan.jobs.values()]
-    assert sorted(stages) == ["clean", "decode", "identify", "index", "rank", "split"]
-    assert plan.jobs.keys() < plan_of("paper").jobs.keys()
+    assert " ".join(stages) == "index decode clean split identify rank near_duplicates rescore"
+    assert reusable(plan) < plan_of("paper").jobs.keys()
 
 
 @pytest.mark.parametrize(
@@ -44,7 +49,7 @@ def test_a_selection_has_the_matching_cells_and_a_wider_one_reuses_their_jobs(pl
     whole, narrow = plan_of("config"), plan_of("config", **only)
     assert [cell.job.id for cell in narrow.cells] == [c.job.id for c in whole.cells if fits(c)]
     assert narrow.cells
-    assert narrow.jobs.keys() < whole.jobs.keys()
+    assert reusable(narrow) < whole.jobs.keys()
 
 
 def test_an_ensemble_is_made_if_all_its_members_are_selected_or_it_is_named(plan_of):

@@ -29,7 +29,8 @@ def new_jobs(settings_of):
 
     def count(settings):
         after = make_plan(parse_config(settings)).jobs
-        return Counter(job.stage for path, job in after.items() if path not in before)
+        new = (job.stage for path, job in after.items() if path not in before)
+        return Counter(stage for stage in new if stage != "rescore")  # which follows any score
 
     return count
 

@@ -41,12 +41,19 @@ def pinned(model, condition):
 
 
 def test_a_ensemble_of_the_grids_models_trains_and_embeds_nothing():
-    assert added(plan(committees={"both": [A, B]})) == {"fuse": 2, "verify": 2}
+    assert added(plan(committees={"both": [A, B]})) == {"fuse": 2, "verify": 2, "rescore": 1}
     assert set(plan(committees={"x": [A, B]}).jobs) == set(plan(committees={"y": [B, A]}).jobs)
 
 
 def test_refining_trains_nothing_again():
-    assert added(plan({"refine": {}})).keys() == {"sample", "refine", "embed", "verify", "audit"}
+    assert added(plan({"refine": {}})).keys() == {
+        "sample",
+        "refine",
+        "embed",
+        "verify",
+        "audit",
+        "rescore",
+    }
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ rule sample:
     """Draw the images that a tool is fitted on."""
     input:
         images=parents("images"),
+        index=parents("index"),
+        files=parents("files"),
     output:
         stored("sample"),
     log:

@@ -5,6 +5,8 @@ rule split:
     """Divide the images into training and test."""
     input:
         images=parents("images"),
+        index=parents("index"),
+        files=parents("files"),
     output:
         stored("split"),
     log:

@@ -10,6 +10,8 @@ rule tables:
         breakdowns=PLAN.results / "breakdowns.csv",
         comparisons=PLAN.results / "comparisons.csv",
         curves=PLAN.results / "curves.csv",
+        fairness=PLAN.results / "fairness.csv",
+        errors=PLAN.results / "errors.csv",
         occlusion=PLAN.results / "occlusion.csv",
         run=PLAN.results / "run.json",
         tables=directory(PLAN.results / "tables"),

@@ -5,6 +5,8 @@ rule members:
     """List the images of a dataset's part."""
     input:
         images=parents("images"),
+        index=parents("index"),
+        files=parents("files"),
     output:
         stored("members"),
     log:
@@ -161,3 +163,47 @@ rule verify:
         job=planned,
     script:
         "../scripts/verify.py"
+
+
+rule analyse:
+    """Run the further protocols: search, sets of pairs, fairness and error analysis."""
+    input:
+        embeddings=parents("embeddings"),
+        members=parents("members"),
+        sides=parents("sides"),
+        calibration=parents("calibration"),
+        index=parents("index"),
+        files=parents("files"),
+    output:
+        stored("analyse"),
+    log:
+        log_of("analyse"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=8, minutes=60),
+    params:
+        job=planned,
+    script:
+        "../scripts/analyse.py"
+
+
+rule pool:
+    """Average a cross-validation's folds."""
+    input:
+        folds=parents("folds"),
+    output:
+        stored("pool"),
+    log:
+        log_of("pool"),
+    localrule: True
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=2, minutes=10),
+    params:
+        job=planned,
+    script:
+        "../scripts/pool.py"

@@ -1,10 +1,9 @@
 """Settings of conditions. Each is one step from `raw` or from another condition."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
-    Discriminator,
     Field,
     PositiveInt,
     model_validator,
@@ -54,6 +53,8 @@ class Step(Operation):
 
 class BuiltInStep(Step):
     """A step whose code is the module `auricle.steps.<step>`."""
+
+    can_carry_masks: ClassVar[bool] = True  # to where its image's accessories then are
 
     @property
     def tool(self) -> str | None:
@@ -272,14 +273,3 @@ class GivenImages(Step):
     @property
     def export_obstacle(self) -> str | None:
         return "`step: given` is of no use on new images"
-
-
-def _kind_of_step(given: Any) -> Any:
-    step = given.get("step") if isinstance(given, dict) else getattr(given, "step", None)
-    return _OWN if isinstance(step, str) and ":" in step else step
-
-
-if TYPE_CHECKING:
-    Condition = Step
-else:
-    Condition = Annotated[Step.union(), Discriminator(_kind_of_step)]

@@ -23,11 +23,13 @@ class Part(Settings):
     """`[first, last]`: subjects with these numbers, both included."""
     subjects: Several[str] | None = None
     """Subjects by id, in quotes."""
+    file: Path | None = None
+    """Just the images in a CSV file's column `path`. A column `sha256` is checked."""
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
         if len(self.changed()) != 1:
-            raise ValueError("give exactly one of mod, between and subjects.")
+            raise ValueError("give exactly one of mod, between, subjects and file.")
         return self
 
     @cached_property
@@ -35,7 +37,7 @@ class Part(Settings):
         return frozenset(self.subjects or ())
 
     def holds(self, subject: str) -> bool:
-        if self.subjects is not None:
+        if self.subjects is not None or self.file:  # a file's are found when it is read
             return subject in self._listed
         if not subject.isdecimal():
             raise AuricleError(
@@ -48,11 +50,24 @@ class Part(Settings):
         return self.between[0] <= int(subject) <= self.between[1]
 
 
+class Fold(Settings):
+    """One fold of a cross-validation, or all the others."""
+
+    number: int  # from 0
+    total: int
+    tested: bool
+
+
 class Selection(Settings):
     """A part with `rest` spelled out. The default is the whole dataset."""
 
     only: Part | None = None
     without: list[Part] = Field(default=[])
+    fold: Fold | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [part.file for part in (self.only, *self.without) if part and part.file]
 
     def holds(self, subject: str) -> bool:
         wanted = self.only is None or self.only.holds(subject)
@@ -162,6 +177,9 @@ class Dataset(Settings):
         return self.people or (self.published and self.published.people) or self.release_id
 
     def selection(self, part: str | None) -> Selection:
+        part, fold = split_fold(part)
+        if fold:
+            return self.selection(part).model_copy(update={"fold": fold})
         if part is None:
             return Selection()
         if isinstance(rule := self.parts[part], Part):
@@ -174,3 +192,18 @@ def split_reference(reference: str) -> tuple[str, str | None]:
     """Split a name such as `earvn:test` into dataset and part. A whole dataset has no part."""
     dataset, _, part = reference.partition(":")
     return dataset, part or None
+
+
+def fold_reference(reference: str, number: int, total: int, *, tested: bool) -> str:
+    """The name of a set's fold, or of the rest of that set. No user's part can have it."""
+    dataset, part = split_reference(reference)
+    return f"{dataset}:{part or ''} {'' if tested else 'without '}fold {number + 1} of {total}"
+
+
+def split_fold(part: str | None) -> tuple[str | None, Fold | None]:
+    """Undo `fold_reference` in a part's name."""
+    if not (found := re.fullmatch(r"(\S*) (without )?fold (\d+) of (\d+)", part or "")):
+        return part, None
+    return found[1] or None, Fold(
+        number=int(found[3]) - 1, total=int(found[4]), tested=not found[2]
+    )

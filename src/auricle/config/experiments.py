@@ -25,6 +25,9 @@ class Split(Settings):
     images that share a value of `column`."""
     column: str | None = None
     """A column of the manifest."""
+    file: Path | None = None
+    """In place of `by`: a CSV file with each image's `path` and `role`, `train` or `test`. Other
+    images are left out. A column `sha256` is checked."""
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.4
     """The share of images to test on, unless a column decides."""
     validate_only: bool = False
@@ -34,11 +37,13 @@ class Split(Settings):
     def _column_where_needed(self) -> Self:
         if (self.by == "stratified") != (self.column is None):
             raise ValueError("`by: column` and `by: group` need a `column`; `stratified` has none.")
+        if self.file and self.column:
+            raise ValueError("a `file` decides the split alone; remove `by` and `column`.")
         return self
 
     @property
     def protocol(self) -> str:
-        name = f"{self.by}:{self.column}" if self.column else self.by
+        name = f"{self.by}:{self.column}" if self.column else "file" if self.file else self.by
         return f"{name}:validation" if self.validate_only else name
 
 
@@ -48,7 +53,8 @@ class Grid(Settings):
 
     model: Annotated[Several[ModelName], Field(min_length=1)]
     """`vgg{11,13,16,19}`, `vit_{t,s,b,l}_p<patch>_s<stride>`, `iresnet{18,50,100}`,
-    `dinov2_{small,base,large}`, `timm:<name>`, your own `<module>:<name>`, or `given:<name>`
+    `dinov2_{small,base,large}`, `lbp`, `hog`, `colour_histogram`,
+    `timm:<name>`, your own `<module>:<name>`, or `given:<name>`
     from `embeddings`."""
     recipe: Several[Name] = Field(default=[])
     """Names from `recipes`. Given embeddings need none."""

@@ -9,7 +9,7 @@ from typing import Literal, get_args, get_origin
 import yaml
 from pydantic.fields import FieldInfo
 
-from auricle.config import datasets, experiments, losses, recipes
+from auricle.config import datasets, experiments, losses, protocols, recipes
 from auricle.config.base import Settings
 from auricle.config.conditions import Step
 from auricle.config.kinds import Kind
@@ -30,6 +30,7 @@ _GROUPS: list[tuple[str, type[Settings]] | type[Kind]] = [
     ("`recipes.<name>`", recipes.Recipe),
     ("Losses", losses.LossChoice),
     ExperimentSettings,
+    ("`pairs.<name>`", protocols.PairSet),
     ("An ensemble's member", experiments.Member),
     ("A verification ensemble's member", experiments.EnsembleMember),
     ("`compare`", experiments.Comparison),

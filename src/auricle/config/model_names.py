@@ -15,6 +15,7 @@ PAPER_VITS = tuple(
     for stride in (patch // 2, patch)
 )
 IRESNETS = ("iresnet18", "iresnet50", "iresnet100")
+DESCRIPTORS = {"lbp": "LBP", "hog": "HOG", "colour_histogram": "Colour histogram"}
 TIMM_PREFIX = "timm:"
 HUB_PREFIX = "hub:"
 GIVEN_PREFIX = "given:"
@@ -63,6 +64,8 @@ def family_of(name: str) -> str:
         return "iresnet"
     if name in VGGS:
         return "vgg"
+    if name in DESCRIPTORS:
+        return "descriptor"
     if name.startswith(TIMM_PREFIX):
         return "timm"
     if name.startswith("dinov2") and name in HUB_WEIGHTS:
@@ -73,7 +76,14 @@ def family_of(name: str) -> str:
         unknown(
             "model",
             name,
-            [*HUB_WEIGHTS, *IRESNETS, "vit_t_p28_s14", "timm:<name>", "<module>:<name>"],
+            [
+                *HUB_WEIGHTS,
+                *IRESNETS,
+                *DESCRIPTORS,
+                "vit_t_p28_s14",
+                "timm:<name>",
+                "<module>:<name>",
+            ],
         )
     )
 
@@ -130,6 +140,8 @@ def model_title(model: str) -> str:
     """What the report calls a model."""
     if vit := parse_vit(model):
         return f"ViT-{vit.size.upper()} p{vit.patch} s{vit.stride}"
+    if model in DESCRIPTORS:
+        return DESCRIPTORS[model]
     return f"VGG-{model[3:]}" if model in VGGS else model.removeprefix(TIMM_PREFIX)
 
 

@@ -38,4 +38,5 @@ class Only(Settings):
 
     def _has(self, key: str, value: str | int) -> bool:
         whole = split_reference(str(value))[0] if key == "dataset" else value
+        value = str(value).partition(" ")[0] if key == "dataset" else value  # a fold's set
         return value in getattr(self, key) or whole in getattr(self, key)

@@ -17,6 +17,7 @@ from auricle.config.experiments import CLEAN, GIVEN_RECIPE, OCCLUDED, Member
 from auricle.config.kinds import Need
 from auricle.config.metrics import STUDY_METRICS
 from auricle.config.model_names import (
+    DESCRIPTORS,
     GIVEN_PREFIX,
     PAPER_VITS,
     VGGS,
@@ -105,7 +106,10 @@ class Names:
                     each = each.model_copy(update={"loss_options": {}})
                 unfit = _unfit_settings(each, study, can_validate)
                 yield from (f"recipe '{member.recipe}' {problem}" for problem in unfit)
-            yield from self.weights(member.model) if recipe.pretrained else ()
+            if member.model not in DESCRIPTORS:
+                yield from self.weights(member.model) if recipe.pretrained else ()
+            elif recipe.strategy not in ("frozen", "probe"):
+                yield f"{member.model} has nothing to train; give it a `frozen` or `probe` recipe."
             skips_head = recipe.strategy == "frozen" or (
                 recipe.strategy == "feature_extraction" and recipe.projection
             )

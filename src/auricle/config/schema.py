@@ -11,12 +11,13 @@ from pydantic_core import ErrorDetails
 
 from auricle.config import accessory_tools  # noqa: F401, as defining a kind registers it
 from auricle.config.base import MOST_PROBLEMS, Name, Settings, Several, unknown
-from auricle.config.conditions import Condition, Step
+from auricle.config.conditions import Step
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings, Member
 from auricle.config.model_names import GIVEN_PREFIX, ModelName
 from auricle.config.only import Only
 from auricle.config.recipes import Recipe
+from auricle.config.steps import Condition
 from auricle.config.studies import Experiment, Study
 from auricle.config.tools import Sam2, ToolSettings
 from auricle.config.yaml_files import read_yaml

@@ -20,7 +20,8 @@ from auricle.config.experiments import (
 )
 from auricle.config.kinds import Kind
 from auricle.config.metrics import STUDY_METRICS
-from auricle.config.model_names import ModelName, is_given, model_title
+from auricle.config.model_names import DESCRIPTORS, ModelName, is_given, model_title
+from auricle.config.protocols import Fairness, PairSet, Search
 from auricle.config.sweeps import Choice, as_text
 from auricle.config.tools import GivenTool
 from auricle.config.yaml_files import Options
@@ -68,6 +69,9 @@ class Study(ExperimentSettings):
     baseline: Name | Options | None = None
     """For an ablation table: a recipe's name, or the values that mark the baseline, such as
     `{loss: cosface}`. Its keys are `model`, `recipe`, `condition` and swept settings."""
+    write: Several[Literal["protocols", "scores"]] = Field(default=[])
+    """Also write `protocols/`, with the splits, galleries and pairs for others to repeat; and in
+    verification `scores/`, with every pair's score for other tools."""
     breakdowns: Several[str] = Field(default=[])
     """Columns of the manifest to give metrics by, or `size` for thirds by image size.
     Verification adds `accessory_found` by itself where a condition restores."""
@@ -178,8 +182,12 @@ class Identification(Study):
     @model_validator(mode="after")
     def _names_are_clear(self) -> Self:
         self._check_ensembles(self.committees)
-        if any(is_given(self.member(given).model) for given in self.gradcam):
-            raise ValueError("Grad-CAM needs a network; take given embeddings out of `gradcam`.")
+        for model in (self.member(given).model for given in self.gradcam):
+            if is_given(model) or model in DESCRIPTORS:
+                what = "given embeddings" if is_given(model) else model
+                raise ValueError(f"Grad-CAM needs a network; take {what} out of `gradcam`.")
+        if "scores" in self.write:
+            raise ValueError("only verification has `scores` to write; remove it from `write`.")
         self._check_comparisons(self.committees, self.grid.condition)
         return self
 
@@ -212,8 +220,10 @@ class Verification(Study):
     study: Literal["verification"]
     train: str
     """A dataset, or a part such as `earvn:train`."""
-    test: Annotated[Several[str], Field(min_length=1)]
-    """Datasets or parts that share no subject with it."""
+    test: Several[str] = Field(default=[])
+    """Datasets or parts that share no subject with it. It is required, but for `folds`."""
+    folds: Annotated[int, Field(ge=2, le=100)] | None = None
+    """In place of `test`: cross-validate over so many folds of the subjects of `train`."""
     validation: str | None = None
     """A third set of subjects, on which thresholds are calibrated."""
     test_conditions: Several[Name] | None = None
@@ -224,6 +234,14 @@ class Verification(Study):
     """A pair is genuine if it shows one person, or only if it shows one ear."""
     sides: Name | None = None
     """A tool that finds sides, for images whose side isn't known."""
+    search: Search | None = None
+    """Also search (1:N) among each test set's subjects."""
+    pairs: dict[Name, PairSet] = Field(default={})
+    """Also score these sets of pairs, by name."""
+    fairness: Fairness | None = None
+    """Also give each group's FMR and FNMR at one threshold."""
+    errors: bool = False
+    """Also show the worst errors, and the labels that they cast doubt on."""
     committees: dict[Name, Annotated[Several[ModelName | EnsembleMember], Field(min_length=2)]] = (
         Field(default={}, validation_alias=_ENSEMBLES)
     )
@@ -232,6 +250,15 @@ class Verification(Study):
 
     @model_validator(mode="after")
     def _sets_differ(self) -> Self:
+        if bool(self.test) == bool(self.folds):
+            raise ValueError("give either a `test` set, or `folds` to cross-validate over `train`.")
+        if self.folds and self.choose:
+            raise ValueError("`choose` needs a fixed `test` set; take it or `folds` out.")
+        if taken := self.pairs.keys() & {"all", "search", "validation", "gallery", "calibrated"}:
+            raise ValueError(f"`pairs` can't have the name '{min(taken)}'; choose another.")
+        has_files = any(each and each.file for each in [self.search, *self.pairs.values()])
+        if has_files and len(self.test) != 1:
+            raise ValueError("a `file` lists the images of one test set; give `test` just that.")
         if self.train in [*self.test, self.validation] or self.validation in self.test:
             raise ValueError(
                 "`train`, `validation` and `test` must differ. Divide a dataset with `parts`."
@@ -263,6 +290,8 @@ class Verification(Study):
 
     def describe(self, titles: Titles) -> str:
         what = f"Verification on {titles(self.test)}, trained on {titles([self.train])}"
+        if self.folds:
+            what = f"Verification on {titles([self.train])}, over {self.folds} folds of subjects"
         return self._with_grid(what, self.committees, self.test_conditions or ())
 
 
@@ -318,8 +347,8 @@ class Occlusion(ExperimentSettings):
         yield from names.among("verification experiment", [self.models_of], scoring)
         if self.models_of in scoring and not scoring[self.models_of].grid.networks:
             yield "given embeddings can't score new images; add a network to that grid."
-        if self.models_of in scoring and scoring[self.models_of].choose:
-            yield f"it would test every candidate of '{self.models_of}'; name one without `choose`."
+        if (used := scoring.get(self.models_of)) and (used.choose or used.folds):
+            yield f"'{self.models_of}' has no fixed models; name one without `choose` or `folds`."
         yield from names.datasets(self.test)
         yield from names.among("occluding condition", [self.occluded], occluding)
         yield from names.among("restoring condition", self.restored, restoring)

@@ -27,7 +27,10 @@ def shortened(config: Config) -> Config:
 def _shorten(entry: dict[str, Any], selected_seeds: list[int] | None) -> None:
     entry |= {key: min(entry[key], most) for key, most in _MOST.items() if key in entry}
     if "split" in entry:  # a subject's first few images may all be of one sitting or role
-        entry["split"] |= {"by": "stratified", "column": None}
+        entry["split"] |= {"by": "stratified", "column": None, "file": None}
+    if "pairs" in entry:  # a trial lacks most of the images that a file lists
+        entry["pairs"] = {name: each for name, each in entry["pairs"].items() if not each["file"]}
+        entry["search"] = entry["search"] and {"draws": 1}
     if entry.get("timing"):
         entry["timing"]["batches"] = 1
     if "seeds" in entry:

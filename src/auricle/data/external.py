@@ -28,7 +28,7 @@ def adopt_images(
     An image without a counterpart passes through, as `not_given`.
     """
     paths = [path.as_posix() for path in list_images(folder)]
-    match = _matcher(paths, str(folder))
+    match = path_matcher(paths, str(folder))
     if all(match(path) is None for path in images.manifest["path"]):
         raise AuricleError(
             f"No image in {folder} is named like one of the dataset's, such as "
@@ -67,7 +67,7 @@ def adopt_embeddings(folder: Path, manifest: pd.DataFrame) -> NDArray[np.float32
             f"{folder / EMBEDDINGS} looks like a matrix of scores, since {sign}. Give the "
             "embeddings. If these are they, add a column of zeros, which changes no cosine."
         )
-    rows = list(map(_matcher(labels["path"], str(folder / LABELS)), manifest["path"]))
+    rows = list(map(path_matcher(labels["path"], str(folder / LABELS)), manifest["path"]))
     if missing := [path for path, row in zip(manifest["path"], rows, strict=True) if row is None]:
         raise AuricleError(
             f"{folder / LABELS} lacks {len(missing):,} of {len(rows):,} images, such as "
@@ -95,7 +95,7 @@ def read_array(path: Path) -> Any:
         ) from None
 
 
-def _matcher(paths: Iterable[str], source: str) -> Callable[[str], int | None]:
+def path_matcher(paths: Iterable[str], source: str) -> Callable[[str], int | None]:
     """Finds a path among these: as written, or else whatever its case and suffix."""
     written = [PurePosixPath(unguarded(path).replace("\\", "/")) for path in paths]
     exact, loose = defaultdict(list), defaultdict(list)

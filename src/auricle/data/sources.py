@@ -43,6 +43,12 @@ def recorded_checksums(record: Path) -> dict[str, str | None]:
     return _checksums(read_json(record))
 
 
+def checksums_in(index: Path | None) -> dict[str, str]:
+    """Each file's SHA-256 as an `index` job noted it, if there is such a job."""
+    noted = recorded_checksums(index / "sources.json") if index else {}
+    return {path: checksum for path, checksum in noted.items() if checksum}
+
+
 def sources_changed(root: Path, record: Path) -> bool:
     """Whether any content differs from the record. Files that were only moved or touched don't."""
     return bool(changes_since(root, record))

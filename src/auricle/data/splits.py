@@ -1,20 +1,26 @@
 """Choosing subjects, and dividing their images for closed-set identification."""
 
 import logging
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from auricle.config.base import unknown
 from auricle.config.datasets import Selection
 from auricle.config.experiments import Split
+from auricle.data.protocols import Checksums, ImageFinder, read_roles
 from auricle.data.spelling import split_named
+from auricle.data.spreadsheets import read_spreadsheet
 from auricle.errors import AuricleError
 
 log = logging.getLogger(__name__)
 
 
-def select_subjects(manifest: pd.DataFrame, selection: Selection) -> pd.DataFrame:
+def select_subjects(
+    manifest: pd.DataFrame, selection: Selection, checksums: Checksums | None = None
+) -> pd.DataFrame:
     """The manifest's rows whose subjects fall in a part."""
     present = manifest["subject"].unique()
     listed = [
@@ -25,9 +31,36 @@ def select_subjects(manifest: pd.DataFrame, selection: Selection) -> pd.DataFram
             f"A part of the dataset lists an {unknown('subject', absent[0], present)}"
         )
     chosen = manifest[manifest["subject"].isin(list(filter(selection.holds, present)))]
+    if selection.only and selection.only.file:
+        chosen = manifest.iloc[np.unique(_listed_rows(manifest, selection.only.file, checksums))]
+    for file in filter(None, (part.file for part in selection.without)):
+        others = manifest["subject"].iloc[_listed_rows(manifest, file, checksums)]
+        chosen = chosen[~chosen["subject"].isin(others)]
+    if fold := selection.fold:
+        tested = subject_folds(chosen["subject"].unique().tolist(), fold.total)[fold.number]
+        chosen = chosen[chosen["subject"].isin(tested) == fold.tested]
     if chosen.empty:
         raise AuricleError(f"No subject falls in the part {selection.changed()}. Check `parts`.")
     return chosen
+
+
+def subject_folds(subjects: list[str], count: int) -> list[list[str]]:
+    """Deal the subjects out at random, always in the same way."""
+    if len(subjects) < 2 * count:
+        raise AuricleError(
+            f"{count} folds need {2 * count} subjects, two to test in each, and there are "
+            f"{len(subjects)}. Take fewer folds."
+        )
+    shuffled = np.random.default_rng(0).permutation(sorted(subjects)).tolist()
+    return [shuffled[number::count] for number in range(count)]
+
+
+def _listed_rows(
+    manifest: pd.DataFrame, file: Path, checksums: Checksums | None
+) -> NDArray[np.intp]:
+    table = read_spreadsheet(file.expanduser(), ["path"])
+    finder = ImageFinder(manifest["path"].tolist(), checksums, "the dataset")
+    return finder.rows(file, table["path"], table.get("sha256"))
 
 
 def spread_over_subjects(manifest: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
@@ -37,7 +70,9 @@ def spread_over_subjects(manifest: pd.DataFrame, count: int, seed: int) -> pd.Da
     return shuffled.loc[turn.sort_values(kind="stable").index[:count]].sort_index()
 
 
-def split_images(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFrame:
+def split_images(
+    manifest: pd.DataFrame, split: Split, seed: int, checksums: Checksums | None = None
+) -> pd.DataFrame:
     """Each image's id, subject and role, which is `train` or `test`."""
     if manifest["subject"].nunique() < 2:
         raise AuricleError(
@@ -46,7 +81,15 @@ def split_images(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFram
         )
     manifest = manifest.sort_values("id", ignore_index=True)
     rng = np.random.default_rng(seed)
-    tested = _choose_tested(manifest, split, rng)
+    if split.file:
+        finder = ImageFinder(manifest["path"].tolist(), checksums, "the dataset")
+        listed = read_roles(split.file.expanduser(), finder, ("train", "test"))
+        if listed["row"].duplicated().any():
+            raise AuricleError(f"{split.file} holds several draws. Keep one in the file.")
+        roles = listed.set_index("row")["role"].sort_index()
+        manifest, tested = manifest.loc[roles.index], roles == "test"
+    else:
+        tested = _choose_tested(manifest, split, rng)
     if split.validate_only:
         manifest = manifest[~tested]
         inner = split if split.by == "group" else Split(test_fraction=split.test_fraction)
@@ -62,7 +105,7 @@ def split_images(manifest: pd.DataFrame, split: Split, seed: int) -> pd.DataFram
     if strangers := sorted(tested_subjects - trained_subjects):
         raise AuricleError(
             f"Subjects {', '.join(strangers[:5])} have test images but none to train on. "
-            f"Mark one of each as `train` in the column '{split.column}'."
+            f"Mark one of each as `train` in {split.file or f'the column {split.column!r}'}."
         )
     if untested := trained_subjects - tested_subjects:
         log.warning("%d subjects have nothing to spare for testing, and only train", len(untested))

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -19,12 +20,12 @@ _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 
 def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
     """The rows below the first line that names the required columns, indexed by line number."""
-    lines = _read_lines(path)
-    start, delimiter, header = _find_header(path, lines, required)
+    lines = read_lines(path)
+    start, delimiter, header = find_header(path, lines, required)
     if repeated := {name for name in header if name and header.count(name) > 1}:
         raise AuricleError(f"{path} has two columns called '{min(repeated)}'. Rename one.")
     rows = {}
-    for line, cells in _records(path, lines, start + 1, delimiter):
+    for line, cells in records(path, lines, start + 1, delimiter):
         if not any(cells) or [cell.lower() for cell in cells] == header:
             continue
         if any(cells[len(header) :]):
@@ -48,7 +49,7 @@ def read_spreadsheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
 def has_columns(path: Path, required: Sequence[str]) -> bool:
     """Whether a file is a table with these columns."""
     try:
-        _find_header(path, _read_lines(path), required)
+        find_header(path, io.StringIO(read_text(path), None), required)
     except AuricleError:
         return False
     return True
@@ -70,9 +71,10 @@ def _inert(value: object) -> object:
     return f"'{value}" if starts_formula else value
 
 
-def _records(
+def records(
     path: Path, lines: list[str], start: int, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and cells, from the line after `start` lines on."""
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
@@ -83,7 +85,8 @@ def _records(
         ) from None
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
+    """A text file's lines, whatever ends them."""
     return io.StringIO(read_text(path), newline=None).readlines()
 
 
@@ -98,10 +101,11 @@ def read_text(path: Path) -> str:
     return as_text(content, path)
 
 
-def _find_header(
-    path: Path, lines: list[str], required: Sequence[str]
+def find_header(
+    path: Path, lines: Iterable[str], required: Sequence[str]
 ) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+    """The number from 0, the delimiter and the names of the first line with these columns."""
+    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER)):
         for delimiter in _DELIMITERS:
             start = line[: csv.field_size_limit()]
             cells = next(csv.reader([start], delimiter=delimiter, skipinitialspace=True))

@@ -76,9 +76,9 @@ def evaluate(
     threads = thread_count(threads)
     pairs = AllPairs(embeddings, subjects, identities)
 
-    tried = _rounded_up(np.array(list(given.values())))
+    tried = rounded_up(np.array(list(given.values())))
     # The outer bins are open, since rounding can take a cosine just past 1.
-    edges = _rounded_up(np.array([LOWEST, *HISTOGRAM_EDGES[1:-1], HIGHEST]))
+    edges = rounded_up(np.array([LOWEST, *HISTOGRAM_EDGES[1:-1], HIGHEST]))
     count = count_pairs(pairs, threads, keep=np.concatenate([tried, edges]))
     roc, thinned = count.roc, count.roc.thinned()
     reached, bins = _at_thresholds(roc, tried), _at_thresholds(roc, edges)
@@ -106,7 +106,7 @@ def evaluate(
     )
 
 
-def _rounded_up(thresholds: NDArray[np.float64]) -> Scores:
+def rounded_up(thresholds: NDArray[np.float64]) -> Scores:
     """The float32 thresholds that accept just the same scores."""
     thresholds = thresholds.clip(LOWEST, HIGHEST)
     nearest = thresholds.astype(np.float32)

@@ -1,5 +1,6 @@
 """Rank-1 identification from embeddings, with one gallery image an identity."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,13 @@ def rank1(embeddings: ArrayLike, identities: Labels, *, seed: int | None = None)
 
     All other images are probes. One that ties with another identity is a miss.
     """
+    return next(rank1_draws(embeddings, identities, [seed]))
+
+
+def rank1_draws(
+    embeddings: ArrayLike, identities: Labels, seeds: Iterable[int | None]
+) -> Iterator[Rank1]:
+    """`rank1` for each of several seeds."""
     vectors = unit_vectors(embeddings)
     identity, names = encode(identities, len(vectors), "identities")
     if not 1 < len(names) < len(vectors):
@@ -33,12 +41,17 @@ def rank1(embeddings: ArrayLike, identities: Labels, *, seed: int | None = None)
             f"Rank-1 needs two identities or more and a second image of one, but there are "
             f"{len(vectors):,} images of {len(names):,}. Check the labels."
         )
-    rows = np.arange(len(vectors))
+    cosines = Cosines(vectors)
+    return (_one_draw(cosines, identity, seed) for seed in seeds)
+
+
+def _one_draw(cosines: Cosines, identity: NDArray[np.intp], seed: int | None) -> Rank1:
+    rows = np.arange(len(identity))
     candidates = rows if seed is None else np.random.default_rng(seed).permutation(rows)
     gallery = candidates[np.unique(identity[candidates], return_index=True)[1]]
     probes = np.delete(rows, gallery)
 
-    cosines, hits = Cosines(vectors), []
+    hits = []
     for start in range(0, len(probes), PROBES_AT_ONCE):
         block = probes[start : start + PROBES_AT_ONCE]
         scores = cosines.between(block, gallery)

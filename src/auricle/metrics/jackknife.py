@@ -16,6 +16,9 @@ from auricle.metrics.roc import Roc
 from auricle.metrics.threads import share_out
 from auricle.metrics.verification import METRICS, Metrics, metrics_of
 
+# By subject: how many of their pairs lie below each threshold, and those pairs' moments.
+Tally = tuple[NDArray[np.int64], list[Moments]]
+
 
 def jackknife(pairs: AllPairs, count: Count, threads: int) -> dict[str, Estimate]:
     """An estimate for each metric that can still be measured without any one subject.
@@ -24,11 +27,18 @@ def jackknife(pairs: AllPairs, count: Count, threads: int) -> dict[str, Estimate
     jackknife of a quantile, such as the threshold at a FAR, is not consistent without smoothing.
     """
     roc = count.roc.thinned()
-    genuine_below, genuine = _by_subject(pairs.genuine, pairs.subject, roc.thresholds, threads)
-    impostor_below, impostor = _by_subject(pairs.impostor, pairs.subject, roc.thresholds, threads)
+    genuine = by_subject(pairs.genuine, pairs.subject, roc.thresholds, threads)
+    impostor = by_subject(pairs.impostor, pairs.subject, roc.thresholds, threads)
+    return estimates_from(count, roc, pairs.subject_names, genuine, impostor)
 
+
+def estimates_from(
+    count: Count, roc: Roc, subjects: list[str], of_genuine: Tally, of_impostor: Tally
+) -> dict[str, Estimate]:
+    """The estimates from each subject's tallies at the thresholds of the thinned curve `roc`."""
+    (genuine_below, genuine), (impostor_below, impostor) = of_genuine, of_impostor
     left_out = []
-    for subject in range(len(pairs.subject_names)):
+    for subject in range(len(subjects)):
         others = count.genuine - genuine[subject], count.impostor - impostor[subject]
         if not (others[0].count and others[1].count):
             return {}
@@ -47,7 +57,7 @@ def jackknife(pairs: AllPairs, count: Count, threads: int) -> dict[str, Estimate
         value, without = exact[name], [metrics[name] for metrics in left_out]
         if value is not None and None not in without:
             shifts = (np.array(without) - whole).tolist()
-            estimates[name] = Estimate(value, pairs.subject_names, shifts, METRICS[name].is_rate)
+            estimates[name] = Estimate(value, subjects, shifts, METRICS[name].is_rate)
     return estimates
 
 
@@ -56,9 +66,7 @@ def _smooth_metrics(roc: Roc, genuine: Moments, impostor: Moments) -> Metrics:
     return {name: (metric.smoothed or metric.of)(count) for name, metric in METRICS.items()}
 
 
-def _by_subject(
-    pairs: Pairs, subject: NDArray[np.intp], thresholds: Scores, threads: int
-) -> tuple[NDArray[np.int64], list[Moments]]:
+def by_subject(pairs: Pairs, subject: NDArray[np.intp], thresholds: Scores, threads: int) -> Tally:
     """Of the pairs that each subject is in: how many lie below each threshold, and the moments."""
     below = np.zeros((subject[-1] + 1, len(thresholds)), np.int64)
     moments = [Moments()] * len(below)

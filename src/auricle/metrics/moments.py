@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-
-from auricle.metrics.cosines import Scores
+from numpy.typing import NDArray
 
 FITS_IN_CACHE = 2**16
 
@@ -22,7 +21,7 @@ class Moments:
     squares: float = 0.0
 
     @staticmethod
-    def of(scores: Scores) -> "Moments":
+    def of(scores: NDArray[np.floating]) -> "Moments":
         total = Moments()
         for start in range(0, len(scores), FITS_IN_CACHE):
             part = scores[start : start + FITS_IN_CACHE].astype(np.float64)

@@ -21,6 +21,17 @@ class Tile(NamedTuple):
     columns: slice
 
 
+class NoPairs(AuricleError):
+    """A set lacks genuine or impostor pairs."""
+
+
+class PairRule(NamedTuple):
+    """Takes only the pairs whose images agree in an attribute, or only those that differ."""
+
+    values: NDArray[np.intp]  # each image's, from 0; one with a negative value is in no pair
+    same: bool
+
+
 @dataclass(frozen=True)
 class Pairs:
     """Pairs of one kind: each image with those from its `start` to just before its `stop`."""
@@ -28,9 +39,16 @@ class Pairs:
     cosines: Cosines
     start: NDArray[np.intp]
     stop: NDArray[np.intp]
+    rule: PairRule | None = None
 
     def __len__(self) -> int:
-        return int((self.stop - self.start).sum())
+        every = int((self.stop - self.start).sum())
+        if self.rule is None:
+            return every
+        offsets = self.rule.values * (len(self.start) + 1)
+        places = np.sort(offsets + np.arange(len(offsets)))
+        ends = [places.searchsorted(offsets + each).sum() for each in (self.start, self.stop)]
+        return int(ends[1] - ends[0]) if self.rule.same else every - int(ends[1] - ends[0])
 
     def tiles(self) -> list[Tile]:
         """Widest first, so that threads that take turns get equal shares."""
@@ -48,14 +66,18 @@ class Pairs:
         """Which of the tile's cells are pairs of this kind."""
         columns = np.arange(tile.columns.start, tile.columns.stop, dtype=np.int32)
         start, stop = (ends[tile.rows, None].astype(np.int32) for ends in (self.start, self.stop))
-        return (start <= columns) & (columns < stop)
+        mask = (start <= columns) & (columns < stop)
+        if self.rule:
+            values, same = self.rule
+            mask &= (values[tile.rows, None] == values[tile.columns]) == same
+        return mask
 
     def scores(self, tile: Tile) -> Scores:
         """The scores of the tile's pairs, flat."""
         rows, columns = tile
         cells = self.cosines.between(rows, columns)
         whole = self.start[rows].max() <= columns.start and columns.stop <= self.stop[rows].min()
-        return cells.ravel() if whole else cells[self.mask(tile)]
+        return cells.ravel() if whole and not self.rule else cells[self.mask(tile)]
 
 
 class AllPairs:
@@ -66,24 +88,37 @@ class AllPairs:
     """
 
     def __init__(
-        self, embeddings: ArrayLike, subjects: Labels, identities: Labels | None = None
+        self,
+        embeddings: ArrayLike,
+        subjects: Labels,
+        identities: Labels | None = None,
+        rule: PairRule | None = None,
     ) -> None:
         vectors = unit_vectors(embeddings)
         count = len(vectors)
         subject, self.subject_names = encode(subjects, count, "subjects")
         identity = subject if identities is None else _within(subject, identities)
         order = np.lexsort((identity, subject))
-        self.subject = subject[order]
+        if rule:
+            order = order[rule.values[order] >= 0]
+            rule, count = rule._replace(values=rule.values[order]), len(order)
+            if not count:
+                raise NoPairs("No image has a value in that column. Fill it in.")
+        self.order = order  # each place's row of the embeddings
+        present, self.subject = np.unique(subject[order], return_inverse=True)
+        self.subject_names = [self.subject_names[code] for code in present]
 
         identity = identity[order]
         identity_ends = np.append(np.flatnonzero(np.diff(identity)) + 1, count)
         own_end = np.repeat(identity_ends, np.diff(identity_ends, prepend=0))
         vectors = vectors[order]
         cosines = Cosines(vectors)
-        self.genuine = Pairs(cosines, np.arange(1, count + 1), own_end)
-        self.impostor = Pairs(cosines, own_end, np.full(count, count))
+        self.genuine = Pairs(cosines, np.arange(1, count + 1), own_end, rule)
+        self.impostor = Pairs(cosines, own_end, np.full(count, count), rule)
 
         label = "subject" if identities is None else "identity"
+        if rule and not (self.genuine and self.impostor):
+            raise NoPairs("That rule leaves no genuine or no impostor pair. Choose other pairs.")
         if not self.genuine:
             raise AuricleError(
                 f"There is no genuine pair: no {label} has two images. "

@@ -28,6 +28,7 @@ class Metric(NamedTuple):
     of: Callable[[Count], float | None]  # None if it isn't measurable
     digits: int = 4
     is_rate: bool = True  # from 0 to 1, which its interval then keeps to
+    complement: bool = False  # tables show 1 minus it, which is what its title names
     smoothed: Callable[[Count], float] | None = None  # for intervals, if `of` moves in steps
 
 
@@ -35,6 +36,7 @@ def _tar_at(title: str, one_in: int) -> Metric:
     return Metric(
         title,
         lambda count: count.roc.at_far(one_in)[0],
+        complement=True,
         smoothed=lambda c: float(np.interp(1 / one_in, c.roc.far[::-1], c.roc.tar[::-1])),
     )
 
@@ -43,7 +45,7 @@ METRICS = {
     "auc": Metric("AUC", lambda count: count.auc),
     "eer": Metric("EER", lambda count: count.roc.equal_error()[0]),
     **{
-        name: _tar_at(f"TAR at {name.removeprefix('tar_at_far_')}", one_in)
+        name: _tar_at(f"FNMR at FMR {name.removeprefix('tar_at_far_')}", one_in)
         for name, one_in in FAR_ONE_IN.items()
     },
     "d_prime": Metric("d′", lambda c: d_prime(c.genuine, c.impostor), digits=2, is_rate=False),

@@ -15,6 +15,7 @@ _FAMILIES = {
     "iresnet": ("iresnet", "IResNet"),
     "timm": ("timm_network", "TimmNetwork"),
     "dinov2": ("dinov2", "Dinov2"),
+    "descriptor": ("descriptors", "Descriptor"),
     "own": ("own_network", "OwnNetwork"),
 }
 

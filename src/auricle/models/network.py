@@ -19,6 +19,7 @@ class Network(nn.Module):
 
     backbone: nn.Module  # the part that pretrained weights fill
     memory_format = torch.channels_last
+    has_fixed_scale = False  # if so, its input is always normalised by the two below
     pixel_mean: tuple[float, ...] = IMAGENET_MEAN
     pixel_std: tuple[float, ...] = IMAGENET_STD
 

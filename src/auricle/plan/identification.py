@@ -16,7 +16,7 @@ from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job, Parents
 from auricle.plan.leaks import label_audits, labelled_for, require_other_identity_networks
 from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined, settings_of
-from auricle.plan.sources import given_embeddings, training_name, training_sources
+from auricle.plan.sources import given_embeddings, protocol_files, training_name, training_sources
 from auricle.plan.typed_jobs import GradCamJob
 
 
@@ -100,7 +100,8 @@ class _Results:
 
         for members, seed in product(rivals(self.experiment), self.experiment.seeds):
             # Under a random split, one seed's validation images are another's test images.
-            seeds = self.experiment.seeds if self.experiment.split.by == "column" else [seed]
+            split = self.experiment.split
+            seeds = self.experiment.seeds if split.by == "column" or split.file else [seed]
             if is_whole(self.jobs.config.only, members, seeds):
                 made = choice(self.experiment, members, seeds, validated)
                 fitted = [self.fitted(member, seed) for member in members]
@@ -151,12 +152,13 @@ def _identify(
 ) -> Job:
     dataset, part = split_reference(reference)
     subjects = jobs.config.datasets[dataset].selection(part)
+    files = [*subjects.files, experiment.split.file]
     # The split is drawn on `raw`, so that all conditions share it.
     split = Job(
         "split",
         f"{reference}-seed{seed}",
         {"split": experiment.split, "subjects": subjects, "seed": seed},
-        {"images": jobs.images(dataset, "raw")},
+        {"images": jobs.images(dataset, "raw"), **protocol_files(jobs.config, dataset, files)},
     )
     images = jobs.images(dataset, condition)
     parents: Parents = {"images": images, "split": split}

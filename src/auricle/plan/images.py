@@ -52,7 +52,7 @@ class ImageJobs:
             stage="sample",
             name=f"{reference}-{count}",
             settings={**part.settings, "count": count, "seed": seed},
-            parents={"images": self.images(part.dataset, condition)},
+            parents={**part.parents, "images": self.images(part.dataset, condition)},
             condition=condition,
         )
 
@@ -103,7 +103,7 @@ class ImageJobs:
 
     def carried(self, made: StepJob, masks: Job | None = None) -> StepJob:
         """The true accessory masks after the step that `made` a set, from those before it."""
-        if not isinstance(made.step, BuiltInStep):
+        if not (isinstance(made.step, BuiltInStep) and made.step.can_carry_masks):
             raise AuricleError(
                 f"Given accessory masks can't follow their images through the step of "
                 f"'{made.condition}'. Use them before it."

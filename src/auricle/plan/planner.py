@@ -38,6 +38,7 @@ class Plan:
         """Every job by its place in the store, parents first."""
         cells = self.cells + [trial.cell for trial in self.trials] + self.validations
         scored = [job for cell in cells for job in (cell.job, *cell.checks)]
+        scored += filter(None, (cell.analysis for cell in cells))
         return {
             job.path: job for job in lineage([*scored, *self.extras, *self.rescorings.values()])
         }

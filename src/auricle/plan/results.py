@@ -57,6 +57,9 @@ class Result:
         None  # which of `candidates` it is; until that has run, the first stands in
     )
     candidates: tuple[Member, ...] = ()
+    analysis: Job | None = None  # runs the further protocols
+    folds: int = 0  # that it is the mean of
+    is_fold: bool = False
 
     @property
     def key(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from auricle.config.accessory_tools import label_folders
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
-from auricle.config.model_names import GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
+from auricle.config.model_names import DESCRIPTORS, GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
 from auricle.config.recipes import Recipe
 from auricle.config.schema import Config
 from auricle.config.sweeps import as_text
@@ -55,13 +55,22 @@ def members(config: Config, reference: str) -> PartJob:
         "members",
         reference,
         {"subjects": given.selection(part)},
-        {"images": raw(config, dataset)},
+        {
+            "images": raw(config, dataset),
+            **protocol_files(config, dataset, given.selection(part).files),
+        },
         dataset=dataset,
         reference=reference,
         origin=given.release_id or dataset,
         people=given.known_people,
         location=index(config, dataset).location,
     )
+
+
+def protocol_files(config: Config, dataset: str, files: Sequence[Path | None]) -> Parents:
+    """The parents of a job that reads lists of a dataset's images, and checks their checksums."""
+    watched = [watch(file.name, file, required=[file]) for file in sorted(filter(None, files))]
+    return {"files": watched, "index": index(config, dataset)} if watched else {}
 
 
 def weights(source: str) -> Job:
@@ -93,7 +102,7 @@ def model_sources(config: Config, model: str, pretrained: bool) -> dict[str, Job
     """The `weights` that a network starts from, and the `code` of a user's own."""
     sources = {"code": code(model)} if is_own(model) else {}
     # A user's network may bring its weights along.
-    if pretrained and (model in config.weights or not is_own(model)):
+    if pretrained and model not in DESCRIPTORS and (model in config.weights or not is_own(model)):
         sources["weights"] = weights(config.weights.get(model) or HUB_PREFIX + hub_weights(model))
     return sources
 

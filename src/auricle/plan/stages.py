@@ -46,6 +46,8 @@ STAGE_VERSIONS = {
     "rescore": 1,
     "choose": 1,
     "chosen": 1,
+    "analyse": 1,
+    "pool": 1,
 }
 
 # Keys and job.json keep their first words for these parents.
@@ -67,6 +69,7 @@ CORRECTIONS: dict[str, int] = {
     "adopt_annotations": 1,
     # 1: other libraries' networks are read at a layer that keeps the image's places.
     "gradcam": 1,
+    "verify": 1,  # 1: rank-1 is also given as a mean over many galleries
 }
 
 # Their results are also kept under a content id, so that the same work is never done twice.

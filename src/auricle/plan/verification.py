@@ -8,6 +8,7 @@ from itertools import product
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
 from auricle.config.studies import Verification
+from auricle.plan.analysis import analysis, folds_of, pooled
 from auricle.plan.choices import choice, chosen, is_whole, rivals
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job
@@ -21,6 +22,8 @@ _NO_JOB = Job("verify", "")  # for a result that is only asked whether it is sel
 
 def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> ExperimentJobs:
     """A result for each system, test set and protocol, and each system's on the validation set."""
+    if experiment.folds:
+        return _cross_validation(jobs, name, experiment)
     planned, only = ExperimentJobs(), jobs.config.only
 
     def result(system: System, reference: str, protocol: str) -> Result:
@@ -41,8 +44,17 @@ def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> E
         every = [*_chosen_systems(jobs, experiment), *others]
     for system in every:
         for test, protocol in product(selected_tests(system), experiment.protocols):
-            planned.cells.append(result(system, test, protocol))
+            cell = result(system, test, protocol)
+            planned.cells.append(replace(cell, analysis=analysis(jobs, experiment, cell)))
     return planned
+
+
+def _cross_validation(jobs: ImageJobs, name: str, experiment: Verification) -> ExperimentJobs:
+    """Each fold's results, and each system's mean over them."""
+    folds = [verification_jobs(jobs, name, each) for each in folds_of(experiment)]
+    means = [pooled(experiment.train, each) for each in zip(*(f.cells for f in folds), strict=True)]
+    cells = [replace(cell, is_fold=True) for fold in folds for cell in fold.cells]
+    return ExperimentJobs(means + cells, validations=[v for f in folds for v in f.validations])
 
 
 def _chosen_systems(jobs: ImageJobs, experiment: Verification) -> Iterator[System]:

@@ -153,7 +153,11 @@ def _expected_count(dataset: str, part: str) -> Count | None:
 def count_part(subjects: Mapping[str, float], part: Selection) -> Count | None:
     """A part's size from each subject's number of images, or None if it holds none of them."""
     held = [images for subject, images in subjects.items() if part.holds(subject)]
-    return Count(round(sum(held)), len(held)) if held else None
+    if fold := part.fold:
+        held = [
+            each for n, each in enumerate(held) if (n % fold.total == fold.number) == fold.tested
+        ]
+    return Count(round(sum(held)), len(held)) if held and not part.files else None
 
 
 def stored_subjects(image_set: Path) -> Mapping[str, float]:

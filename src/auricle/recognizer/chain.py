@@ -7,8 +7,8 @@ from typing import Self
 from pydantic import PositiveInt, model_validator
 
 from auricle.config.base import Name, Settings
-from auricle.config.conditions import Condition
 from auricle.config.schema import Tool
+from auricle.config.steps import Condition
 
 
 class Chain(Settings):

@@ -7,6 +7,7 @@ import pandas as pd
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
 from auricle.report.leaks import rescored
+from auricle.report.seed_groups import SeedGroup
 from auricle.studies.breakdowns import BREAKDOWN_COLUMNS
 from auricle.studies.scores import read_metrics
 
@@ -18,8 +19,8 @@ def metrics_frame(plan: Plan) -> pd.DataFrame:
     rows = [
         cell.key | {"metric": metric, "value": value}
         for cell in plan.cells
-        for metric, value in (read_metrics(cell.job.path) | _rescored(plan, cell)).items()
-        if value is not None and not metric.startswith(_COUNTS)
+        for metric, value in _metrics(plan, cell).items()
+        if value is not None and not any(count in metric for count in _COUNTS)
     ]
     rows += [
         each.key | {"metric": f"validation_{metric}", "value": value}
@@ -41,9 +42,10 @@ def breakdowns_frame(plan: Plan) -> pd.DataFrame:
     return _frame(plan, rows, BREAKDOWN_COLUMNS)
 
 
-def _rescored(plan: Plan, cell: Result) -> dict[str, float | None]:
+def _metrics(plan: Plan, cell: Result) -> dict[str, float | None]:
     metrics = found.metrics if (found := rescored(plan, cell)) else {}
-    return {f"{name}_without_near_duplicates": value for name, value in metrics.items()}
+    without = {f"{name}_without_near_duplicates": value for name, value in metrics.items()}
+    return SeedGroup(plan.config, [cell]).metrics[0] | without
 
 
 def _frame(plan: Plan, rows: list[dict[Any, Any]], columns: list[str]) -> pd.DataFrame:

@@ -21,7 +21,7 @@ def leak_warnings(plan: Plan) -> list[str]:
 def rescored(plan: Plan, result: Result) -> Rescored | None:
     """A result without near-duplicates, if its study has such a figure."""
     job = plan.rescorings.get(result.experiment)
-    return Rescored.load(job.path / f"{result.job.key}.json") if job else None
+    return Rescored.load(job.path / f"{result.job.key}.json") if job and not result.folds else None
 
 
 def near_duplicate_counts(plan: Plan) -> Iterator[str]:

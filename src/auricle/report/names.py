@@ -22,7 +22,11 @@ def set_title(config: Config, reference: str, condition: str = "raw") -> str:
         title = f"{title} ({dataset})"
     if settings.layout == "synthetic" and "synthetic" not in dataset.lower():
         title += " (synthetic)"
-    return title + (f" {part}" if part else "") + (f", {condition}" if condition != "raw" else "")
+    return (
+        title
+        + (f" {part.strip()}" if part else "")
+        + (f", {condition}" if condition != "raw" else "")
+    )
 
 
 def ensembles_dataset(config: Config, reference: str, condition: str) -> str | None:

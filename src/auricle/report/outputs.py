@@ -14,9 +14,10 @@ from auricle.report.choices import with_choices
 from auricle.report.comparisons import comparisons_frame
 from auricle.report.learning_curves import curves_frame
 from auricle.report.papers import deocclusion, ensembles, overlap
+from auricle.report.protocols import errors_frame, fairness_frame, write_for_others
 from auricle.report.provenance import describe_run
 from auricle.report.seed_groups import SeedGroup, seed_groups_of
-from auricle.report.tables import data, occlusion, results
+from auricle.report.tables import data, occlusion, protocols, results
 from auricle.report.tables.choices import ablation_table, validation_table
 from auricle.report.tables.lineage import lineage_table
 from auricle.report.tables.near_duplicates import near_duplicates_table
@@ -29,6 +30,8 @@ def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
         "breakdowns": frames.breakdowns_frame(plan),
         "comparisons": comparisons_frame(plan),
         "curves": curves_frame(plan),
+        "errors": errors_frame(plan),
+        "fairness": fairness_frame(plan),
         "occlusion": occlusion.occlusion_frame(plan),
     }
 
@@ -64,6 +67,13 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
             _folded_if_foreign(overlap.overlap_table(verification), verification),
             results.calibration_table(verification),
         ]
+    sections["Protocols"] = [
+        protocols.search_table(plan),
+        protocols.pairs_table(plan),
+        protocols.folds_table(plan),
+        protocols.fairness_table(plan),
+    ]
+    sections["Errors"] = [protocols.doubts_table(plan)]
     sections["De-occlusion"] = [
         occlusion.restored_table(plan),
         occlusion.masks_table(plan),
@@ -98,7 +108,9 @@ def _folded_if_foreign(table: Table, seed_groups: list[SeedGroup]) -> Table:
 def _compares_conditions(plan: Plan) -> bool:
     cells = [cell for cell in plan.cells + plan.skipped if cell.study == "verification"]
     cells = [cell for cell in cells if not cell.mixes_conditions]
-    return len({(c.experiment, c.condition) for c in cells}) > len({c.experiment for c in cells})
+    restored = {c.experiment for c in cells if deocclusion.restores(plan.config, c.condition)}
+    compared = {(c.experiment, c.condition) for c in cells if c.experiment in restored}
+    return len(compared) > len(restored)
 
 
 def write_tables(plan: Plan) -> None:
@@ -110,6 +122,7 @@ def write_tables(plan: Plan) -> None:
             write_csv(frame, path)
     with atomic(plan.results / "run.json") as path:
         write_json(path, describe_run(plan))
+    write_for_others(plan)
     tables = [table for section in tables_by_section(plan, long).values() for table in section]
     with atomic(plan.results / "tables") as folder:
         folder.mkdir()

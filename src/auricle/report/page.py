@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from auricle.plan import Plan
 from auricle.report.choices import with_choices
 from auricle.report.figures.curves import cmc_charts, learning_charts
 from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
+from auricle.report.figures.errors import error_sheets
 from auricle.report.figures.figure import STYLE, Chart
 from auricle.report.figures.images import contact_sheets, gradcam_charts
+from auricle.report.figures.protocols import protocol_charts
 from auricle.report.figures.verification import overlap_charts, score_charts
 from auricle.report.leaks import leak_warnings
 from auricle.report.names import set_title
@@ -80,9 +83,13 @@ def _charts_by_section(plan: Plan) -> dict[str, Iterator[Chart]]:
     return {
         "Identification": chain(cmc_charts(identification), gradcam_charts(plan)),
         "Verification": chain(overlap_charts(verification), score_charts(verification)),
+        "Protocols": protocol_charts(plan),
+        "Errors": error_sheets(plan),
         "De-occlusion": chain(restoration_strips(plan), occlusion_sheets(plan)),
         "Images": contact_sheets(plan),
-        "Training": learning_charts(plan),
+        "Training": learning_charts(
+            plan, seed_groups_of(replace(plan, cells=plan.cells + plan.validations))
+        ),
     }
 
 

@@ -1,8 +1,10 @@
 """Results that differ only in their seed. Each such group is one row of a table, or one curve."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from auricle.report.names import set_title, trained_note
 from auricle.report.tables.table import NOT_MEASURABLE
 from auricle.studies.scores import read_estimates, read_metrics
 
+T = TypeVar("T")
 GROUP_COLUMNS = tuple(column for column in CELL_COLUMNS if column != "seed")
 
 
@@ -54,16 +57,17 @@ class SeedGroup:
 
     @cached_property
     def metrics(self) -> list[dict[str, float | None]]:
-        return [read_metrics(cell.job.path) for cell in self.cells]
+        return [_joined(read_metrics, cell) for cell in self.cells]
 
     def mean(self, metric: str) -> float | None:
         values = self._values(metric)
         return float(np.mean(values)) if values else None
 
-    def text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
+    def text(self, metric: str, scale: float = 1, digits: int = 4, complement: bool = False) -> str:
         """The mean, with the sample standard deviation over seeds if there are several."""
         if not (values := self._values(metric)):
             return NOT_MEASURABLE
+        values = [1 - value for value in values] if complement else values
         spread = f" ± {np.std(values, ddof=1) * scale:.{digits}f}" if len(values) > 1 else ""
         return f"{np.mean(values) * scale:.{digits}f}{spread}"
 
@@ -82,18 +86,24 @@ class SeedGroup:
 
     @cached_property
     def _estimates(self) -> list[dict[str, Estimate]]:
-        return [read_estimates(cell.job.path) for cell in self.cells]
+        return [_joined(read_estimates, cell) for cell in self.cells]
 
     def _values(self, metric: str) -> list[float]:
         values = [value for each in self.metrics if (value := each.get(metric)) is not None]
         return values if len(values) == len(self.cells) else []
 
 
-def seed_groups_of(plan: Plan, study: str | None = None) -> list[SeedGroup]:
+def _joined(read: Callable[[Path], dict[str, T]], cell: Result) -> dict[str, T]:
+    return read(cell.job.path) | (read(cell.analysis.path) if cell.analysis else {})
+
+
+def seed_groups_of(
+    plan: Plan, study: str | None = None, with_folds: bool = False
+) -> list[SeedGroup]:
     """A plan's results, or those of one kind of study, grouped over their seeds."""
     groups: dict[tuple[str, ...], list[Result]] = {}
     for cell in plan.cells:
-        if study in (None, cell.study):
+        if study in (None, cell.study) and (with_folds or not cell.is_fold):
             groups.setdefault(tuple((cell.key | {"seed": ""}).values()), []).append(cell)
     return [SeedGroup(plan.config, cells) for cells in groups.values()]
 

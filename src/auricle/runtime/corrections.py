@@ -27,6 +27,8 @@ def is_unaffected(job: Job, stage: str) -> bool:
     try:
         if stage == "index":
             return _lists_the_same(job)
+        if stage == "verify":
+            return False
         if stage == "gradcam":
             fitted = job.parents_as("fitted")[0].settings
             is_foreign = family_of(fitted["model"]) in ("timm", "own")

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from auricle.data.decoding import Pixels
-from auricle.data.image_set import ImageSet, Row, step_rows, write_image_set
+from auricle.data.image_set import ImageSet, Row, pixel_digest, step_rows, write_image_set
 from auricle.tools.interface import annotations_by_id
 
 # What a step did, with a `status`, and the new image. One that it can't handle stays as it was.
@@ -37,3 +38,8 @@ def transform_shard(
             yield row | {f"step_{name}": value for name, value in done.items()}, pixels
 
     return write_image_set(out, transformed())
+
+
+def draws_for(pixels: Pixels, seed: int) -> np.random.Generator:
+    """Random numbers that are the same for the same image, wherever and whenever it comes."""
+    return np.random.default_rng([seed, int(pixel_digest(pixels), 16)])

@@ -1,11 +1,8 @@
 """The step `occlude`: draw an accessory onto each ear, for a benchmark with a known truth."""
 
-import numpy as np
-
 from auricle.config.conditions import Occlude
 from auricle.data.decoding import Pixels
-from auricle.data.image_set import pixel_digest
-from auricle.steps.interface import Apply, Outcome
+from auricle.steps.interface import Apply, Outcome, draws_for
 from auricle.tools.accessories.composites import Composite, occlude
 from auricle.tools.interface import Annotation
 from auricle.tools.masks import Mask
@@ -32,5 +29,4 @@ def _occluded(step: Occlude, pixels: Pixels, ear: Annotation) -> Composite | Non
     """The same for the same image, wherever and in whatever order it comes."""
     if ear.attributes["status"] != "ok" or ear.mask is None:
         return None
-    rng = np.random.default_rng([step.seed, int(pixel_digest(pixels), 16)])
-    return occlude(pixels, ear.found, step.cover, rng)
+    return occlude(pixels, ear.found, step.cover, draws_for(pixels, step.seed))

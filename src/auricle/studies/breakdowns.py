@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from auricle.metrics.gini import gini
 
 BREAKDOWN_COLUMNS = ["attribute", "group", "pictures", "metric", "value"]
-ALL_GROUPS = "(all)"
+ALL_GROUPS, UNKNOWN = "(all)", "(unknown)"
 
 # Takes a group's row numbers. Gives no metrics for a group too small to have any.
 Measure = Callable[[NDArray[np.intp]], Mapping[str, float | None]]
@@ -25,7 +25,7 @@ def write_breakdowns(
     """
     rows: list[tuple[str, str, int, str, float | None]] = []
     for attribute in attributes:
-        if (groups := _groups(manifest, attribute)) is None:
+        if (groups := groups_of(manifest, attribute)) is None:
             rows.append((attribute, "(no such column)", 0, "", None))
             continue
         eers = []
@@ -39,10 +39,11 @@ def write_breakdowns(
     pd.DataFrame(rows, columns=BREAKDOWN_COLUMNS).to_parquet(out / "breakdowns.parquet")
 
 
-def _groups(manifest: pd.DataFrame, attribute: str) -> pd.Series | None:
+def groups_of(manifest: pd.DataFrame, attribute: str) -> pd.Series | None:
+    """Each image's value in a column as text, or its third by `size`. None without that column."""
     if (column := attribute if attribute in manifest else attribute.lower()) in manifest:
-        return manifest[column].fillna("").astype(str).replace("", "(unknown)")
-    if attribute != "size":
+        return manifest[column].fillna("").astype(str).replace("", UNKNOWN)
+    if attribute != "size" or "native_width" not in manifest:
         return None
     area = manifest["native_width"] * manifest["native_height"]
     third = np.searchsorted(area.quantile([1 / 3, 2 / 3]), area)

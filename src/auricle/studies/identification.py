@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from auricle.config.experiments import Split
-from auricle.config.model_names import is_own
+from auricle.config.model_names import DESCRIPTORS, is_own
 from auricle.config.recipes import Probe, Recipe
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet
@@ -54,7 +54,7 @@ def fit_classifier(
 
     With `validate_every` it holds some of them out, and validates on those.
     """
-    if recipe.pretrained != (weights is not None) and not is_own(model):
+    if recipe.pretrained != (weights is not None) and not (is_own(model) or model in DESCRIPTORS):
         raise ValueError("Pass `weights` for every strategy but `scratch`.")
     out.mkdir(parents=True, exist_ok=True)
     identity, split = digest(split.to_csv()), _with_held_out(split, recipe, seed)

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from auricle.metrics.evaluation import Evaluation, evaluate
-from auricle.metrics.gallery import rank1
+from auricle.metrics.gallery import rank1_draws
 from auricle.metrics.verification import Metrics, score
 from auricle.studies.breakdowns import write_breakdowns
 from auricle.studies.identities import identities
 from auricle.studies.scores import write_scores
+
+_DRAWS = 20
 
 
 def write_verification(
@@ -34,8 +37,8 @@ def write_verification(
     evaluation = evaluate(embeddings, subjects, labels, thresholds=thresholds, threads=threads)
     evaluation.save(out)
 
-    hits = rank1(embeddings, labels, seed=0).hits
-    metrics = evaluation.metrics | {"gallery_rank1": float(hits.mean())}
+    rates = [float(each.hits.mean()) for each in rank1_draws(embeddings, labels, range(_DRAWS))]
+    metrics = evaluation.metrics | {"gallery_rank1": rates[0], "gallery_rank1_mean": fmean(rates)}
     for name, reached in evaluation.reached.items():
         point = name.removeprefix("tar_at_")
         metrics |= {f"calibrated_{rate}_at_{point}": reached[rate] for rate in ("far", "tar")}

@@ -20,7 +20,7 @@ def fit_preprocessing(recipe: Recipe, model: Network, training: Sequence[Pixels]
     """Work out a model's pre-processing from its recipe and its training images."""
     mean, std = pixel_statistics(training)
     fill = mean if recipe.fill == "mean" else tuple(level / 255 for level in recipe.fill)
-    if recipe.normalize == "model":
+    if recipe.normalize == "model" or model.has_fixed_scale:
         mean, std = model.pixel_mean, model.pixel_std
     return Preprocessing(canvas=model.canvas, fit=recipe.fit, fill=fill, mean=mean, std=std)
 

@@ -63,7 +63,8 @@ def test_shared_jobs_count_once_and_alike_trainings_are_measured_once(estimate):
     found = estimate(config_of())
     assert training_seconds(found.experiments["one"]) == 420 * 10 + 6
     assert training_seconds(found.experiments["all"]) == 2 * 420 * (10 + 30) + 4 * 6
-    assert found.total == found.experiments["all"]
+    assert training_seconds(found.total) == 2 * 420 * (10 + 30) + 4 * 6
+    assert found.total.jobs == found.experiments["all"].jobs + 1  # each has its own `rescore`
     assert len(estimate.trainings) == 1
     assert "absent, so at its published size" in as_text(found)
     assert "no figure for GPU memory, since" in as_text(found)

@@ -47,9 +47,11 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         )
 
 
-def learning_charts(plan: Plan) -> Iterator[Chart]:
+def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]:
     """A chart of learning curves for each training set and recipe, with a colour a model."""
-    for names, curves in curves_frame(plan).groupby(_ONE_CHART, sort=False):
+    frame = curves_frame(plan)
+    frame = frame[frame["experiment"].isin({each.first.experiment for each in seed_groups})]
+    for names, curves in frame.groupby(_ONE_CHART, sort=False):
         experiment, dataset, condition, recipe = map(str, names)
         title = f"{set_title(plan.config, dataset, condition)}: {recipe}"
         shown = [each for each in _CURVES if each in curves and curves[each].notna().any()]

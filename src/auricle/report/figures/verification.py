@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from auricle.config.model_names import model_title
@@ -21,7 +22,7 @@ _DET_TICKS = np.array([0.1, 1, 5, 20, 50, 80, 95])  # per cent
 def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
     """Charts of the first seed's ROC and DET curves and score histograms."""
     columns = ("experiment", "dataset", "train_condition", "condition", "protocol")
-    for group in grouped(seed_groups, *columns):
+    for group in grouped((each for each in seed_groups if not each.first.folds), *columns):
         cell = group[0].first
         setting = f"{cell.experiment}{group[0].trained_note}, protocol {cell.protocol}"
         title = f"{group[0].title} ({setting})"
@@ -31,17 +32,22 @@ def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
             label = f"{model_title(each.first.model)} ({each.first.recipe_title})"
             far, tar = (np.array(evaluation.roc[rate]) for rate in ("far", "tar"))
             roc.plot(far, tar, label=label)
-            det.plot(ndtri(far), ndtri(1 - tar))
+            draw_det(det, far, 1 - tar)
             _draw_histograms(histogram, evaluation.histograms, label)
-        roc.set(title="ROC", xlabel="False accept rate", ylabel="True accept rate")
-        ticks, labels = ndtri(_DET_TICKS / 100), [f"{tick:g}" for tick in _DET_TICKS]
-        det.set(title="DET", xlabel="False accepts (%)", ylabel="False rejects (%)")
-        det.set(xticks=ticks, xticklabels=labels, xlim=ticks[[0, -1]])
-        det.set(yticks=ticks, yticklabels=labels, ylim=ticks[[0, -1]])
+        roc.set(title="ROC", xlabel="FMR", ylabel="1 − FNMR")
+        det.set(title="DET")
         handles = [h for plot in (roc, histograms[0]) for h in plot.get_legend_handles_labels()[0]]
         figure.legend(handles=handles, loc="outside lower center", ncols=4)
         name = file_name("scores", *(getattr(cell, column) for column in columns))
         yield Chart(name, f"Curves and cosine scores of the first seed. {title}.", figure)
+
+
+def draw_det(plot: Axes, fmr: ArrayLike, fnmr: ArrayLike, label: str | None = None) -> None:
+    """Add a DET curve to a plot, whose axes become normal deviates."""
+    plot.plot(*(ndtri(np.clip(rates, 1e-9, 1 - 1e-9)) for rates in (fmr, fnmr)), label=label)
+    ticks, labels = ndtri(_DET_TICKS / 100), [f"{tick:g}" for tick in _DET_TICKS]
+    plot.set(xlabel="FMR (%)", xticks=ticks, xticklabels=labels, xlim=ticks[[0, -1]])
+    plot.set(ylabel="FNMR (%)", yticks=ticks, yticklabels=labels, ylim=ticks[[0, -1]])
 
 
 def overlap_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from auricle.config import Config
 from auricle.config.accessory_tools import DetectAndSegment, ZeroShot
-from auricle.config.conditions import Align, Blank, Restore
+from auricle.config.conditions import Align, Blank, OwnStep, Restore
 from auricle.config.model_names import model_title, parse_vit
 from auricle.data.image_set import rows_of
 from auricle.report.names import set_title, step_title
@@ -91,7 +91,7 @@ def gains_table(config: Config, seed_groups: list[SeedGroup]) -> Table:
             columns=["model", "input", "dataset", "auc"],
         )
         for each, *_ in grouped(run, "condition"):
-            if each.first.condition != baseline:
+            if restores(config, each.first.condition) and each.first.condition != baseline:
                 sources[f"{_label(config, each)} against {baseline}"] = gains(
                     cells, each.first.condition, baseline
                 )
@@ -120,8 +120,15 @@ def _runs(config: Config, seed_groups: list[SeedGroup]) -> Iterator[tuple[list[S
             names = list(dict.fromkeys(each.first.condition for each in run))
             steps = (config.conditions.get(name) for name in names)
             sources = [s.source for s in steps if isinstance(s, Restore) and s.source in names]
-            if len(names) > 1:
+            if len(names) > 1 and any(restores(config, name) for name in names):
                 yield run, (sources or names)[0]
+
+
+def restores(config: Config, condition: str) -> bool:
+    """Whether a condition has an inpainter: one of ours, or a user's step that gets accessories."""
+    steps = config.steps(condition)
+    tools = (config.tool(name) for step in steps if isinstance(step, OwnStep) for name in step.mask)
+    return any(isinstance(s, Restore) for s in steps) or any(t.meets("accessories") for t in tools)
 
 
 def _auc(run: list[SeedGroup], model: str, condition: str, dataset: str) -> float | None:

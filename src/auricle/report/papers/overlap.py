@@ -113,7 +113,7 @@ def classes_table(seed_groups: list[SeedGroup]) -> Table:
         return identities(read_members(members, sides), classes).nunique()
 
     rows = []
-    for each in (each for run in vit_runs(seed_groups) for each in run):
+    for each in (each for run in vit_runs(seed_groups) for each in run if each.first.networks):
         job = each.first.networks[0].job.trainings[0]
         if (recipe := job.settings["recipe"]).strategy == "frozen":
             continue

@@ -14,7 +14,7 @@ from auricle.report.tables.table import NOT_MEASURABLE, Table
 
 _SHOWN = {
     "identification": {"rank1": "Rank-1", "rank5": "Rank-5"},
-    "verification": {"auc": "AUC", "eer": "EER", "tar_at_far_1e-2": "TAR at 1e-2"},
+    "verification": {"auc": "AUC", "eer": "EER"},
 }
 
 

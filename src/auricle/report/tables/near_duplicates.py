@@ -19,7 +19,7 @@ _METHOD = (
 def near_duplicates_table(plan: Plan) -> Table:
     """Each result that near-duplicates touch, with its headline figure without them."""
     rows = []
-    for each in seed_groups_of(plan):
+    for each in seed_groups_of(plan, with_folds=True):
         found = list(filter(None, (rescored(plan, cell) for cell in each.cells)))
         if not any(one.crossing + one.repeated for one in found):
             continue

@@ -25,8 +25,8 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
     """occlusion.csv: means over seeds. `gain` is over the occluded images, with its interval."""
     groups: dict[tuple[str, ...], dict[tuple[str, str], list[OcclusionResult]]] = {}
     for trial in plan.trials:
-        key = trial.cell.key | {"recipe": trial.cell.recipe_title}
-        scorer = tuple(key[column] for column in _SCORER)
+        labels = trial.cell.key | {"recipe": trial.cell.recipe_title}
+        scorer = tuple(labels[column] for column in _SCORER)
         groups.setdefault(scorer, {}).setdefault((trial.cell.condition, trial.masks), []).append(
             trial
         )

@@ -39,11 +39,16 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
     rows = [
         row_labels(each)
         | {"AUC": each.text("auc"), "Interval": each.interval_text("auc")}
-        | {metric.title: each.text(name, digits=metric.digits) for name, metric in METRICS.items()}
-        | {"Rank-1": each.text("gallery_rank1")}
+        | {
+            metric.title: each.text(name, digits=metric.digits, complement=metric.complement)
+            for name, metric in METRICS.items()
+        }
+        | {"Rank-1": each.text("gallery_rank1_mean")}
         for each in seed_groups
     ]
-    notes = [_SPREAD, "Rank-1 has one gallery image for each identity; all others are probes."]
+    notes = [_SPREAD, "Rank-1 is the mean of 20 galleries, which hold one image of each identity."]
+    if any(each.first.folds for each in seed_groups):
+        notes.append("A cross-validation's figures are means over its folds.")
     notes += dict.fromkeys(
         _ensemble(each.first) for each in seed_groups if len(each.first.members) > 1
     )
@@ -78,9 +83,11 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
     rows = [
         row_labels(each)
         | {
-            f"{rate.upper()} at {heading}": each.text(f"calibrated_{rate}_at_{point}")
+            f"{title} at {heading}": each.text(
+                f"calibrated_{rate}_at_{point}", complement=rate == "tar"
+            )
             for point, heading in points.items()
-            for rate in ("far", "tar")
+            for rate, title in (("far", "FMR"), ("tar", "FNMR"))
         }
         for each in seed_groups
         if each.mean("calibrated_far_at_eer") is not None

@@ -26,21 +26,14 @@ _LAUNCH_SECONDS = 0.2  # Snakemake's own, for a job
 _ROW_BYTES = 100  # of an image in a manifest
 # These only move tables about, which takes less than their start.
 _BOOKKEEPING = (
-    "watch",
-    "clean",
-    "join",
-    "split",
-    "members",
-    "audit",
-    "rank",
-    "fuse",
-    "choose",
-    "chosen",
+    *("watch", "clean", "join", "split", "members", "audit"),
+    *("rank", "fuse", "choose", "chosen", "pool"),
 )
 _REASONS = {
     "weights": "downloads are not timed",
     "gradcam": "Grad-CAM is not timed",
     **dict.fromkeys(("near_duplicates", "rescore"), "work on near-duplicates is not timed"),
+    "analyse": "search and the other further protocols are not timed",
     "index": "listing and hashing files is not timed",
     **dict.fromkeys(("carry", "grade"), "work on true masks is not timed"),
     **dict.fromkeys(("hand_over", "own_step", "take_back"), "your own steps are not timed"),

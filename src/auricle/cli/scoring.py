@@ -1,0 +1,186 @@
+"""The work behind `auricle score`. It lies apart, so that only that command loads it."""
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from auricle.config.protocols import FMRS, PairSet, Search
+from auricle.config.schema import parse_settings
+from auricle.data.external import read_array
+from auricle.data.score_files import read_comparisons, read_score_list
+from auricle.data.score_matrices import why_scores
+from auricle.data.spelling import side_named
+from auricle.data.splits import subject_folds
+from auricle.data.spreadsheets import read_spreadsheet, write_csv
+from auricle.data.subject_ids import by_flag, doubts_about, read_ids
+from auricle.errors import AuricleError
+from auricle.files import atomic
+from auricle.metrics.estimate import Estimate
+from auricle.metrics.evaluation import evaluate
+from auricle.metrics.intervals import interval
+from auricle.metrics.threads import thread_count
+from auricle.studies.analysis import error_threshold, shared_threshold
+from auricle.studies.cross_validation import mean_estimates, mean_metrics
+from auricle.studies.file_scores import score_comparisons
+from auricle.studies.protocols import Scored, TestSet
+from auricle.studies.score_exports import write_bob_scores, write_pair_scores
+
+
+def of_files(
+    genuine: Path | None,
+    impostor: Path | None,
+    scores: Path | None,
+    distances: bool,
+    threshold: float | None,
+) -> dict[str, Any]:
+    """The metrics of PyEER's two files, or of one of bob's."""
+    if threshold is not None and not math.isfinite(threshold):
+        raise AuricleError(f"--threshold is {threshold}. Give a score.")
+    files = list(filter(None, [genuine, impostor, scores]))
+    if scores:
+        table = read_comparisons(scores)
+    else:
+        lists = list(map(read_score_list, files))
+        kinds = np.repeat([True, False], list(map(len, lists)))
+        table = pd.DataFrame({"genuine": kinds, "score": np.concatenate(lists)})
+    if distances:
+        table, threshold = table.assign(score=-table["score"]), threshold and -threshold
+    with naming(*files):
+        metrics = score_comparisons(table, threshold)
+    if metrics["auc"] < 0.5:
+        remedy = "leave --distances out" if distances else "add --distances"
+        _warn(f"Impostor pairs score better than genuine ones. If that is a mistake, {remedy}.")
+    return metrics
+
+
+def read_test_set(embeddings: Path, labels: Path, as_embeddings: bool, **rules: bool) -> TestSet:
+    """`rules` are `side_in_subject` and `merge_spellings`."""
+    vectors, table = read_array(embeddings), read_spreadsheet(labels, ["subject"])
+    if not as_embeddings and (sign := why_scores(vectors)):
+        raise AuricleError(
+            f"{embeddings} looks like a matrix of scores or distances, since {sign}. Give the "
+            "embeddings that it was computed from. If its rows are embeddings, add --as-embeddings."
+        )
+    if vectors.ndim == 2 and len(vectors) != len(table):
+        raise AuricleError(
+            f"{embeddings} with {labels}: There are {len(vectors):,} rows but {len(table):,} "
+            "labels for their subjects. Give one label a row, in the same order."
+        )
+    read = read_ids(table["subject"].tolist(), **rules)
+    people = [read[name] for name in table["subject"]]
+    table["subject"] = [each.person for each in people]
+    if "side" in table:
+        table["side"] = [side_named(written) or written for written in table["side"]]
+    elif rules["side_in_subject"]:
+        table["side"] = [each.side for each in people]
+    for doubt in doubts_about(table["subject"].tolist(), by_flag):
+        _warn(f"{labels}: {doubt}")
+    return TestSet(vectors, table, table["subject"], str(labels), thread_count(None))
+
+
+@contextmanager
+def naming(*files: Path) -> Iterator[None]:
+    """Add the files to a message that names none."""
+    try:
+        yield
+    except AuricleError as error:
+        if ", line " in str(error) or any(str(file) in str(error) for file in files):
+            raise
+        raise AuricleError(f"{' with '.join(map(str, files))}: {error}") from None
+
+
+def search_settings(draws: int | None, images: int | None, fusion: str | None) -> Search:
+    """By the column `role`, unless an option asks for random galleries."""
+    drawn = {name: n for name, n in (("draws", draws), ("images", images)) if n is not None}
+    given = {"fusion": fusion or "best", **drawn, **({} if drawn else {"column": "role"})}
+    return parse_settings(Search, given, "The search")
+
+
+def pair_set(file: Path | None, different: str | None, same: str | None) -> PairSet | None:
+    """The pairs that the options ask for, or None for all."""
+    if not (written := different or same):
+        return PairSet(file=file) if file else None
+    column, _, values = written.partition("=")
+    given = {"column": column, "take": "same" if same else "different"}
+    listed = {"values": [each.strip() for each in values.split(",")]} if values else {}
+    return parse_settings(PairSet, given | listed, written)
+
+
+def over_folds(tested: TestSet, count: int) -> Scored:
+    """The mean of all pairs' metrics within each fold of subjects."""
+    subjects, folds = tested.images["subject"], []
+    for fold in subject_folds(subjects.unique().tolist(), count):
+        rows = subjects.isin(fold).to_numpy()
+        own = replace(tested, embeddings=tested.embeddings[rows], images=tested.images[rows])
+        folds.append(replace(own, identities=subjects[rows]).pairs())
+    metrics = mean_metrics([each.metrics for each in folds])
+    return Scored(metrics, mean_estimates([each.estimates for each in folds]), {})
+
+
+def intervals_of(scored: Scored) -> dict[str, Any]:
+    """The key `intervals`, with each metric's low and high end."""
+    return {"intervals": {name: _ends(each) for name, each in scored.estimates.items()}}
+
+
+def analysed(
+    tested: TestSet, column: str | None, errors: Path | None, inputs: Sequence[Path]
+) -> dict[str, Any]:
+    """The keys `threshold` and `groups` for a `column`. The worst errors go to their file."""
+    if not (column or errors):
+        return {}
+    evaluation = evaluate(tested.embeddings, tested.identities)
+    if errors:
+        named = replace(tested, images=tested.images.assign(path=_names(tested)))
+        with _writing(errors, inputs) as file:
+            write_csv(named.errors(error_threshold(evaluation), "path"), file)
+    if not column:
+        return {}
+    threshold, one_in = shared_threshold(evaluation, FMRS[0])
+    groups = {}
+    for group, found in tested.fairness(column, threshold, one_in).items():
+        rates = {"fmr": found.fmr, "fnmr": found.fnmr}
+        groups[group] = {
+            "images": found.images,
+            "subjects": found.subjects,
+            **{name: each and each.value for name, each in rates.items()},
+            "intervals": {name: _ends(each) for name, each in rates.items() if each},
+        }
+    return {"threshold": threshold, "groups": groups}
+
+
+def write_scores(
+    tested: TestSet, pairs: PairSet | None, file: Path, inputs: Sequence[Path | None]
+) -> None:
+    """Write the pairs' scores in the form that the file's suffix asks for."""
+    writers = {".csv": write_bob_scores, ".tsv": write_pair_scores}
+    if (write := writers.get(file.suffix.lower())) is None:
+        raise AuricleError(f"End {file} in .csv for bob's form, or in .tsv for paths and scores.")
+    with _writing(file, inputs) as partial:
+        write(tested, pairs, _names(tested), partial)
+
+
+def _names(tested: TestSet) -> pd.Series:
+    lines = "line " + tested.images.index.to_series().astype(str)
+    return tested.images.get("path", lines)
+
+
+def _writing(file: Path, inputs: Sequence[Path | None]) -> Any:
+    if file.is_dir() or file.resolve() in (each.resolve() for each in inputs if each):
+        raise AuricleError(f"{file} is an input or a folder. Name another file to write.")
+    return atomic(file)
+
+
+def _ends(estimate: Estimate) -> list[float]:
+    found = interval([estimate])
+    return [found.low, found.high]
+
+
+def _warn(text: str) -> None:
+    print(f"Warning: {text}", file=sys.stderr)

@@ -1,0 +1,168 @@
+"""Figures of search, sets of pairs, folds, fairness and robustness."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from auricle.config.degradations import Degradation
+from auricle.config.model_names import model_title
+from auricle.files import read_json
+from auricle.metrics.evaluation import Evaluation
+from auricle.plan import Plan
+from auricle.report.figures.figure import Chart, panels
+from auricle.report.figures.verification import draw_det
+from auricle.report.names import file_name, set_title
+from auricle.report.protocols import analysed, analysis_file, fairness_rows
+from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
+
+_SETTING = ("experiment", "dataset", "train_condition", "condition", "protocol")
+_RANKS_SHOWN = 20
+
+
+def protocol_charts(plan: Plan) -> Iterator[Chart]:
+    """The charts of every further protocol that ran."""
+    for protocol, draw in (("search", _search), ("pairs", _pairs), ("fairness", _fairness)):
+        for group in grouped(analysed(plan, protocol), *_SETTING):
+            first = group[0].first
+            setting = f"{first.experiment}{group[0].trained_note}, protocol {first.protocol}"
+            title = f"{group[0].title} ({setting})"
+            figure, caption = draw(group, title)
+            name = file_name(protocol, *(getattr(first, column) for column in _SETTING))
+            yield Chart(name, f"{caption} {title}.", figure)
+    yield from _folds(plan)
+    yield from _robustness(plan)
+
+
+def _label(seed_group: SeedGroup) -> str:
+    return f"{model_title(seed_group.first.model)} ({seed_group.first.recipe_title})"
+
+
+def _curves(seed_group: SeedGroup) -> dict[str, Any]:
+    return read_json(analysis_file(seed_group.first, "curves.json"))
+
+
+def _legend(figure: Figure, plot: Axes) -> None:
+    figure.legend(*plot.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+
+
+def _search(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
+    is_open = bool(_curves(group[0])["search"]["fpir"])
+    figure, plots = panels(1 + is_open, title)
+    for each in group:
+        curve = _curves(each)["search"]
+        rates = curve["cmc"][:_RANKS_SHOWN]
+        plots[0].plot(range(1, len(rates) + 1), 100 * np.array(rates), label=_label(each))
+        if is_open:
+            plots[1].semilogx(100 * np.array(curve["fpir"]), 100 * np.array(curve["fnir"]))
+    plots[0].set(title="CMC", xlabel="Rank", ylabel="Identified (%)")
+    plots[0].set_xticks([rank for rank in (1, 5, 10, 15, 20) if rank <= len(rates)])
+    if is_open:
+        plots[1].set(title="Open-set search", xlabel="FPIR (%)", ylabel="FNIR (%)")
+        plots[1].xaxis.set_major_formatter("{x:g}")
+    _legend(figure, plots[0])
+    return figure, "Search by the first seed, as means over the gallery's draws."
+
+
+def _pairs(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
+    figure, plots = panels(len(group), title, (3.6, 3.4))
+    for plot, each in zip(plots, group, strict=True):
+        everything = Evaluation.load(each.first.job.path).roc
+        draw_det(plot, everything["far"], 1 - np.array(everything["tar"]), "all pairs")
+        for name, curve in _curves(each).items():
+            if "fmr" in curve:
+                draw_det(plot, curve["fmr"], curve["fnmr"], name)
+        plot.set_title(_label(each))
+    _legend(figure, plots[0])
+    return figure, "DET curves of each set of pairs, by the first seed."
+
+
+def _fairness(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
+    count = len(list(fairness_rows(group[0]))) // 2
+    figure, plots = panels(2, title, (4.0, min(12, 1.3 + 0.3 * count * len(group))))
+    for number, each in enumerate(group):
+        for plot, metric in zip(plots, ("fmr", "fnmr"), strict=True):
+            rows = [row for row in fairness_rows(each) if row["metric"] == metric]
+            mean, low, high = (
+                100 * np.array([r.get(k, np.nan) for r in rows]) for k in ("mean", "low", "high")
+            )
+            places = np.arange(len(rows)) + 0.6 * ((number + 0.5) / len(group) - 0.5)
+            plot.errorbar(mean, places, xerr=[mean - low, high - mean], fmt="o", label=_label(each))
+            names = [
+                f"{r['attribute']}: {r['group']}" + " (too small)" * ("mean" not in r) for r in rows
+            ]
+            plot.set_yticks(range(len(rows)), names)
+            plot.set(xlabel=f"{metric.upper()} (%)", ylim=(len(rows) - 0.5, -0.5))
+    _legend(figure, plots[0])
+    return figure, "Each group's error rates at one threshold, with 95% intervals."
+
+
+def _folds(plan: Plan) -> Iterator[Chart]:
+    pooled = [each for each in seed_groups_of(plan) if each.first.folds]
+    for group in grouped(pooled, *_SETTING):
+        first = group[0].first
+        title = f"{group[0].title} ({first.experiment}, protocol {first.protocol})"
+        figure, plots = panels(len(group), title, (3.6, 3.4))
+        for plot, each in zip(plots, group, strict=True):
+            for number, folder in enumerate(each.first.job.inputs("folds"), 1):
+                roc = Evaluation.load(folder).roc
+                draw_det(plot, roc["far"], 1 - np.array(roc["tar"]), f"fold {number}")
+            plot.set_title(_label(each))
+        _legend(figure, plots[0])
+        name = file_name("folds", *(getattr(first, column) for column in _SETTING))
+        yield Chart(name, f"Each fold's DET curve, by the first seed. {title}.", figure)
+
+
+def _robustness(plan: Plan) -> Iterator[Chart]:
+    """A plot for each kind of degradation, from the condition that it starts from."""
+    steps = {n: s for n, s in plan.config.conditions.items() if isinstance(s, Degradation)}
+    for group in grouped(seed_groups_of(plan), "experiment", "dataset", "protocol"):
+        first, tested, kinds = (
+            group[0].first,
+            {each.first.condition for each in group},
+            defaultdict(list),
+        )
+        for name in sorted(tested & steps.keys(), key=lambda name: (steps[name].severity, name)):
+            kinds[steps[name].step, steps[name].source].append(name)
+        if not kinds:
+            continue
+        title = f"{set_title(plan.config, first.dataset)} ({first.experiment}, {first.protocol})"
+        metric, heading = ("auc", "AUC") if first.study == "verification" else ("rank1", "Rank-1")
+        figure, plots = panels(len(kinds), title)
+        # One that is trained in each condition has one line too.
+        retrained = all(each.first.condition == each.first.train_condition for each in group)
+        systems = grouped(group, "model", "recipe", *["train_condition"] * (not retrained))
+        for plot, ((_, source), names) in zip(plots, kinds.items(), strict=True):
+            levels = {source: "none"} if source in tested else {}
+            levels |= {name: f"{steps[name].level:g}" for name in names}
+            for system in systems:
+                _draw_levels(plot, system, list(levels), metric)
+            plot.set_xticks(range(len(levels)), list(levels.values()))
+            plot.set(title=steps[names[0]].label, xlabel=steps[names[0]].unit, ylabel=heading)
+        _legend(figure, plots[0])
+        caption = f"{heading} as the images get worse, with 95% intervals. {title}."
+        yield Chart(
+            file_name("robustness", first.experiment, first.dataset, first.protocol),
+            caption,
+            figure,
+        )
+
+
+def _draw_levels(plot: Axes, system: list[SeedGroup], conditions: list[str], metric: str) -> None:
+    found = {each.first.condition: each for each in system}
+    points = np.full((len(conditions), 3), np.nan)
+    for point, each in zip(points, map(found.get, conditions), strict=True):
+        ends = each and each.interval(metric)
+        point[:] = [
+            each.mean(metric) if each else np.nan,
+            *((ends.low, ends.high) if ends else [np.nan] * 2),
+        ]
+    trained = {each.first.train_condition for each in system}
+    label = _label(system[0]) + (f", trained {min(trained)}" if len(trained) == 1 else "")
+    (line,) = plot.plot(points[:, 0], marker="o", label=label)
+    plot.fill_between(
+        range(len(points)), *points.T[1:], color=line.get_color(), alpha=0.12, linewidth=0
+    )

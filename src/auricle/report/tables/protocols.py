@@ -1,0 +1,122 @@
+"""Tables of search, sets of pairs, folds, fairness and errors."""
+
+from typing import Any
+
+import pandas as pd
+
+from auricle.data.image_set import rows_of
+from auricle.plan import Plan
+from auricle.report.protocols import analysed, analysis_file, fairness_rows
+from auricle.report.seed_groups import seed_groups_of
+from auricle.report.tables.results import label_count, row_labels
+from auricle.report.tables.table import Table
+
+_INTERVALS = "Intervals are 95%, over subjects and seeds."
+_MOST_FINDINGS = 5  # of each kind; errors.csv has more
+_FINDINGS = {
+    "subject": "Causes many errors",
+    "wrong_label": "May have a wrong label",
+    "same_person": "May be one person",
+}
+
+
+def search_table(plan: Plan) -> Table:
+    """Each system's figures in a search among the test subjects."""
+    rows = [
+        row_labels(each)
+        | {"Rank-1": each.text("search_rank1"), "Interval": each.interval_text("search_rank1")}
+        | {"Rank-5": each.text("search_rank5"), "mAP": each.text("search_map")}
+        | {f"FNIR at FPIR {f}": each.text(f"search_fnir_at_fpir_{f}") for f in ("1e-1", "1e-2")}
+        for each in analysed(plan, "search")
+    ]
+    notes = [
+        "Means over the gallery's draws. Ranks count only probes that are enrolled.",
+        _INTERVALS,
+    ]
+    return Table("search", "Search (1:N)", rows, label_count(plan.config), notes)
+
+
+def pairs_table(plan: Plan) -> Table:
+    """Each system's figures on each named set of pairs."""
+    rows = []
+    for each in analysed(plan, "pairs"):
+        assert each.first.analysis is not None
+        for name in each.first.analysis.settings["pairs"]:
+            labels = row_labels(each)
+            row = labels | {"Pairs": name}
+            row["Seeds"] = row.pop("Seeds")
+            for kind in ("genuine", "impostor"):
+                row[kind.capitalize()] = f"{each.mean(f'{name}_{kind}_pairs') or 0:,.0f}"
+            row |= {"AUC": each.text(f"{name}_auc"), "Interval": each.interval_text(f"{name}_auc")}
+            row["EER"] = each.text(f"{name}_eer")
+            row["FNMR at FMR 1e-2"] = each.text(f"{name}_tar_at_far_1e-2", complement=True)
+            if f"{name}_accuracy" in each.metrics[0]:
+                row["Accuracy over folds"] = each.text(f"{name}_accuracy")
+            rows.append(row)
+    title = "Verification on chosen pairs"
+    return Table("pairs", title, rows, label_count(plan.config) + 1, [_INTERVALS])
+
+
+def folds_table(plan: Plan) -> Table:
+    """Each fold of each cross-validation."""
+    rows = [
+        row_labels(each)
+        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc"), "EER": each.text("eer")}
+        for each in seed_groups_of(plan, with_folds=True)
+        if each.first.is_fold
+    ]
+    notes = ["Each fold's subjects are tested by a model that trained on the other folds."]
+    return Table("folds", "Cross-validation, fold by fold", rows, label_count(plan.config), notes)
+
+
+def fairness_table(plan: Plan) -> Table:
+    """Each group's FMR and FNMR at the shared threshold."""
+    rows, notes = [], []
+    for each in analysed(plan, "fairness"):
+        found = list(fairness_rows(each))
+        for rates in zip(found[::2], found[1::2], strict=True):
+            row = row_labels(each) | {"Group": f"{rates[0]['attribute']}: {rates[0]['group']}"}
+            row |= {"Seeds": row.pop("Seeds"), "Subjects": f"{rates[0]['subjects']:,}"}
+            for rate in rates:
+                name, is_measured = rate["metric"].upper(), "mean" in rate
+                row[name] = f"{rate['mean']:.4f}" if is_measured else "group too small"
+                ends = f"{rate['low']:.4f} to {rate['high']:.4f}" if is_measured else ""
+                row[f"{name} interval"] = ends
+            rows.append(row)
+        job = each.first.analysis
+        assert job is not None
+        on = "validation" if "calibration" in each.first.job.parents else "test"
+        notes.append(
+            f"{each.first.experiment}: all groups share the threshold for an FMR of "
+            f"{job.settings['fairness'].fmr:g} on the {on} subjects."
+        )
+    notes = [*dict.fromkeys(notes), f"Both images of a pair are of the group. {_INTERVALS}"]
+    return Table("fairness", "Error rates by group", rows, label_count(plan.config) + 1, notes)
+
+
+def doubts_table(plan: Plan) -> Table:
+    """The subjects who cause most errors, and the labels to check, by each first seed."""
+    rows = []
+    for each in analysed(plan, "errors"):
+        found = pd.read_parquet(analysis_file(each.first, "errors.parquet"))
+        labels = {name: text for name, text in row_labels(each).items() if name != "Seeds"}
+        for one in rows_of(
+            found[found["kind"].isin(_FINDINGS)].groupby("kind").head(_MOST_FINDINGS)
+        ):
+            row = labels | {"Finding": _FINDINGS[one["kind"]], "Subject": one["subject"]}
+            rows.append(row | {"Evidence": _evidence(one)})
+    notes = ["These are a model's suspicions, to be checked by eye. errors.csv lists more."]
+    return Table(
+        "errors", "Subjects and labels to look at", rows, label_count(plan.config) + 3, notes
+    )
+
+
+def _evidence(one: dict[str, Any]) -> str:
+    if one["kind"] == "subject":
+        return "{false_matches:,} false matches, {false_non_matches:,} false non-matches".format(
+            **one
+        )
+    scores = f"{one['score']:.2f} with subject {one['other_subject']}"
+    if one["kind"] == "wrong_label":
+        return f"{one['image']} scores {scores}, and {one['own_score']:.2f} with its own"
+    return f"Scores {scores}; their genuine pairs score {one['own_score']:.2f}"
