@@ -89,11 +89,12 @@ def as_the_first_layout(study):
     shutil.rmtree(study.folder / ".snakemake")
 
 
-def test_a_store_of_the_first_layout_has_only_its_tables_to_redo(study, quick_run):
+def test_a_store_of_the_first_layout_is_only_scored_again(study, quick_run):
     figures, before = study.figures(), models(study)
     as_the_first_layout(study)
     done = quick_run(study.folder, "tables")
-    assert (done.status, done.trained, rules_in(done.said)) == (0, [], {"tables"})
+    assert (done.status, done.trained) == (0, [])
+    assert rules_in(done.said) == {"verify", "rescore", "tables"}  # for `gallery_rank1_mean`
     assert (study.figures(), models(study)) == (figures, before)
 
 

@@ -47,7 +47,9 @@ def test_metrics_csv_keeps_its_contract(metrics):
     assert named["identification"] == {"rank1", "rank5", "cmc_auc"}
     assert named["verification"] >= {"auc", "eer", "d_prime", "tar_at_far_1e-2"}
     assert "tar_at_far_1e-4" not in named["verification"]
-    assert set(metrics["dataset"]) == {"ears", "ears:test"}
+    validated = metrics["metric"].str.startswith("validation_")
+    assert set(metrics["dataset"][~validated]) == {"ears", "ears:test"}
+    assert set(metrics["dataset"][validated]) == {"ears:validation"}
 
 
 def test_the_ensembles_figure_follows_from_its_members_posteriors(tiny_run, metrics):

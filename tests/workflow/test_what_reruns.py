@@ -93,6 +93,27 @@ def test_a_training_image(study, rerun):
         assert before < models(study)
 
 
+@line("A validation image is changed")
+def test_a_validation_image(study, quick_run):
+    def run():
+        study.write()
+        settings = study.settings()
+        del settings["experiments"]["names"]
+        parts = {"validation": {"subjects": ["5", "6"]}, "test": {"subjects": ["2", "4"]}}
+        settings["datasets"]["ears"]["parts"] |= parts
+        settings["recipes"]["quick"]["validate_every"] = 1
+        settings["experiments"]["pairs"]["validation"] = "ears:validation"
+        (study.folder / "auricle.yaml").write_text(yaml.safe_dump(settings))
+        done = quick_run(study.folder, "tables")
+        assert done.status == 0, done.said[-3000:]
+        return len(done.trained)
+
+    assert run() == 1
+    for image, trainings in (((2, 0), 0), ((5, 0), 1)):
+        study.content = study.content.toggled("edited", image)
+        assert run() == trainings
+
+
 @line("A change is taken back")
 def test_going_back(study, rerun):
     before = study.figures()
@@ -223,23 +244,3 @@ def test_the_reports_code(upgraded):
 @line("auricle's other code, or the machine")
 def test_other_code(upgraded):
     assert upgraded("training/loop.py") == set()
-
-
-def test_a_validation_image(study, quick_run):
-    def run():
-        study.write()
-        settings = study.settings()
-        del settings["experiments"]["names"]
-        parts = {"validation": {"subjects": ["5", "6"]}, "test": {"subjects": ["2", "4"]}}
-        settings["datasets"]["ears"]["parts"] |= parts
-        settings["recipes"]["quick"]["validate_every"] = 1
-        settings["experiments"]["pairs"]["validation"] = "ears:validation"
-        (study.folder / "auricle.yaml").write_text(yaml.safe_dump(settings))
-        done = quick_run(study.folder, "tables")
-        assert done.status == 0, done.said[-3000:]
-        return len(done.trained)
-
-    assert run() == 1
-    for image, trainings in (((2, 0), 0), ((5, 0), 1)):
-        study.content = study.content.toggled("edited", image)
-        assert run() == trainings
