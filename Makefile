@@ -16,7 +16,7 @@ test: $(READY)
 	$(BIN)/pytest $(ARGS)
 
 test-quick: $(READY) ## Settings, the plan, metrics, steps and tables; nothing that trains
-	$(BIN)/pytest $(addprefix tests/,config plan metrics losses steps report) $(ARGS)
+	$(BIN)/pytest $(addprefix tests/,config plan metrics steps report) $(ARGS)
 
 test-gpu: ## On a real GPU, with no network. It builds no environment: it takes .venv or PYTHON
 	@PYTHONPATH="src:benchmarks$${PYTHONPATH:+:$$PYTHONPATH}" \

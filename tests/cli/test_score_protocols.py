@@ -180,3 +180,10 @@ def test_bad_input_is_named(command, embedded, arguments, text, message):
     done = command("score", *arguments.split())
     assert done.returncode == 2
     assert message in done.stderr
+
+
+def test_ids_in_a_score_file_are_read_as_in_a_manifest(command):
+    Path("s.txt").write_text("Zo\u00eb Zoe\u0308 p 0.9\nann ANN q 0.5\n", encoding="utf-8")
+    done = command("score", "--scores", "s.txt", "--json")
+    assert json.loads(done.stdout)["genuine_pairs"] == 1
+    assert "differ only in case" in done.stderr

@@ -16,7 +16,7 @@ from auricle.config.schema import parse_settings
 from auricle.data.external import read_array
 from auricle.data.score_files import read_comparisons, read_score_list
 from auricle.data.score_matrices import why_scores
-from auricle.data.spelling import side_named
+from auricle.data.spelling import folded, side_named
 from auricle.data.splits import subject_folds
 from auricle.data.spreadsheets import read_spreadsheet, write_csv
 from auricle.data.subject_ids import by_flag, doubts_about, read_ids
@@ -46,6 +46,16 @@ def of_files(
     files = list(filter(None, [genuine, impostor, scores]))
     if scores:
         table = read_comparisons(scores)
+        ids = {
+            name
+            for column in ("claimed", "real")
+            if column in table
+            for name in table[column].unique()
+        }
+        if len({folded(name).lstrip("0") for name in ids}) < len(ids):
+            _warn(
+                f"{scores}: some ids differ only in case or leading zeros, and count as two people."
+            )
     else:
         lists = list(map(read_score_list, files))
         kinds = np.repeat([True, False], list(map(len, lists)))

@@ -90,7 +90,8 @@ def read_pairs(file: Path, finder: ImageFinder) -> pd.DataFrame:
     for side in _PAIR_COLUMNS[:2]:
         pairs[side] = finder.rows(file, table[side], table.get(f"{side}_sha256"))
     if "genuine" in table:
-        answers = table["genuine"].str.lower().str.removesuffix(".0").map(_ANSWERS)
+        numbers = pd.to_numeric(table["genuine"], errors="coerce").map("{:g}".format)
+        answers = table["genuine"].str.lower().map(_ANSWERS).combine_first(numbers.map(_ANSWERS))
         for line in answers.index[answers.isna()][:1]:
             raise AuricleError(
                 f"{file}, line {line}: '{table['genuine'][line]}' doesn't say whether the pair is "

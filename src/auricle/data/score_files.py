@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from auricle.data.spelling import plain
 from auricle.data.spreadsheets import find_header, has_columns, read_text
 from auricle.errors import AuricleError
 
@@ -50,6 +51,10 @@ def read_comparisons(path: Path) -> pd.DataFrame:
             raise AuricleError(f"{path}, line {line}: a field is empty. Fill it in.")
     scores = _numbers(table["score"], path)
     if "label" not in table:
+        for column in ("claimed", "real"):
+            table[column] = table[column].map(
+                {name: plain(name) for name in table[column].unique()}
+            )
         return table.assign(genuine=table["claimed"] == table["real"], score=scores)
     labels = pd.to_numeric(table["label"], errors="coerce")
     for line in labels.index[~labels.isin([1, -1, 0])][:1]:
