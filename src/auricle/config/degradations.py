@@ -22,7 +22,7 @@ class Degradation(BuiltInStep):
 
     @property
     def severity(self) -> float:
-        return -self.level if self.lower_is_worse else abs(self.level)
+        return -self.level if self.lower_is_worse else self.level
 
 
 class LowResolution(Degradation):

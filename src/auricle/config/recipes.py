@@ -254,9 +254,11 @@ class Recipe(LossChoice, Optimization):
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
         """The recipe with other values, whose keys may be dotted, as `cosface.margin` is."""
+        if not settings:
+            return self
         values = self.changed()
         for key, value in settings.items():
             for part in reversed(key.split(".")):
                 value = {part: value}
             values = merged(values, value)
-        return Recipe.model_validate(values) if settings else self
+        return Recipe.model_validate(values)

@@ -123,7 +123,8 @@ class _Subjects:
             own, mates = (np.arange(len(rows)), subject), self.sizes[subject] - 1
             own_score = (totals[own] - 1) / np.where(mates > 0, mates, np.nan)
             totals[own] = -np.inf
-            other, score = (totals / self.sizes).argmax(1), (totals / self.sizes).max(1)
+            means = totals / self.sizes
+            other, score = means.argmax(1), means.max(1)
             is_doubtful = self.looks_genuine(score, self.genuine[other]) & (own_score < score)
             is_doubtful &= ~self.looks_genuine(own_score, self.genuine[subject])
             found = dict(

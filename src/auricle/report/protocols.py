@@ -10,7 +10,7 @@ import pandas as pd
 from auricle.config.datasets import split_reference
 from auricle.config.studies import Study
 from auricle.data.image_set import ImageSet
-from auricle.data.sources import recorded_checksums
+from auricle.data.sources import checksums_in
 from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, link_or_copy, read_json, remove
 from auricle.metrics.estimate import Estimate
@@ -95,7 +95,7 @@ def _write_protocol(plan: Plan, result: Result, folder: Path) -> None:
     def write(images: pd.DataFrame, reference: str, *names: str) -> None:
         if not (file := folder / f"{file_name(result.experiment, reference, *names)}.csv").exists():
             index = sources.index(plan.config, split_reference(reference)[0])
-            checksums = recorded_checksums(index.path / "sources.json")
+            checksums = checksums_in(index.path)
             table = images.filter(["path", "subject", "role"])
             write_csv(table.assign(sha256=images["path"].map(checksums)), file)
 
