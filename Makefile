@@ -8,7 +8,7 @@ RESULTS := results/demo
 .PHONY: run setup test test-quick test-gpu test-slurm test-install test-conda bench lint format manual
 
 run: $(READY) ## The demo, or another config: make run ARGS="--configfile config/ami.yaml"
-	@$(BIN)/snakemake --cores all --resources gpu=1 --rerun-incomplete $(ARGS)
+	@$(BIN)/auricle run $(ARGS) $(if $(findstring --configfile,$(ARGS)),,--configfile config/config.yaml)
 
 setup: $(READY) ## Only build the environment
 
@@ -59,7 +59,7 @@ $(CONDA):
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,yolo]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,onnx,yolo]"
 	@# It asks for an old Pillow and NumPy, but runs on ours.
 	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps simple-lama-inpainting
 	touch $@

@@ -95,6 +95,17 @@ recipes:
     augmentation: {min_area: 0.85, rotation: 15, crop: 0.25, blur_chance: 0, noise: 0, hue: 0.02}
   refined: &refined {<<: *fine_tuned, refine: {}} # the same trained networks
   larger: {<<: *refined, canvas: [96, 128]}
+  # For ConvNeXt. With a GPU, raise `canvas` and `epochs` first.
+  recogniser:
+    <<: *fine_tuned
+    canvas: [96, 128]
+    grow_from: 0.6
+    epochs: 4
+    learning_rate: 0.0004
+    head_learning_rate: 0.002
+    layer_decay: 0.85
+    validate_every: 1
+    refine: {pictures: 2000}
 
 experiments:
   geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
@@ -127,6 +138,15 @@ experiments:
         - {model: *resnet, recipe: larger, condition: raw}
         - {model: *resnet, recipe: larger, condition: aligned}
     compare: [{model: [committee, *resnet]}]
+
+  # The best single network. Put `run=recogniser` after `--config`.
+  recogniser:
+    study: verification
+    train: "earvn:train"
+    validation: "earvn:validation"
+    test: ["earvn:test"]
+    protocols: [subject]
+    grid: {model: [&convnext "timm:convnext_tiny.fb_in22k"], recipe: [recogniser]}
 
   deocclusion:
     <<: *open_split

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,30 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def replace_own_files(folder: Path, new: Path) -> None:
+    """Move the files of `new` into a folder, in place of those that an earlier call put there.
+
+    Any other file in it stays. A folder that is left empty goes.
+    """
+    listing = folder / ".written.json"
+    before = set(read_json(listing)) if listing.is_file() else set()
+    names = {file.name for file in new.iterdir()}
+    if not before | names:
+        return
+    with atomic(listing) as partial:  # first, so that a kill leaves no file unlisted
+        write_json(partial, sorted(before | names))
+    for name in before - names:
+        (folder / Path(name).name).unlink(missing_ok=True)
+    for name in names:
+        (new / name).replace(folder / name)
+    with atomic(listing) as partial:
+        write_json(partial, sorted(names))
+    if not names:
+        listing.unlink()
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def link_or_copy(source: Path, target: Path) -> None:

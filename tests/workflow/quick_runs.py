@@ -34,7 +34,8 @@ class QuickRuns:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(root / "src")},
+            env=os.environ
+            | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(root / "src"), "AURICLE_COLD_STARTS": "1"},
         )
 
     def close(self):

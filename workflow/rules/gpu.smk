@@ -22,7 +22,7 @@ def network_environment(name):
 
 def note_gpu_obstacle(python):
     GPU_OBSTACLES.extend(filter(None, [why_no_gpu_for(python)]))
-    if GPU_OBSTACLES and CONFIG.device == "auto":
+    if GPU_OBSTACLES and CONFIG.device == "auto" and (has_gpu_driver() or not DISPLAY):
         print(gpu_notice(), file=sys.stderr)
 
 

@@ -2,18 +2,24 @@
 
 import atexit
 import os
+import shutil
 import time
+from collections import Counter
 
+from auricle.plan.jobs import FEATURES
 from auricle.plan.stages import STAGE_VERSIONS
 from auricle.runtime.changes import describe_changes
+from auricle.runtime.display import Display
 from auricle.runtime.engine import attach
 from auricle.runtime.failures import failures_in
 from auricle.runtime.freshness import find_stale, stale_views
 from auricle.runtime.migration import take_over_store
 from auricle.runtime.preflight import check_inputs, require_results_apart
 from auricle.runtime.projects import note_start, register
+from auricle.runtime.warm_starts import start_jobs_warm
 
 STARTED = time.time()
+DISPLAY = Display.current  # under `auricle run`
 
 
 def stale_outputs():
@@ -25,6 +31,8 @@ def stale_outputs():
     if STORE.exists() and not is_dry:
         register(PLAN)
     DUE.update(stale.due)
+    if DISPLAY:
+        DISPLAY.results = PLAN.results
     print(describe_changes(PLAN, stale), file=sys.stdout if is_dry else sys.stderr, flush=True)
     outputs = {"tables": TABLES_FILES, "report": REPORT_FILES}
     views = [view for view, files in outputs.items() if not all(map(os.path.exists, files))]
@@ -49,10 +57,19 @@ def check_before_work():
     with plain_errors():
         check_gpu(due)
     note_start(PLAN)
+    atexit.register(shutil.rmtree, FEATURES.absolute(), ignore_errors=True)
+    start_jobs_warm()
+    if DISPLAY:
+        counts = Counter(job.rule.name for job in due if not job.is_norun)
+        rules = Counter({each.name: counts[each.name] for each in workflow.rules})
+        DISPLAY.start(+rules, Path(f"results/logs/{PLAN.results.name}.log"), 1 if IS_LOCAL else 30)
 
 
 def announce_results():
     done = {job.rule.name for job in workflow.dag.jobs}
+    if DISPLAY:
+        DISPLAY.succeeded = True
+        DISPLAY.results = PLAN.results if "tables" in done else None
     # At exit, so that it comes after Snakemake's own last lines.
     if "report" in done:
         atexit.register(print, f"Report: {PLAN.results / 'report.html'}")
@@ -64,6 +81,8 @@ def announce_results():
 def explain_failures():
     logs = [Path(file) for job in workflow.dag.needrun_jobs() for file in job.log]
     failures = failures_in(logs, STARTED)
+    if DISPLAY:
+        DISPLAY.is_explained = bool(failures) and all(each.has_cause for each in failures)
     for failure in reversed(failures):
         atexit.register(print, f"\n{failure.message}", file=sys.stderr)
     repeat_gpu_notice()

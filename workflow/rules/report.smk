@@ -1,4 +1,23 @@
-# Views of the store, under results/<name>/.
+# The models' costs, and the views of the store under results/<name>/.
+
+
+rule cost:
+    """Measure each tested network's parameters, bytes, FLOPs and latency, on one CPU thread."""
+    input:
+        model=parents("model"),
+    output:
+        stored("cost"),
+    log:
+        log_of("cost"),
+    conda:
+        network_environment("torch")
+    threads: 1
+    resources:
+        **needs(gigabytes=8, minutes=60),
+    params:
+        job=planned,
+    script:
+        "../scripts/cost.py"
 
 
 rule tables:
@@ -9,10 +28,13 @@ rule tables:
         metrics=report(PLAN.results / "metrics.csv", category="Results"),
         breakdowns=PLAN.results / "breakdowns.csv",
         comparisons=PLAN.results / "comparisons.csv",
+        costs=PLAN.results / "costs.csv",
         curves=PLAN.results / "curves.csv",
         fairness=PLAN.results / "fairness.csv",
         errors=PLAN.results / "errors.csv",
         occlusion=PLAN.results / "occlusion.csv",
+        summary=PLAN.results / "summary.json",
+        references=PLAN.results / "references.bib",
         run=PLAN.results / "run.json",
         tables=directory(PLAN.results / "tables"),
         latex=PLAN.results / "tables.tex",

@@ -18,22 +18,35 @@ def export(
     ] = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="A new folder.")] = None,
     as_json: AsJson = False,
+    onnx: Annotated[
+        bool, typer.Option("--onnx", help="Also write model.onnx, which needs no PyTorch.")
+    ] = False,
 ) -> None:
-    """List a run's models, or write one as a folder for embed, verify and identify."""
-    from auricle.recognizer.export import export_model
+    """List a run's models, or write one as a folder for embed, verify, enrol and identify."""
+    from auricle.recognizer.export import export_detector, export_model
     from auricle.recognizer.finished_run import FinishedRun
 
+    run = FinishedRun(results)
     if model is None and out is None:
-        calibrated = {n: bool(e["calibration"]) for n, e in FinishedRun(results).models.items()}
+        calibrated = {name: bool(entry["calibration"]) for name, entry in run.models.items()}
         if as_json:
             listed = [{"name": name, "calibrated": each} for name, each in calibrated.items()]
-            print(json.dumps({"models": listed}, indent=2))
+            print(json.dumps({"models": listed, "detectors": run.detectors}, indent=2))
             return
         lines = [name + ("" if each else "  (uncalibrated)") for name, each in calibrated.items()]
+        lines += [f"{name}  (ear detector)" for name in run.detectors]
         print("\n".join(lines) or "This run fitted no model.")
         return
     if model is None or out is None:
         raise AuricleError("Give both MODEL and -o FOLDER, or neither to list the models.")
-    card = export_model(results, model, out)
-    summary = {"name": card.name, "folder": str(out), "calibrated": bool(card.thresholds)}
-    print(json.dumps(summary, indent=2) if as_json else f"Wrote {card.name} to {out}")
+    if model in run.detectors:
+        export_detector(results, model, out)
+        name, is_calibrated, onnx = model, False, True
+    else:
+        card = export_model(results, model, out, onnx)
+        name, is_calibrated = card.name, bool(card.thresholds)
+    summary = {"name": name, "folder": str(out), "calibrated": is_calibrated}
+    if as_json:
+        print(json.dumps(summary | ({"onnx": str(out / "model.onnx")} if onnx else {}), indent=2))
+    else:
+        print(f"Wrote {name} to {out}" + ", with model.onnx" * onnx)

@@ -13,7 +13,7 @@ from auricle.cli.estimate import estimate
 from auricle.cli.export import export
 from auricle.cli.init import init
 from auricle.cli.prepare import prepare
-from auricle.cli.recognition import embed, identify, verify
+from auricle.cli.recognition import embed, enrol, identify, verify
 from auricle.cli.run import PassingOn, run
 from auricle.cli.score import score
 from auricle.errors import AuricleError
@@ -23,7 +23,7 @@ app.command()(check)
 app.command()(init)
 app.command(cls=PassingOn)(run)
 app.command(cls=PassingOn)(estimate)
-for command in (clean, score, prepare, export, embed, verify, identify):
+for command in (clean, score, prepare, export, embed, verify, enrol, identify):
     app.command()(command)
 
 

@@ -1,20 +1,27 @@
-"""auricle embed, verify and identify"""
+"""auricle embed, verify, enrol and identify"""
 
 import json
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from auricle.cli.options import AsJson, Device, Images, Out
 from auricle.errors import AuricleError
 
+if TYPE_CHECKING:
+    from auricle.recognizer.recognizer import Recognizer
+
 Model = Annotated[Path, typer.Argument(help="A folder that `auricle export` wrote.")]
 Far = Annotated[
     float | None, typer.Option(help="The highest false-accept rate for a pair, such as 0.001.")
 ]
+MinQuality = Annotated[
+    float | None, typer.Option(help="Warn of images of a lower quality, from 0 to 1.")
+]
+RefusePoor = Annotated[bool, typer.Option("--refuse-poor", help="Refuse those images.")]
 
 
 def embed(
@@ -56,33 +63,81 @@ def verify(
     far: Far = None,
     device: Device = "auto",
     as_json: AsJson = False,
+    min_quality: MinQuality = None,
+    refuse_poor: RefusePoor = False,
 ) -> None:
     """Say whether two images show one person."""
-    from auricle.recognizer.recognizer import load
-
-    answer = load(folder, device).verify(a, b, far)
+    answer = _load(folder, device, min_quality, refuse_poor).verify(a, b, far)
     _warn(answer["warnings"])
     if as_json:
         print(json.dumps(answer, indent=2))
         return
     verdict = {True: "Match. ", False: "No match. ", None: ""}[answer["match"]]
     print(f"{verdict}The score is {answer['score']:.3f}. {_about_threshold(answer)}")
+    print("The images' qualities are {:.2f} and {:.2f}.".format(*answer["quality"]))
+
+
+def enrol(
+    folder: Model,
+    gallery: Annotated[Path, typer.Option("--out", "-o", help="The gallery, new or not.")],
+    images: Annotated[
+        Path | None, typer.Argument(help="People to add, as a folder or a manifest.")
+    ] = None,
+    subject: Annotated[
+        str | None, typer.Option(help="IMAGES is one image or a folder of this one person.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, typer.Option(help="A person to take out. It can be repeated.")
+    ] = None,
+    device: Device = "auto",
+    as_json: AsJson = False,
+    min_quality: MinQuality = None,
+    refuse_poor: RefusePoor = False,
+) -> None:
+    """Store known people's embeddings for `identify`, or add and remove people."""
+    from auricle.recognizer.enrolment import remove_subjects
+    from auricle.recognizer.inputs import all_files
+
+    if images is None and (subject is not None or not remove):
+        raise AuricleError("Give IMAGES to add, or --remove SUBJECT.")
+    if images is None:  # a person can be removed even if the model is lost
+        summary = remove_subjects(gallery, remove or [])
+    else:
+        people: Any = images
+        if subject is not None:
+            files = all_files(images)
+            people = {subject: [files.root / row["path"] for row in files.rows]}
+        model = _load(folder, device, min_quality, refuse_poor)
+        summary = model.enrol(people, gallery, remove or [])
+    _warn(summary["warnings"])
+    if as_json:
+        print(json.dumps(summary | {"gallery": str(gallery)}, indent=2))
+        return
+    for name, count in (
+        ("Subjects removed", len(set(remove or []))),
+        ("Images added", summary["added"]),
+    ):
+        print(f"{name}: {count:,}. " * bool(count), end="")
+    if qualities := [each["quality"] for each in summary["enrolled"]]:
+        print(f"Their quality is from {min(qualities):.2f} to {max(qualities):.2f}.")
+    print(f"{gallery} holds {summary['images']:,} images of {summary['subjects']:,} subjects.")
 
 
 def identify(
     folder: Model,
-    gallery: Annotated[Path, typer.Argument(help="Known people, as a folder or a manifest.")],
+    gallery: Annotated[Path, typer.Argument(help="From `enrol`, or a folder or a manifest.")],
     probes: Annotated[list[Path], typer.Argument(help="Images to name.")],
     top: Annotated[int, typer.Option(help="How many candidates to list.")] = 5,
     far: Far = None,
     threshold: Annotated[float | None, typer.Option(help="Answer nobody below this score.")] = None,
     device: Device = "auto",
     as_json: AsJson = False,
+    min_quality: MinQuality = None,
+    refuse_poor: RefusePoor = False,
 ) -> None:
     """Name the best-matching subjects for each probe, or nobody."""
-    from auricle.recognizer.recognizer import load
-
-    found = load(folder, device).identify(gallery, probes, top, far, threshold)
+    model = _load(folder, device, min_quality, refuse_poor)
+    found = model.identify(gallery, probes, top, far, threshold)
     answers = [{"probe": str(probe)} | each for probe, each in zip(probes, found, strict=True)]
     _warn(w.replace("The probe", each["probe"]) for each in answers for w in each["warnings"])
     if as_json:
@@ -90,8 +145,18 @@ def identify(
         return
     for each in answers:
         candidates = ", ".join(f"{c['subject']} {c['score']:.3f}" for c in each["candidates"])
-        print(f"{each['probe']}: {each['subject'] or 'nobody'}  ({candidates})")
+        name = "nobody" if each["subject"] is None else each["subject"]
+        answer = "refused" if each["refused"] else f"{name}  ({candidates})"
+        print(f"{each['probe']}: {answer}  quality {each['quality']:.2f}")
     print(_about_threshold(answers[0]))
+
+
+def _load(folder: Path, device: str, min_quality: float | None, refuse_poor: bool) -> "Recognizer":
+    from auricle.recognizer.quality import POOR
+    from auricle.recognizer.recognizer import load
+
+    bar = POOR if min_quality is None else min_quality
+    return load(folder, device, min_quality=bar, refuse_poor=refuse_poor)
 
 
 def _about_threshold(answer: Mapping[str, Any]) -> str:

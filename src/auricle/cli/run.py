@@ -30,11 +30,24 @@ def run(
     """Run the workflow in this folder, on all cores and one GPU at a time.
 
     The config is --configfile if given, else auricle.yaml if it is here, else the demo's.
+    Snakemake's own output goes to a log, unless you add --verbose.
     """
-    arguments = snakemake_arguments(args or [])
+    arguments = snakemake_arguments(_with_display(args or []))
     os.environ.update(writable_caches(Path.cwd()))
     # -P keeps a user's files from shadowing modules. Replacing this process hands on its signals.
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments])
+
+
+def _with_display(arguments: list[str]) -> list[str]:
+    """The first --verbose is ours. A second one is Snakemake's, for its debugging output."""
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if "--verbose" in options:
+        place = options.index("--verbose")
+        return arguments[:place] + arguments[place + 1 :]
+    chooses = ("--logger", "--quiet", "-q", "-n", "--dry-run", "--dryrun")
+    if any(option.partition("=")[0] in chooses for option in options):
+        return arguments
+    return [*options, "--logger", "auricle", *arguments[len(options) :]]
 
 
 def snakemake_arguments(arguments: list[str]) -> list[str]:

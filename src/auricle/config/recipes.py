@@ -159,8 +159,8 @@ class Recipe(LossChoice, Optimization):
     transform_options: Options = Field(default={})
     """Keyword arguments for it."""
     grow_from: Annotated[float, Field(ge=0.25, le=1)] = 1.0
-    """The share of the canvas's sides that the first epoch trains at. Half way through the epochs,
-    images have their full size. The network must take any size."""
+    """The share of the canvas's sides that the first epoch trains at. They grow in steps of 32
+    pixels, to their full size in the last epoch. The network must take any size."""
     images_per_class: Annotated[int, Field(ge=2)] | None = None
     """Fill each batch with this many images of each of some random classes."""
     layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0

@@ -1,6 +1,7 @@
 """Checks that each name in a config stands for something that the config defines."""
 
 from collections.abc import Collection, Iterable, Iterator, Sized
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import reduce
@@ -165,6 +166,7 @@ def _problems(config: Config) -> Problems:
         "run": names.among("experiment", config.run or [], config.experiments),
         "skip_datasets": names.among("dataset", config.skip_datasets, config.datasets),
         "only": _only(names),
+        "titles": names.among("name", config.titles, _titled(config)),
         **{f"tools.{name}": _tool(names, tool) for name, tool in config.tools.items()},
         **{f"conditions.{name}": _step(names, step) for name, step in config.conditions.items()},
         **{
@@ -180,6 +182,18 @@ def _problems(config: Config) -> Problems:
         yield "conditions.raw: `raw` means the images as they came; choose another name."
     for check in (_recipes, _recipes_by_model, _circles, _unused_weights):
         yield from check(config)
+
+
+def _titled(config: Config) -> list[str]:
+    """The names that `titles` may give a title."""
+    known = [config.name, "raw", *config.datasets, *config.conditions, *config.recipes]
+    known += [f"{name}:{part}" for name, each in config.datasets.items() for part in each.parts]
+    for name, each in config.experiments.items() if config.titles else ():
+        known += [name, *getattr(each, "committees", ())]
+        known += each.grid.model if isinstance(each, Study) else []
+        with suppress(ValueError):  # an unclear member is reported with its experiment
+            known += [member.model for member in each.members]
+    return known
 
 
 def _only(names: Names) -> Problems:

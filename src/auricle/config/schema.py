@@ -14,7 +14,7 @@ from auricle.config.base import MOST_PROBLEMS, Name, Settings, Several, unknown
 from auricle.config.conditions import Step
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings, Member
-from auricle.config.model_names import GIVEN_PREFIX, ModelName
+from auricle.config.model_names import GIVEN_PREFIX, ModelName, model_title
 from auricle.config.only import Only
 from auricle.config.recipes import Recipe
 from auricle.config.steps import Condition
@@ -80,6 +80,9 @@ class Config(Settings):
     """Recipes by name."""
     experiments: Annotated[dict[Name, Experiment], Field(min_length=1)]
     """Experiments by name."""
+    titles: dict[str, Annotated[str, Field(min_length=1, max_length=200)]] = Field(default={})
+    """What tables and figures call a model, ensemble, recipe, dataset, condition, experiment or the
+    run itself, as in `{"timm:resnet18.a1_in1k": ResNet-18}`. Long CSV files keep the names."""
 
     @field_validator("name")
     @classmethod
@@ -92,6 +95,10 @@ class Config(Settings):
     def all_tools(self) -> dict[str, ToolSettings]:
         """The config's own tools, and those that need no definition."""
         return BUILT_IN_TOOLS | self.tools
+
+    def title(self, name: str) -> str:
+        """What the report calls a model, or anything else that the config names."""
+        return self.titles.get(name) or model_title(name)
 
     def tool(self, name: str) -> ToolSettings:
         return self.all_tools[name]

@@ -232,3 +232,42 @@ class Detector(ToolSettings):
         default=[1.0, 0.35]
     )
     """Shares of a grey square that the image is shown at. Close-ups need a small one."""
+
+
+class EarLocator(Fitted):
+    """Ear boxes from a small network that learns them from a teacher. It also tells an ear's
+    side, if some of the photos that it is fitted on have one."""
+
+    finds = "boxes"
+    code = "auricle.tools.ears.locator:EarFinder"
+    fit_code = "auricle.tools.ears.locator:fit_locator"
+    samples_note = "the {kept} of {offered} photos in which its teacher found an ear"
+    kind: Literal["ear_locator"]
+    teacher: Annotated[Name, FittedWith()]
+    """A tool that finds boxes."""
+    threshold: Annotated[Share, Role.POSTPROCESSING] = 0.6
+    """The lowest confidence that counts as an ear."""
+    model: Annotated[ModelName, Role.NETWORK] = "timm:resnet18.a1_in1k"
+    """A convolutional network of timm's, whose last stage is left out."""
+    pretrained: bool = True
+    """Start it from pretrained weights."""
+    canvas: Size = (320, 320)
+    """Photos are shrunk to fit this. An ear should then be at least 20 pixels high."""
+    training: Optimization = Optimization(
+        epochs=120,
+        batch_size=16,
+        optimizer="adamw",
+        learning_rate=2e-3,
+        weight_decay=0.01,
+        schedule="cosine",
+        warmup_epochs=3,
+    )
+    """How it trains. Each epoch shows one new view of each photo."""
+    augmentation: Augmentation = Augmentation(
+        blur_chance=0.2, blur_radius=2, noise=0.08, brightness=0.5, saturation=0.6
+    )
+    """Only its changes of colour count. Scales, turns and backgrounds are always varied."""
+
+    @property
+    def fit_needs(self) -> FitNeeds:
+        return FitNeeds(teacher=self.teacher)

@@ -11,6 +11,7 @@ from auricle.errors import AuricleError
 from auricle.files import read_json, write_json
 from auricle.models.factory import build_model
 from auricle.models.linear_probe import LinearProbe
+from auricle.models.locator import Locator
 from auricle.models.network import Network
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
@@ -18,7 +19,12 @@ from auricle.models.refined import Refined
 from auricle.models.segmenter import Segmenter
 from auricle.models.state import write_weights
 
-_HEADS: dict[str, Any] = {"probe": LinearProbe, "projection": Projected, "segmenter": Segmenter}
+_HEADS: dict[str, Any] = {
+    "probe": LinearProbe,
+    "projection": Projected,
+    "segmenter": Segmenter,
+    "locator": Locator,
+}
 
 
 class Card(Settings):
@@ -52,13 +58,11 @@ def save_model(
 
 def load_model(folder: Path) -> tuple[Network, Card]:
     """Rebuild the model that `save_model` wrote, on the CPU and ready for inference."""
+    card = read_model_card(folder)
     try:
-        card = Card.model_validate(read_json(folder / "model.json"))
         tensors = load_file(folder / "model.safetensors")
     except (OSError, ValueError, SafetensorError) as error:
-        raise AuricleError(
-            f"The model in {folder} is missing or damaged ({type(error).__name__}). Copy it again."
-        ) from None
+        raise _damaged(folder, error) from None
     model = build_model(card.name, 0 if card.head else len(card.classes), card.preprocessing.canvas)
     if card.head:
         model = _HEADS[card.head](model, **card.head_arguments or {})
@@ -66,3 +70,17 @@ def load_model(folder: Path) -> tuple[Network, Card]:
         model = Refined(model, **card.refinement)
     model.load_state_dict(tensors)
     return model.eval(), card
+
+
+def read_model_card(folder: Path) -> Card:
+    """Read a saved model's model.json."""
+    try:
+        return Card.model_validate(read_json(folder / "model.json"))
+    except (OSError, ValueError) as error:
+        raise _damaged(folder, error) from None
+
+
+def _damaged(folder: Path, error: Exception) -> AuricleError:
+    return AuricleError(
+        f"The model in {folder} is missing or damaged ({type(error).__name__}). Copy it again."
+    )

@@ -17,6 +17,7 @@ RESULTS = Path("results")
 STORE = RESULTS / "store"
 TRAINING_SETS = STORE / "training_sets"  # large ones, which jobs share and can write again
 KEPT = STORE / "kept"  # models and tools' answers by content id, outside Snakemake's outputs
+FEATURES = Path(".snakemake/auricle/features")  # that a run's probes share, until it ends
 BOARDS = RESULTS / "logs/tensorboard"
 RUN_FORMAT = 1  # of run.json
 
@@ -61,6 +62,11 @@ class Job:
         return f"{readable}-{self.key}"
 
     @property
+    def place(self) -> str:
+        """Where it lies within the store."""
+        return f"{self.stage}/{self.id}"
+
+    @cached_property
     def path(self) -> Path:
         return STORE / self.stage / self.id
 

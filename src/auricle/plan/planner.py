@@ -10,6 +10,7 @@ from auricle.config.references import check_references
 from auricle.config.schema import Config
 from auricle.config.trial import shortened
 from auricle.errors import AuricleError
+from auricle.plan.costs import cost_job
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RESULTS, Job, lineage
 from auricle.plan.near_duplicates import rescore_jobs
@@ -39,9 +40,13 @@ class Plan:
         cells = self.cells + [trial.cell for trial in self.trials] + self.validations
         scored = [job for cell in cells for job in (cell.job, *cell.checks)]
         scored += filter(None, (cell.analysis for cell in cells))
-        return {
-            job.path: job for job in lineage([*scored, *self.extras, *self.rescorings.values()])
-        }
+        last = [*self.rescorings.values(), *filter(None, [self.cost])]
+        return {job.path: job for job in lineage([*scored, *self.extras, *last])}
+
+    @cached_property
+    def cost(self) -> Job | None:
+        """The job that measures the tested networks' size and speed, if there are any."""
+        return cost_job(self.cells)
 
     @cached_property
     def rescorings(self) -> dict[str, Job]:

@@ -48,6 +48,7 @@ STAGE_VERSIONS = {
     "chosen": 1,
     "analyse": 1,
     "pool": 1,
+    "cost": 1,
 }
 
 # Keys and job.json keep their first words for these parents.

@@ -1,20 +1,23 @@
 """An exported model's card.json, and what may travel in an exported folder."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
 from auricle.config.base import Name, Settings
+from auricle.config.costs import Cost
 from auricle.config.model_names import is_built_in
 from auricle.config.schema import parse_settings
 from auricle.errors import AuricleError
-from auricle.files import read_json
+from auricle.files import read_json, sha256_of
 from auricle.recognizer.chain import Chain, Folders
 
 CARD = "card.json"
-CARD_FORMAT = 1
+CARD_FORMAT = 2  # 2 adds `cost`, `onnx`, and networks that are ONNX files
 
 
 class Threshold(Settings):
@@ -34,6 +37,38 @@ class EnsembleMember(Settings):
     weight: PositiveFloat
 
 
+class OnnxInput(Settings):
+    """One input of model.onnx: RGB bytes, as batch × height × width × 3."""
+
+    name: str
+    condition: Name
+    """Images first pass this condition's steps, if it has any."""
+    width: int
+    height: int
+    fit: Literal["pad", "stretch"]
+    """An image is stretched to that size, or keeps its shape and is centred on `fill`."""
+    fill: list[int]
+    max_side: int | None
+    """Before that, a larger image is shrunk to this."""
+    resize: str
+    """A file that does both exactly as auricle does, for one image of any size."""
+
+
+class OnnxFile(Settings):
+    """How to use model.onnx."""
+
+    file: str
+    inputs: list[OnnxInput]
+    output: str
+    largest_difference: float
+    """From PyTorch's answers when it was written, as a share of an embedding's length."""
+    how_to_prepare: str = (
+        "Turn an image upright by its EXIF tag, convert it to RGB, and apply the steps of the "
+        "input's `condition`. Then pass it through the input's `resize` file. Don't normalise it. "
+        "A score is the cosine of two embeddings."
+    )
+
+
 class ModelCard(Settings):
     """What card.json holds."""
 
@@ -48,6 +83,9 @@ class ModelCard(Settings):
     protocol: str | None
     """That of the thresholds."""
     thresholds: list[Threshold]
+    cost: Cost | None = None
+    """Of its networks, without the steps before them."""
+    onnx: OnnxFile | None = None
 
     @model_validator(mode="after")
     def _has_its_chains(self) -> Self:
@@ -59,6 +97,11 @@ class ModelCard(Settings):
 def network_place(number: int) -> str:
     """Where a network lies within an exported folder."""
     return f"networks/{number}"
+
+
+def is_onnx(network: Path) -> bool:
+    """Whether a network's folder holds it as an ONNX file, which is then all that is loaded."""
+    return (network / "model.onnx").is_file()
 
 
 def read_card(folder: Path) -> tuple[ModelCard, Folders]:
@@ -89,6 +132,16 @@ def read_card(folder: Path) -> tuple[ModelCard, Folders]:
     return card, folders
 
 
+def model_checksum(folder: Path) -> str:
+    """A checksum of all that decides an exported model's embeddings, wherever its folder lies."""
+    card = read_json(folder / CARD)
+    files = (f for part in ("networks", "tools", "steps") for f in (folder / part).rglob("[!.]*"))
+    weights = [f for f in files if f.suffix in (".safetensors", ".onnx") or f.name == "model.json"]
+    sums = {file.relative_to(folder).as_posix(): sha256_of(file) for file in weights}
+    text = json.dumps([card["networks"], card["chains"], sums], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def obstacles(chains: Sequence[Chain], folders: Folders) -> Iterator[str]:
     """Why a model can't be kept as plain weights. Checked on loading too, to run no code."""
     tools = {name: tool for chain in chains for name, tool in chain.tools.items()}
@@ -98,6 +151,8 @@ def obstacles(chains: Sequence[Chain], folders: Folders) -> Iterator[str]:
         if tool.export_obstacle:
             yield f"the tool '{name}' {tool.export_obstacle}"
     for name, folder in folders.items():
+        if name.startswith("networks/") and is_onnx(folder):
+            continue
         if not any(folder.glob("*.safetensors")):
             yield f"{name} has no safetensors file"
         for file in filter(Path.is_file, folder.rglob("*")):

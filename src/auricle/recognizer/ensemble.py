@@ -1,6 +1,7 @@
 """An exported folder's networks, each behind its condition's chain. Often there is just one."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,10 +10,14 @@ from numpy.typing import NDArray
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
 from auricle.metrics.fusion import fuse
-from auricle.models.saving import load_model
-from auricle.recognizer.card import ModelCard, network_place
+from auricle.models.network import Network
+from auricle.models.onnx_network import OnnxNetwork
+from auricle.models.preprocessing import Preprocessing
+from auricle.models.saving import load_model, read_model_card
+from auricle.recognizer.card import ModelCard, is_onnx, network_place
 from auricle.recognizer.chain import Folders
 from auricle.recognizer.preparer import Preparer
+from auricle.recognizer.quality import quality_of
 from auricle.training.inputs import predict
 
 
@@ -24,13 +29,13 @@ class Ensemble:
         self._preparers = {c.condition: Preparer(c, folders, device) for c in card.chains}
         # Its images are the most like those that the side tool was fitted on.
         self._tells_sides = max(card.chains, key=lambda chain: chain.sides_after).condition
-        loaded = [load_model(folders[network_place(n)]) for n in range(len(card.networks))]
-        self._networks = [(network.on(device), saved.preprocessing) for network, saved in loaded]
+        loaded = [_load(folders[network_place(n)]) for n in range(len(card.networks))]
+        self._networks = [(network.on(device), preprocessing) for network, preprocessing in loaded]
 
     def __call__(
         self, rows: Sequence[Row], images: Sequence[Pixels], sides: bool = False
     ) -> tuple[NDArray[np.float32], list[Row]]:
-        """The embeddings, and each image's `side` and `status`, which is the first failure's."""
+        """The embeddings, and each image's `side`, `quality` and `status`, the first failure's."""
         prepared = {
             condition: prepare(rows, images, sides=sides and condition == self._tells_sides)
             for condition, prepare in self._preparers.items()
@@ -43,6 +48,14 @@ class Ensemble:
         for number, (told, _) in enumerate(prepared[self._tells_sides]):
             statuses = (each[number][0]["status"] for each in prepared.values())
             failure = next((status for status in statuses if status != "ok"), None)
-            attributes.append({"side": told["side"], "status": failure or "ok"})
+            quality = min(quality_of(each[number][1]) for each in prepared.values())
+            attributes.append({"side": told["side"], "status": failure or "ok", "quality": quality})
         weights = [member.weight for member in self._members]
         return (fuse(found, weights) if len(found) > 1 else found[0]), attributes
+
+
+def _load(folder: Path) -> tuple[Network, Preprocessing]:
+    preprocessing = read_model_card(folder).preprocessing
+    if is_onnx(folder):
+        return OnnxNetwork(folder, preprocessing.canvas), preprocessing
+    return load_model(folder)[0], preprocessing

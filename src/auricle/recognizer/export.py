@@ -6,7 +6,10 @@ from typing import Any
 
 from auricle import __version__
 from auricle.config.base import unknown
+from auricle.config.costs import Cost
 from auricle.config.datasets import split_reference
+from auricle.config.model_names import is_own
+from auricle.config.tools import EarLocator
 from auricle.data.download.weights import PLAIN_SUFFIXES
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, write_json
@@ -27,10 +30,11 @@ from auricle.recognizer.finished_run import FinishedRun
 _NOTES = ("job.json", "origin.json", "lessons.json")
 
 
-def export_model(results: Path, model: str, out: Path) -> ModelCard:
+def export_model(results: Path, model: str, out: Path, onnx: bool = False) -> ModelCard:
     """Write one of a run's models as a folder that `auricle.load` opens.
 
-    `model` is a name from `FinishedRun.models`, or some of its parts that fit only one.
+    `model` is a name from `FinishedRun.models`, or some of its parts that fit only one. With
+    `onnx`, the folder also gets model.onnx.
     """
     run = FinishedRun(results)
     name = _choose(model, list(run.models))
@@ -41,14 +45,18 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
         chain, needed = run.chain(condition, split_reference(entry["dataset"])[0])
         chains.append(chain)
         folders |= needed
-    if reasons := list(dict.fromkeys(obstacles(chains, folders))):
+    names = {place: read_json(folders[place] / "model.json")["name"] for place in networks}
+    own = {place: name for place, name in names.items() if is_own(name)}
+    plain = {place: folder for place, folder in folders.items() if place not in own}
+    if reasons := list(dict.fromkeys(obstacles(chains, plain))):
         raise AuricleError(
             f"{name} can't be exported, since {' and '.join(reasons)}. An exported folder holds "
             f"only plain weights. `auricle prepare {results} IMAGES -o OUT --condition "
             f"{chains[-1].condition}` applies the run's steps to new images."
         )
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
-        raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")
+    _require_free(out)
+    for each in own.values():
+        run.require_same_code(each)
     scored = run.stored(entry["scored"], name)
     calibration = entry["calibration"] and run.stored(entry["calibration"], name)
     about: dict[str, Any] = {key: entry[key] for key in ("train_dataset", "dataset", "condition")}
@@ -63,21 +71,78 @@ def export_model(results: Path, model: str, out: Path) -> ModelCard:
         chains=chains,
         protocol=entry["protocol"] if calibration else None,
         thresholds=_thresholds(calibration, scored) if calibration else [],
+        cost=_cost(run, {each["job"]: folders[place] for place, each in networks.items()}),
     )
     with atomic(out.resolve()) as folder:
-        for place, source in folders.items():
+        for place, source in plain.items():
+            _copy_weights(source, folder / place)
+        for place in own:
+            from auricle.recognizer.onnx_export import write_network
+
             (folder / place).mkdir(parents=True)
-            for file in source.iterdir():
-                if (
-                    file.suffix in PLAIN_SUFFIXES
-                    and file.name not in _NOTES
-                    and file.name[0] != "."
-                ):
-                    shutil.copyfile(file, folder / place / file.name)
+            shutil.copyfile(folders[place] / "model.json", folder / place / "model.json")
+            write_network(folders[place], folder / place)
+        if onnx:
+            from auricle.recognizer.onnx_export import write_model
+
+            written = write_model(card, [folders[place] for place in networks], folder)
+            card = card.model_copy(update={"onnx": written})
         for place in networks:
             _forget_subjects(folder / place / "model.json")
         write_json(folder / CARD, card.model_dump(mode="json", by_alias=True))
     return card
+
+
+def export_detector(results: Path, tool: str, out: Path) -> None:
+    """Write a run's fitted ear locator as a folder with model.onnx and detector.json."""
+    from auricle.recognizer.onnx_export import write_detector
+
+    run = FinishedRun(results)
+    settings, fitted = run.config.tool(tool), run.model_of(tool)
+    assert isinstance(settings, EarLocator)
+    _require_free(out)
+    with atomic(out.resolve()) as folder:
+        folder.mkdir()
+        about = {
+            "format_version": 1,
+            "auricle": __version__,
+            "fitted_on": settings.fit_on,
+            "input": "One upright photo of any size, as RGB bytes: height × width × 3.",
+            "outputs": {
+                "box": "The left, top, right and bottom edges, in pixels.",
+                "confidence": "Below `threshold`, there is no ear.",
+                "left": "The probability of a left ear, or 0.5 if it learned no sides.",
+            },
+            "threshold": settings.threshold,
+            "largest_difference": write_detector(fitted, folder),
+        }
+        write_json(folder / "detector.json", about)
+
+
+def _require_free(out: Path) -> None:
+    if out.suffix.lower() == ".onnx":
+        raise AuricleError(
+            f"-o names a folder, since a model comes with its card. `-o {out.with_suffix('')} "
+            f"--onnx` writes {out.with_suffix('') / 'model.onnx'}."
+        )
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")
+
+
+def _copy_weights(source: Path, target: Path) -> None:
+    target.mkdir(parents=True)
+    for file in source.iterdir():
+        if file.suffix in PLAIN_SUFFIXES and file.name not in _NOTES and file.name[0] != ".":
+            shutil.copyfile(file, target / file.name)
+
+
+def _cost(run: FinishedRun, networks: dict[str, Path]) -> Cost:
+    """As the run measured it, or measured now if that was before runs did."""
+    if measured := run.costs():
+        return Cost.of_all([Cost(**measured[place]) for place in networks])
+    from auricle.models.cost import measure_cost
+
+    return Cost.of_all(list(map(measure_cost, networks.values())))
 
 
 def _choose(wanted: str, names: list[str]) -> str:

@@ -6,11 +6,15 @@ from typing import Any
 from auricle.config import parse_config
 from auricle.config.base import unknown
 from auricle.config.conditions import GivenImages
-from auricle.config.tools import Fitted
+from auricle.config.costs import COSTS
+from auricle.config.tools import EarLocator, Fitted
 from auricle.data.records import NOTES, require_whole
+from auricle.data.watching import changes_to
 from auricle.errors import AuricleError
 from auricle.files import read_json
+from auricle.plan import sources
 from auricle.plan.jobs import RUN_FORMAT, STORE
+from auricle.plan.typed_jobs import WatchJob
 from auricle.recognizer.chain import Chain, Folders
 
 
@@ -73,6 +77,26 @@ class FinishedRun:
                 folders[chain.step_place(number)] = self.stored(place, f"the inpainter of '{name}'")
             name = step.source
         return chain, folders
+
+    @property
+    def detectors(self) -> list[str]:
+        """The ear locators that the run fitted."""
+        return [name for name in self._tools if isinstance(self.config.tool(name), EarLocator)]
+
+    def costs(self) -> dict[str, Any]:
+        """By a network's place in the store. A run of an earlier auricle has none."""
+        place = next((each for each in self._jobs if each.startswith("cost/")), None)
+        return read_json(self.stored(place, "its costs") / COSTS) if place else {}
+
+    def require_same_code(self, model: str) -> None:
+        """Refuse a user's network whose code, in the working folder, has changed since the run."""
+        job = sources.code(model)
+        assert isinstance(job, WatchJob)
+        if changes := changes_to(job.files, self.stored(job.place, model)):
+            raise AuricleError(
+                f"The code of {model} is not as it was in the run ({changes}). Export from the "
+                "folder that the run was started in, and put the code back or run again first."
+            )
 
     def model_of(self, tool: str) -> Path:
         return self.stored(self._tools.get(tool), f"the tool '{tool}'")

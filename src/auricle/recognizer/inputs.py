@@ -1,7 +1,7 @@
 """The images that a command or a program hands to a run's tools or an exported model."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -113,3 +113,13 @@ def as_pixels(image: ImageInput) -> Pixels:
     if pixels.shape[2] == 4:  # on black, as in files
         return as_pixels(Image.fromarray(pixels))
     return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
+
+
+def is_several(images: Any) -> bool:
+    """Whether this is a list or a batch of images, and not one."""
+    return isinstance(images, list | tuple) or getattr(images, "ndim", 0) == 4
+
+
+def several(images: Any) -> Sequence[ImageInput]:
+    """One image or many, as many."""
+    return images if is_several(images) else [images]

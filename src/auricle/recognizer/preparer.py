@@ -50,7 +50,10 @@ class Preparer:
             annotated.append([tuple(each[n] for each in by_tool) for n in range(len(rows))])
             results = [apply(p, *each) for p, each in zip(stages[-1], annotated[-1], strict=True)]
             stages.append([pixels for _, pixels in results])
-            for attributes, (done, _) in zip(found, results, strict=True):
+            for attributes, (done, _), told in zip(found, results, annotated[-1], strict=True):
+                # A detector that has seen the whole head may know the side.
+                for each in (each.attributes for each in told if not attributes["side"]):
+                    attributes |= {k: each[k] for k in ("side", "side_confidence") if k in each}
                 status = done["status"] if attributes["status"] == "ok" else attributes["status"]
                 attributes |= done | {
                     "status": status,

@@ -1,6 +1,8 @@
-"""An exported model with its pre-processing: embed, verify and identify."""
+"""An exported model with its pre-processing: embed, verify, enrol and identify."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,33 +12,51 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from auricle.data.image_set import Row
-from auricle.data.subject_ids import doubts_about
 from auricle.errors import AuricleError
 from auricle.hardware import take_device
 from auricle.metrics.cosines import unit_vectors
-from auricle.recognizer.card import Threshold, read_card
-from auricle.recognizer.inputs import AT_ONCE, Files, ImageInput, as_pixels, files_of_subjects
+from auricle.recognizer.card import Threshold, model_checksum, read_card
+from auricle.recognizer.enrolment import Enrolment
+from auricle.recognizer.enrolment import Gallery as Gallery
+from auricle.recognizer.inputs import AT_ONCE, Files, ImageInput, as_pixels, is_several, several
+from auricle.recognizer.quality import POOR, QualityBar
 
 Embeddings = NDArray[np.float32]
-Gallery = str | PathLike[str] | Mapping[str, ImageInput | Sequence[ImageInput]]
 
 _USUAL_FAR = 0.01
 _MOST_STRANGERS = 0.05  # that may pass without a warning
 
 
-def load(folder: str | PathLike[str], device: str = "auto") -> "Recognizer":
-    """Open a folder that `auricle export` wrote. It needs no network, and runs no code from it."""
-    return Recognizer(Path(folder), device)
+def load(
+    folder: str | PathLike[str],
+    device: str = "auto",
+    *,
+    min_quality: float = POOR,
+    refuse_poor: bool = False,
+) -> "Recognizer":
+    """Open a folder that `auricle export` wrote. It needs no network, and runs no code from it.
+
+    An image whose quality is below `min_quality` gets a warning, or with `refuse_poor` no answer.
+    """
+    return Recognizer(Path(folder), device, min_quality=min_quality, refuse_poor=refuse_poor)
 
 
 class Recognizer:
-    """An exported model that embeds, verifies and identifies ears.
+    """An exported model that embeds, verifies, enrols and identifies ears.
 
     An image is a path, a PIL image or RGB bytes.
     """
 
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(
+        self,
+        folder: Path,
+        device: str = "auto",
+        *,
+        min_quality: float = POOR,
+        refuse_poor: bool = False,
+    ) -> None:
         self.card, folders = read_card(folder)
+        self._bar = QualityBar(min_quality, refuse_poor)
         # Only now, so that a mistake above is reported without waiting for torch.
         import torch
 
@@ -45,11 +65,13 @@ class Recognizer:
         # Building a network draws weights, which must not shift the host's random numbers.
         with torch.random.fork_rng(devices=[]):
             self._embed_batch = Ensemble(self.card, folders, take_device(device, None))
+        checksum = cache(partial(model_checksum, folder.resolve()))
+        self._enrolment = Enrolment(self._embed_batch, self.card.name, checksum, self._bar)
 
     def embed(self, images: ImageInput | Sequence[ImageInput]) -> Embeddings:
         """A vector for one image, and a row for each of a list."""
-        embeddings = self._embed(_several(images))[0]
-        return embeddings if _is_several(images) else embeddings[0]
+        embeddings = self._embed(several(images))[0]
+        return embeddings if is_several(images) else embeddings[0]
 
     def embed_files(self, files: Files) -> tuple[Embeddings, pd.DataFrame]:
         """With `path`, `subject` and `status` for each row. Unreadable files join `skipped`."""
@@ -74,7 +96,11 @@ class Recognizer:
         embeddings, attributes = self._embed([a, b], sides=True)
         first, second = unit_vectors(embeddings)
         score, sides = float(np.clip(first @ second, -1, 1)), [each["side"] for each in attributes]
-        warnings = _unprepared(["The first image", "The second image"], attributes)
+        names = ["The first image", "The second image"]
+        for name, each in zip(names, attributes, strict=True):
+            if self._bar.refuses(each["quality"]):
+                raise AuricleError(self._bar.warnings(name, each["quality"])[0])
+        warnings = list(chain(*map(self._bar.about, names, attributes)))
         if set(sides) == {"left", "right"}:
             warnings.append(
                 "The ears are of opposite sides. One person's two ears score lower than one ear "
@@ -85,8 +111,24 @@ class Recognizer:
             "match": score >= bar.score if bar else None,
             **_describe(bar),
             "sides": sides,
+            "quality": [each["quality"] for each in attributes],
             "warnings": warnings,
         }
+
+    def enrol(
+        self,
+        images: Gallery | None,
+        gallery: str | PathLike[str],
+        remove: Sequence[Any] | str = (),
+    ) -> dict[str, Any]:
+        """Add people's images to a gallery file, which is made if it is new.
+
+        `images` is a folder or manifest, or images by subject. Those in `remove` are taken out
+        first. Gives the counts of `subjects`, `images` and those `added`, each new image's
+        quality under `enrolled`, and `warnings`.
+        """
+        gone = [remove] if isinstance(remove, str) else remove
+        return self._enrolment.update(Path(gallery).expanduser(), images, gone)
 
     def identify(
         self,
@@ -98,50 +140,33 @@ class Recognizer:
     ) -> Any:
         """For one probe a dictionary, and for a list a list of them.
 
-        The gallery is a folder or manifest, or images by subject. A subject scores as its best
-        image. `subject` is None, for nobody, if that is under the threshold: `threshold` if it
-        is given, or else the one for `far`. The default lets about 1% of strangers pass for
-        someone, as far as the calibration reaches.
+        The gallery is a file from `enrol`, a folder or manifest, or images by subject. A subject
+        scores as its best image. `subject` is None, for nobody, if that is under the threshold:
+        `threshold` if it is given, or else the one for `far`. The default lets about 1% of
+        strangers pass for someone, as far as the calibration reaches.
         """
         if top < 1 or not (threshold is None or -1 <= threshold <= 1):
             raise AuricleError("Give a `top` of at least 1, and a `threshold` from -1 to 1.")
-        queries, attributes = self._embed(_several(probes))
-        known, subjects, warnings = self._enrol(gallery)
+        queries, attributes = self._embed(several(probes))
+        known, warnings = self._enrolment.to_search(gallery)
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
-        codes, distinct = pd.factorize(subjects, sort=True)
-        names = [name.item() if isinstance(name, np.generic) else name for name in distinct]
         answers, notes = [], warnings + _too_lenient(bar, len(known))
-        for scores, each in zip(
-            unit_vectors(queries) @ unit_vectors(known).T, attributes, strict=True
-        ):
-            best = pd.Series(scores.clip(-1, 1)).groupby(codes).max().nlargest(top)
-            is_nobody = limit["threshold"] is not None and best.iloc[0] < limit["threshold"]
-            ranked = [{"subject": names[code], "score": float(best[code])} for code in best.index]
+        for found, each in zip(known.search(unit_vectors(queries), top), attributes, strict=True):
+            is_refused = self._bar.refuses(each["quality"])
+            is_nobody = limit["threshold"] is not None and found[0][1] < limit["threshold"]
+            ranked = [{"subject": subject, "score": score} for subject, score in found]
             answers.append(
                 {
-                    "subject": None if is_nobody else ranked[0]["subject"],
-                    "candidates": ranked,
+                    "subject": None if is_nobody or is_refused else found[0][0],
+                    "candidates": [] if is_refused else ranked,
                     **limit,
-                    "warnings": _unprepared(["The probe"], [each]) + notes,
+                    "quality": each["quality"],
+                    "refused": is_refused,
+                    "warnings": self._bar.about("The probe", each) + notes,
                 }
             )
-        return answers if _is_several(probes) else answers[0]
-
-    def _enrol(self, gallery: Gallery) -> tuple[Embeddings, NDArray[Any], list[str]]:
-        """Anew each time, since a cache by file names would go stale."""
-        if isinstance(gallery, Mapping):
-            pairs = [(name, p) for name, given in gallery.items() for p in _several(given)]
-            subjects = np.array([name for name, _ in pairs], object)
-            return (
-                self._embed([image for _, image in pairs])[0],
-                subjects,
-                doubts_about(map(str, gallery)),
-            )
-        files = files_of_subjects(Path(gallery))
-        embeddings, labels = self.embed_files(files)
-        skipped = [f"The gallery's {f['path']} is left out: {f['reason']}." for f in files.skipped]
-        return embeddings, labels["subject"].to_numpy(), skipped + files.doubts
+        return answers if is_several(probes) else answers[0]
 
     def _embed(
         self, images: Sequence[ImageInput], sides: bool = False
@@ -185,19 +210,3 @@ def _too_lenient(bar: Threshold | None, images: int) -> list[str]:
         f"Against {images:,} gallery images, up to {passing:.0%} of strangers will pass for "
         "someone. Give a stricter threshold, or calibrate on more `validation` subjects."
     ]
-
-
-def _unprepared(names: Sequence[str], attributes: Sequence[Row]) -> list[str]:
-    return [
-        f"{name} passed a step unchanged ({each['status']}). Check that an ear fills it."
-        for name, each in zip(names, attributes, strict=True)
-        if each["status"] != "ok"
-    ]
-
-
-def _is_several(images: Any) -> bool:
-    return isinstance(images, list | tuple) or getattr(images, "ndim", 0) == 4
-
-
-def _several(images: Any) -> Sequence[ImageInput]:
-    return images if _is_several(images) else [images]

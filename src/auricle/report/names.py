@@ -14,6 +14,11 @@ def set_title(config: Config, reference: str, condition: str = "raw") -> str:
     """A set's title, such as `EarVN1.0 test, aligned`. Synthetic data is always called that."""
     dataset, part = split_reference(reference)
     settings = config.datasets[dataset]
+    condition_title = f", {config.title(condition)}" if condition != "raw" else ""
+    if own := config.titles.get(reference) or config.titles.get(dataset):
+        is_drawn = settings.layout == "synthetic" and "synthetic" not in own.lower()
+        part_title = f" {part.strip()}" if part and reference not in config.titles else ""
+        return own + " (synthetic)" * is_drawn + part_title + condition_title
     if ensembles_dataset(config, reference, condition) == "amic":
         return "AMIC (automatic crop)"
     title = settings.published.title if settings.published else dataset
@@ -22,11 +27,7 @@ def set_title(config: Config, reference: str, condition: str = "raw") -> str:
         title = f"{title} ({dataset})"
     if settings.layout == "synthetic" and "synthetic" not in dataset.lower():
         title += " (synthetic)"
-    return (
-        title
-        + (f" {part.strip()}" if part else "")
-        + (f", {condition}" if condition != "raw" else "")
-    )
+    return title + (f" {part.strip()}" if part else "") + condition_title
 
 
 def ensembles_dataset(config: Config, reference: str, condition: str) -> str | None:

@@ -1,27 +1,43 @@
 """Which tables a run has, and writing them with the files that programs read."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from itertools import chain
 
 import pandas as pd
 
-from auricle.config.datasets import split_reference
-from auricle.config.model_names import VGGS, parse_vit
 from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
 from auricle.plan import Plan
 from auricle.report import frames
 from auricle.report.choices import with_choices
 from auricle.report.comparisons import comparisons_frame
+from auricle.report.costs import costs_frame, costs_table
 from auricle.report.learning_curves import curves_frame
 from auricle.report.papers import deocclusion, ensembles, overlap
+from auricle.report.papers.cells import as_far_as_run, paper_cells
 from auricle.report.protocols import errors_frame, fairness_frame, write_for_others
 from auricle.report.provenance import describe_run
-from auricle.report.seed_groups import SeedGroup, seed_groups_of
+from auricle.report.references import bibliography
+from auricle.report.seed_groups import seed_groups_of
+from auricle.report.summary import summarise
 from auricle.report.tables import data, occlusion, protocols, results
 from auricle.report.tables.choices import ablation_table, validation_table
+from auricle.report.tables.experiments import experiment_tables
 from auricle.report.tables.lineage import lineage_table
 from auricle.report.tables.near_duplicates import near_duplicates_table
 from auricle.report.tables.table import Table, latex_document
+
+# The papers' tables, each with the table that a run needs a cell of for it to be shown.
+PAPERS = {
+    "ensembles_table2": "ensembles_table2",
+    "ensembles_table5": "ensembles_table5",
+    "overlap_table1": "overlap_table2",
+    "overlap_table2": "overlap_table2",
+    "overlap_classes": "overlap_table2",
+    "overlap_effect": None,
+    "deocclusion_table1": "deocclusion_table1",
+    "deocclusion_effect": None,
+}
 
 
 def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
@@ -29,6 +45,7 @@ def long_tables(plan: Plan) -> dict[str, pd.DataFrame]:
     return {
         "breakdowns": frames.breakdowns_frame(plan),
         "comparisons": comparisons_frame(plan),
+        "costs": costs_frame(plan),
         "curves": curves_frame(plan),
         "errors": errors_frame(plan),
         "fairness": fairness_frame(plan),
@@ -43,7 +60,8 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
         seed_groups_of(plan, "verification"),
     )
     studies = {cell.study for cell in plan.cells + plan.skipped}
-    sections = {
+    sections: dict[str, list[Table]] = {
+        "Experiments": list(experiment_tables(plan)),
         "Results": [
             results.identification_table(identification),
             results.verification_table(verification),
@@ -52,19 +70,20 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
             ablation_table(plan, long["comparisons"]),
             validation_table(plan),
             near_duplicates_table(plan),
-        ]
+            costs_table(plan),
+        ],
     }
     if "identification" in studies:
         sections["Identification"] = [
-            _folded_if_foreign(ensembles.table2(identification), identification),
-            replace(ensembles.table5(plan), folded=not plan.stage("timing")),
+            ensembles.table2(identification),
+            ensembles.table5(plan),
         ]
     if "verification" in studies:
         sections["Verification"] = [
             overlap.table1(plan),
-            _folded_if_foreign(overlap.table2(verification), verification),
+            overlap.table2(verification),
             overlap.classes_table(verification),
-            _folded_if_foreign(overlap.overlap_table(verification), verification),
+            overlap.overlap_table(verification),
             results.calibration_table(verification),
         ]
     sections["Protocols"] = [
@@ -81,7 +100,7 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
     ]
     if _compares_conditions(plan):
         sections["De-occlusion"][:0] = [
-            _folded_if_foreign(deocclusion.table1(plan.config, verification), verification),
+            deocclusion.table1(plan.config, verification),
             deocclusion.gains_table(plan.config, verification),
         ]
     sections["Groups"] = [results.breakdowns_table(plan.config, long["breakdowns"])]
@@ -95,14 +114,18 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
     return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
 
 
-def _folded_if_foreign(table: Table, seed_groups: list[SeedGroup]) -> Table:
-    """With none of the papers' models or datasets, a paper's table is nearly all "not run"."""
+def shown_tables(plan: Plan, sections: dict[str, list[Table]]) -> dict[str, list[Table]]:
+    """Those for the page and tables.tex. A paper's table is cut to what the run has of it."""
+    run = {None, *(cell.table for cell in paper_cells(plan))}
 
-    def is_of_a_paper(each: SeedGroup) -> bool:
-        dataset = each.config.datasets[split_reference(each.first.dataset)[0]]
-        return bool(dataset.published or each.first.model in VGGS or parse_vit(each.first.model))
+    def shown(table: Table) -> Iterator[Table]:
+        if table.name not in PAPERS:
+            yield table
+        elif PAPERS[table.name] in run:
+            ours = as_far_as_run(table)
+            yield from [ours] * any(row.get("Run") != "published" for row in ours.rows)
 
-    return replace(table, folded=not any(map(is_of_a_paper, seed_groups)))
+    return {name: [s for t in tables for s in shown(t)] for name, tables in sections.items()}
 
 
 def _compares_conditions(plan: Plan) -> bool:
@@ -123,10 +146,15 @@ def write_tables(plan: Plan) -> None:
     with atomic(plan.results / "run.json") as path:
         write_json(path, describe_run(plan))
     write_for_others(plan)
-    tables = [table for section in tables_by_section(plan, long).values() for table in section]
+    with atomic(plan.results / "summary.json") as path:
+        write_json(path, summarise(plan, long["comparisons"]))
+    with atomic(plan.results / "references.bib") as path:
+        path.write_text(bibliography(plan), encoding="utf-8")
+    sections = tables_by_section(plan, long)
     with atomic(plan.results / "tables") as folder:
         folder.mkdir()
-        for table in tables:
+        for table in chain(*sections.values()):
             table.write(folder)
     with atomic(plan.results / "tables.tex") as path:
-        path.write_text(latex_document(tables, "tables"), encoding="utf-8")
+        shown = list(chain(*shown_tables(plan, sections).values()))
+        path.write_text(latex_document(shown, "tables"), encoding="utf-8")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from auricle.config.studies import Study
 from auricle.data.image_set import ImageSet
 from auricle.data.sources import checksums_in
 from auricle.data.spreadsheets import write_csv
-from auricle.files import atomic, link_or_copy, read_json, remove
+from auricle.files import link_or_copy, read_json, replace_own_files
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import interval
 from auricle.plan import Plan, sources
@@ -73,13 +74,10 @@ def write_for_others(plan: Plan) -> None:
             for n, e in plan.config.experiments.items()
             if isinstance(e, Study) and name in e.write
         ]
-        if not (results := [cell for cell in plan.cells if cell.experiment in asking]):
-            remove(plan.results / name)
-            continue
-        with atomic(plan.results / name) as folder:
-            folder.mkdir()
-            for result in results:
-                write(plan, result, folder)
+        with TemporaryDirectory(prefix=".partial-", dir=plan.results) as made:
+            for result in (cell for cell in plan.cells if cell.experiment in asking):
+                write(plan, result, Path(made))
+            replace_own_files(plan.results / name, Path(made))
 
 
 def _link_scores(plan: Plan, result: Result, folder: Path) -> None:

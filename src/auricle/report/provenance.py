@@ -8,7 +8,7 @@ from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.images import ImageJobs
-from auricle.plan.jobs import RUN_FORMAT, STORE, Job
+from auricle.plan.jobs import RUN_FORMAT, Job
 
 
 def describe_run(plan: Plan) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
     inpainters = {name: jobs.step_model(name) for name in plan.config.conditions}
 
     def places(named: dict[str, Job | None]) -> dict[str, str]:
-        return {name: _place(job) for name, job in named.items() if job and job.path in plan.jobs}
+        return {name: job.place for name, job in named.items() if job and job.path in plan.jobs}
 
     return {
         "format_version": RUN_FORMAT,
@@ -30,12 +30,12 @@ def describe_run(plan: Plan) -> dict[str, Any]:
                 job.name: read_json(job.path / "summary.json") for job in plan.stage("clean")
             },
             "weights": [read_json(job.path / "origin.json") for job in plan.stage("weights")],
-            "files": {_place(job): checksum(job.path) for job in plan.stage("watch")},
+            "files": {job.place: checksum(job.path) for job in plan.stage("watch")},
             "tools": places(models),
             "inpainters": places(inpainters),
             "models": _models(plan),
-            "cells": [cell.key | {"job": _place(cell.job)} for cell in plan.cells],
-            "jobs": {_place(job): read_json(job.path / "job.json") for job in plan.reported},
+            "cells": [cell.key | {"job": cell.job.place} for cell in plan.cells],
+            "jobs": {job.place: read_json(job.path / "job.json") for job in plan.reported},
         },
     }
 
@@ -54,12 +54,8 @@ def _models(plan: Plan) -> dict[str, dict[str, Any]]:
         entry = {
             key: getattr(cell, key) for key in ("train_dataset", "dataset", "condition", "protocol")
         }
-        calibration = next(map(_place, cell.job.parents_as("calibration")), None)
-        networks = [each._asdict() | {"job": _place(each.job)} for each in cell.networks]
-        places = {"networks": networks, "scored": _place(cell.job), "calibration": calibration}
+        calibration = next((job.place for job in cell.job.parents_as("calibration")), None)
+        networks = [each._asdict() | {"job": each.job.place} for each in cell.networks]
+        places = {"networks": networks, "scored": cell.job.place, "calibration": calibration}
         models.setdefault(name, entry | places)
     return models
-
-
-def _place(job: Job) -> str:
-    return job.path.relative_to(STORE).as_posix()

@@ -55,6 +55,11 @@ class Results:
         """A row for each result, seed, group of images and metric."""
         return self._read("breakdowns")
 
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """A row for each result and seed, with its model's size, FLOPs and latency."""
+        return self._read("costs")
+
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r})"
 
@@ -70,6 +75,6 @@ class Results:
 
 
 def results(folder: str | PathLike[str]) -> Results:
-    """Open a run's results, such as `results/demo`. `metrics`, `comparisons`, `curves` and
-    `breakdowns` are DataFrames."""
+    """Open a run's results, such as `results/demo`. `metrics`, `comparisons`, `curves`,
+    `breakdowns` and `costs` are DataFrames."""
     return Results(Path(folder).expanduser())

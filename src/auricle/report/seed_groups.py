@@ -1,16 +1,17 @@
 """Results that differ only in their seed. Each such group is one row of a table, or one curve."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from auricle.config import Config
 from auricle.config.datasets import split_reference
 from auricle.config.recipes import Recipe
+from auricle.config.sweeps import settings_text
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import Interval, interval
 from auricle.plan import Plan
@@ -21,6 +22,21 @@ from auricle.studies.scores import read_estimates, read_metrics
 
 T = TypeVar("T")
 GROUP_COLUMNS = tuple(column for column in CELL_COLUMNS if column != "seed")
+
+
+class Headline(NamedTuple):
+    """The figure that a study's results are judged by first, and how it is printed."""
+
+    metric: str
+    title: str
+    scale: float = 1
+    digits: int = 4
+
+
+_HEADLINES = {
+    "identification": Headline("rank1", "Rank-1 (%)", 100, 2),
+    "verification": Headline("auc", "AUC"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,40 @@ class SeedGroup:
     @property
     def title(self) -> str:
         return set_title(self.config, self.first.dataset, self.first.condition)
+
+    @property
+    def model_title(self) -> str:
+        return self.config.title(self.first.model)
+
+    @property
+    def recipe_title(self) -> str:
+        """The recipe with its swept settings."""
+        parts = [self.config.title(self.first.recipe), settings_text(self.first.settings)]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def label(self) -> str:
+        """The model with its recipe."""
+        return f"{self.model_title} ({self.recipe_title}{self.trained_note})"
+
+    def label_among(self, others: Sequence["SeedGroup"]) -> str:
+        """Only as much as tells it from the others."""
+        own, *rest = (
+            (s.model_title, s.recipe_title, s.config.title(s.first.condition), s.trained_note[2:])
+            for s in [self, *others]
+        )
+        parts = [part for n, part in enumerate(own) if any(each[n] != part for each in rest)]
+        return ", ".join(filter(None, parts)) or self.model_title
+
+    @property
+    def headline(self) -> Headline:
+        first = next(iter(self.metrics[0]))
+        return _HEADLINES.get(self.first.study, Headline(first, first))
+
+    @property
+    def headline_text(self) -> str:
+        metric, _, scale, digits = self.headline
+        return self.text(metric, scale, digits)
 
     @property
     def trained_note(self) -> str:

@@ -14,6 +14,7 @@ class Failure(NamedTuple):
 
     message: str
     is_mistake: bool  # the user's, and not a machine's limit or a bug
+    has_cause: bool = True  # if not, the message only points to the log
 
 
 def failures_in(logs: Iterable[Path], since: float) -> list[Failure]:
@@ -26,5 +27,5 @@ def failures_in(logs: Iterable[Path], since: float) -> list[Failure]:
         if file.exists() and file.stat().st_mtime >= since:
             cause = _CAUSE.search(file.read_text(encoding="utf-8", errors="replace"))
             message = cause[2].strip() if cause else f"A job did not finish; see {file}"
-            found.append(Failure(message, bool(cause and cause[1] != "CRITICAL")))
+            found.append(Failure(message, bool(cause and cause[1] != "CRITICAL"), bool(cause)))
     return list(dict.fromkeys(found))

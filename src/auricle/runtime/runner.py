@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +26,7 @@ from auricle.plan.stages import STAGE_VERSIONS
 from auricle.runtime import kept
 from auricle.runtime.content_ids import content_id
 from auricle.runtime.freshness import actual_reading, changed_meanwhile, source_changes
+from auricle.runtime.job_progress import report_progress
 
 if TYPE_CHECKING:
     import torch
@@ -100,7 +101,7 @@ class Run:
             if "device" in vars(self)
             else processor_name(),
             "versions": _versions(),
-            "code": _code(),
+            "code": code_checksum(),
         }
 
 
@@ -114,6 +115,7 @@ def logged(snakemake: Any, label: str) -> Iterator[None]:
     log.handlers = [console, file]
     log.setLevel(logging.INFO)
     log.propagate = False
+    report_progress(Path(snakemake.log[0]))
     # Loading the model libraries makes a million objects, and sweeping them takes seconds a job.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -190,7 +192,8 @@ def _require_unchanged(sources: list[Job]) -> None:
         raise changed_meanwhile(changes)
 
 
-def _code() -> str:
+@cache
+def code_checksum() -> str:
     """The version with a checksum of the source, which tells edited copies apart."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return f"{__version__}+{digest([sha256_of(file) for file in files])[:8]}"

@@ -24,7 +24,7 @@ from auricle.studies.posteriors import HELD_OUT, Posteriors
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
 from auricle.training.inputs import fit_preprocessing, load_predictor, predict
-from auricle.training.linear_probe import fit_linear_probe, fit_ridge
+from auricle.training.linear_probe import fit_linear_probe, fit_ridge, probe_predictor
 from auricle.training.recognizers import Validator, train_recognizer
 
 
@@ -49,10 +49,12 @@ def fit_classifier(
     checkpoint: Checkpoint | None = None,
     cache: Path | None = None,
     board: Path | None = None,
+    features: Path | None = None,
 ) -> None:
     """Fit a model on a split's training images. Writes it, and curve.csv or trials.csv.
 
-    With `validate_every` it holds some of them out, and validates on those.
+    With `validate_every` it holds some of them out, and validates on those. `features` is a folder
+    in which linear probes share their backbone's features.
     """
     if recipe.pretrained != (weights is not None) and not (is_own(model) or model in DESCRIPTORS):
         raise ValueError("Pass `weights` for every strategy but `scratch`.")
@@ -80,7 +82,7 @@ def fit_classifier(
 
     if recipe.strategy == "probe":
         network, trials = fit_linear_probe(
-            network, preprocessing.place(arrays), labels, recipe, preprocessing
+            network, preprocessing.place(arrays), labels, recipe, preprocessing, features
         )
         trials.to_csv(out / "trials.csv", index=False)
     else:
@@ -144,10 +146,22 @@ class _CrossEntropy(nn.Module):
 
 
 def write_posteriors(
-    folder: Path, images: ImageSet, split: pd.DataFrame, device: torch.device
+    folder: Path,
+    images: ImageSet,
+    split: pd.DataFrame,
+    device: torch.device,
+    recipe: Recipe | None = None,
+    features: Path | None = None,
 ) -> Posteriors:
-    """Save the answers of the classifier in `folder` on a split's test images, beside it."""
-    posteriors = _posteriors(load_predictor(folder, device), images, split, "test")
+    """Save the answers of the classifier in `folder` on a split's test images, beside it.
+
+    With its `recipe`, a linear probe finds its backbone's features in the folder `features`.
+    """
+    if recipe and recipe.strategy == "probe":
+        logits = probe_predictor(folder, device, recipe, features)
+    else:
+        logits = load_predictor(folder, device)
+    posteriors = _posteriors(logits, images, split, "test")
     posteriors.save(folder)
     return posteriors
 

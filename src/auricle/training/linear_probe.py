@@ -1,7 +1,8 @@
 """Fitting a ridge classifier on a frozen backbone. Every choice rests on training images."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,11 +12,14 @@ from torch import Tensor
 from tqdm import tqdm
 
 from auricle.config.recipes import Recipe
+from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
 from auricle.models import Network
 from auricle.models.linear_probe import LinearProbe, pool_to_grid
 from auricle.models.preprocessing import Preprocessing
-from auricle.training.inputs import INFERENCE_BATCH, as_input
+from auricle.models.saving import load_model
+from auricle.training.feature_cache import BATCH, FeatureCache
+from auricle.training.inputs import as_input, predict
 from auricle.training.ridge import DualRidge
 
 log = logging.getLogger(__name__)
@@ -41,15 +45,33 @@ def fit_linear_probe(
     labels: Tensor,
     recipe: Recipe,
     preprocessing: Preprocessing,
+    cache: Path | None = None,
 ) -> tuple[LinearProbe, pd.DataFrame]:
-    """The classifier with the lowest held-out log-loss, and the table of all that were tried."""
+    """The classifier with the lowest held-out log-loss, and the table of all that were tried.
+
+    `cache` is a folder in which jobs share the backbone's features.
+    """
     views = 1 + recipe.probe.mirror + recipe.probe.augmented_copies
     _require_few(len(canvases) * views)
-    features = _features(backbone, canvases, recipe, preprocessing)
+    features = _features(backbone, canvases, recipe, preprocessing, cache)
     ridge = fit_ridge(features, labels, views, recipe.probe.penalties)
     model = LinearProbe(backbone, ridge.stage, ridge.grid, *reversed(ridge.weight.shape))
     model.classifier.load_state_dict({"weight": ridge.weight, "bias": ridge.bias})
     return model.to(next(backbone.parameters()).device).eval(), ridge.trials
+
+
+def probe_predictor(
+    fitted: Path, device: torch.device, recipe: Recipe, cache: Path | None
+) -> Callable[[Sequence[Pixels]], Tensor]:
+    """A saved linear probe, from images to logits. It shares the features in the folder `cache`."""
+    model, card = load_model(fitted)
+    assert isinstance(model, LinearProbe)
+    features = FeatureCache(model.on(device).backbone, recipe.probe.stages, cache)
+
+    def logits(inputs: Tensor) -> Tensor:
+        return model.classifier(pool_to_grid(features(inputs)[model.stage], model.grid))
+
+    return lambda images: predict(logits, images, card.preprocessing, device)
 
 
 def fit_ridge(
@@ -92,24 +114,32 @@ def _require_few(rows: int) -> None:
 
 
 def _features(
-    backbone: Network, canvases: Tensor, recipe: Recipe, preprocessing: Preprocessing
+    backbone: Network,
+    canvases: Tensor,
+    recipe: Recipe,
+    preprocessing: Preprocessing,
+    cache: Path | None = None,
 ) -> dict[tuple[int, int], Tensor]:
     """By stage and grid, a row for each view of each image, with its plain view first."""
     device = next(backbone.eval().parameters()).device
 
-    def views(batch: Tensor) -> Iterator[Tensor]:
-        yield (plain := as_input(batch, preprocessing, device))
+    # No other job draws the same augmented copies.
+    shared, own = (FeatureCache(backbone, recipe.probe.stages, each) for each in (cache, None))
+
+    def views(batch: Tensor) -> Iterator[dict[int, Tensor]]:
+        yield shared(plain := as_input(batch, preprocessing, device))
         if recipe.probe.mirror:
-            yield plain.flip(3)
+            yield shared(plain.flip(3))
         for _ in range(recipe.probe.augmented_copies):
-            yield as_input(batch, preprocessing, device, recipe.augmentation)
+            yield own(as_input(batch, preprocessing, device, recipe.augmentation))
 
     found: dict[tuple[int, int], list[Tensor]] = {}
-    for batch in tqdm(canvases.split(INFERENCE_BATCH // 4), "Features", disable=None):
-        maps = backbone.feature_maps(torch.stack(list(views(batch)), dim=1).flatten(0, 1))
-        for stage in range(len(maps))[-recipe.probe.stages :]:
-            for grid in sorted({min(grid, maps[stage].shape[2]) for grid in recipe.probe.grids}):
-                found.setdefault((stage, grid), []).append(pool_to_grid(maps[stage], grid).cpu())
+    for batch in tqdm(canvases.split(BATCH), "Features", disable=None):
+        by_view = list(views(batch))
+        for stage in by_view[0]:
+            maps = torch.stack([each[stage] for each in by_view], dim=1).flatten(0, 1)
+            for grid in sorted({min(grid, maps.shape[2]) for grid in recipe.probe.grids}):
+                found.setdefault((stage, grid), []).append(pool_to_grid(maps, grid).cpu())
     return {candidate: torch.cat(found.pop(candidate)) for candidate in list(found)}
 
 

@@ -26,6 +26,7 @@ from auricle.training.hooks import Hook
 from auricle.training.step import TrainStep, learning_rate
 
 log = logging.getLogger(__name__)
+progress_log = logging.getLogger("auricle.progress")  # after each step, at the level DEBUG
 
 # Takes a batch's indices. Returns "loss", and any other scalars for the learning curve.
 Objective = Callable[[Tensor], dict[str, Tensor]]
@@ -69,7 +70,8 @@ def train(
     read_every = _STEPS_BETWEEN_READS[train_step.device.type]
     compilation = Compilation(model, pays_to_compile(train_step.device, total - progress.step))
     torch.backends.cudnn.benchmark = True  # as all batches but the last have one shape
-    saved_at = time.monotonic()
+    saved_at = started = time.monotonic()
+    first_step = progress.step
     model.train()
 
     def find_gradients(step: Tensor) -> list[tuple[int, dict[str, Tensor]]]:
@@ -110,6 +112,8 @@ def train(
                 saves = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
                 if ends_epoch or saves or progress.step % read_every == 0:
                     _require_finite(progress, epoch, rate)
+                    pace = (time.monotonic() - started) / (progress.step - first_step)
+                    _tell(progress, steps, settings.epochs, pace)
                 progress.seconds += time.monotonic() - began
                 if ends_epoch:
                     _close_epoch(progress, sum(map(len, steps)), rate, settings.epochs, hooks)
@@ -152,6 +156,16 @@ def _require_finite(progress: _Progress, epoch: int, rate: float) -> None:
             f"learning rate of {rate:g}. Lower `learning_rate`, set `warmup_epochs` or "
             "`clip_norm`, or turn `mixed_precision` off."
         )
+
+
+def _tell(progress: _Progress, steps: list[Tensor], epochs: int, seconds_a_step: float) -> None:
+    if progress_log.isEnabledFor(logging.DEBUG):
+        epoch, within = divmod(progress.step - 1, len(steps))
+        seen = len(steps[0]) * within + len(steps[within])
+        state = {"step": progress.step, "steps": epochs * len(steps), "epoch": epoch + 1}
+        left = seconds_a_step * (state["steps"] - progress.step)
+        loss = float(progress.sums["loss"]) / seen
+        progress_log.debug("%s", state | {"epochs": epochs, "loss": loss, "seconds_left": left})
 
 
 def _close_epoch(

@@ -96,19 +96,24 @@ def _hooks(network: Network, recipe: Recipe, validator: Validator | None) -> lis
 
 
 class _Growth(Hook):
-    """Shrinks the images of the first half of the epochs, which makes those quicker."""
+    """Shrinks the images of all epochs but the last, which makes those quicker."""
+
+    _STRIDE = 32  # of most networks, some of which drop the rows that are left over
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._scale = recipe, 1.0
 
     def start_epoch(self, epoch: int) -> None:
-        ends = [0, self._recipe.epochs // 2]
+        ends = [0, self._recipe.epochs - 1]
         self._scale = float(np.interp(epoch, ends, [self._recipe.grow_from, 1]))
 
     def shrunk(self, canvases: Tensor) -> Tensor:
         if self._scale == 1:
             return canvases
-        size = [max(1, round(side * self._scale)) for side in canvases.shape[2:]]
+        size = [
+            min(side, self._STRIDE * max(1, round(side * self._scale / self._STRIDE)))
+            for side in canvases.shape[2:]
+        ]
         return F.interpolate(canvases.float(), size, mode="bilinear", antialias=True)
 
 

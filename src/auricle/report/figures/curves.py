@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
-from auricle.config.model_names import model_title
 from auricle.plan import Plan
-from auricle.report.figures.figure import Chart, panels
+from auricle.report.figures.figure import COLOURS, Chart, add_legend, panels
 from auricle.report.learning_curves import curves_frame
 from auricle.report.names import file_name, set_title
 from auricle.report.seed_groups import SeedGroup, grouped
 
-_RANKS_SHOWN = 20
+RANKS_SHOWN = 20
 _ONE_CHART = ["experiment", "train_dataset", "train_condition", "recipe"]
 _CURVES = {
     "loss": "Training loss",
@@ -32,19 +34,30 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         for plot, group in zip(plots, by_recipe, strict=True):
             for each in group:
                 curves = [pd.read_csv(cell.job.path / "cmc.csv")["rate"] for cell in each.cells]
-                rates = 100 * np.array(curves)[:, :_RANKS_SHOWN]
+                rates = 100 * np.array(curves)[:, :RANKS_SHOWN]
                 ranks = np.arange(rates.shape[1]) + 1
-                (line,) = plot.plot(ranks, rates.mean(0), label=model_title(each.first.model))
+                line = draw_cmc(plot, rates.mean(0), each.model_title)
                 shade = {"color": line.get_color(), "alpha": 0.12, "linewidth": 0}
                 plot.fill_between(ranks, rates.min(0), rates.max(0), **shade)  # type: ignore[arg-type]
-            title = f"{group[0].first.experiment}: {group[0].first.recipe_title}"
-            plot.set(title=title, xlabel="Rank", ylabel="Identified (%)")
-            plot.set_xticks([rank for rank in (1, 5, 10, 15, 20) if rank <= ranks[-1]])
+            title = f"{group[0].first.experiment}: {group[0].recipe_title}"
+            plot.set(title=title)
             plot.legend(loc="lower right")
         caption = f"CMC curves on {alike[0].title}: the mean over seeds, and their range."
         yield Chart(
-            file_name("cmc", alike[0].first.dataset, alike[0].first.condition), caption, figure
+            file_name("cmc", alike[0].first.dataset, alike[0].first.condition),
+            caption,
+            figure,
+            alike[0].first.experiment,
         )
+
+
+def draw_cmc(plot: Axes, percentages: ArrayLike, label: str) -> Line2D:
+    """Add the first ranks of a CMC curve to a plot."""
+    shown = np.asarray(percentages)[:RANKS_SHOWN]
+    (line,) = plot.plot(np.arange(len(shown)) + 1, shown, label=label)
+    ticks = [rank for rank in (1, 5, 10, 15, 20) if rank <= len(shown)]
+    plot.set(xlabel="Rank", ylabel="Identified (%)", xticks=ticks)
+    return line
 
 
 def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]:
@@ -53,19 +66,20 @@ def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]
     frame = frame[frame["experiment"].isin({each.first.experiment for each in seed_groups})]
     for names, curves in frame.groupby(_ONE_CHART, sort=False):
         experiment, dataset, condition, recipe = map(str, names)
-        title = f"{set_title(plan.config, dataset, condition)}: {recipe}"
+        title = f"{set_title(plan.config, dataset, condition)}: {plan.config.title(recipe)}"
         shown = [each for each in _CURVES if each in curves and curves[each].notna().any()]
         figure, plots = panels(len(shown), title)
         for number, (_, runs) in enumerate(curves.groupby(["model", "settings"], sort=False)):
             first = runs.iloc[0]
-            label = ", ".join(filter(None, [model_title(first["model"]), first["settings"]]))
+            label = ", ".join(filter(None, [plan.config.title(first["model"]), first["settings"]]))
             for plot, column in zip(plots, shown, strict=True):
                 for seed, curve in runs.dropna(subset=column).groupby("seed"):
-                    style = f"C{number}{'.' * (len(curve) < 30)}{_LINES[number // 8 % 3]}"
+                    lap, colour = divmod(number, len(COLOURS))
+                    style = f"C{colour}{'.' * (len(curve) < 30)}{_LINES[lap % 3]}"
                     named = label if seed == first["seed"] else None
                     plot.plot(curve["epoch"], curve[column], style, label=named)
                 plot.set(xlabel="Epoch", ylabel=_CURVES[column])
                 plot.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        figure.legend(*plots[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        add_legend(figure, plots[0])
         name = file_name("learning", experiment, dataset, condition, recipe)
-        yield Chart(name, f"Learning curves, a line for each seed. {title}.", figure)
+        yield Chart(name, f"Learning curves, a line for each seed. {title}.", figure, experiment)

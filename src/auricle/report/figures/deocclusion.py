@@ -66,7 +66,7 @@ def occlusion_sheets(plan: Plan) -> Iterator[Chart]:
             for plot, image_id in zip(plots, at_random(images.manifest)["id"], strict=False):
                 show(plot, images[image_id], "")
         caption = f"The occlusion benchmark's images, restored with predicted masks. {title}."
-        yield Chart(file_name("occlusion", experiment, dataset), caption, figure)
+        yield Chart(file_name("occlusion", experiment, dataset), caption, figure, experiment)
 
 
 def _fill_strips(job: StepJob, grid: list[list[Axes]]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from auricle.config.datasets import split_reference
-from auricle.config.model_names import model_title
 from auricle.data.image_set import ImageSet, rows_of
 from auricle.plan import Plan, sources
 from auricle.report.figures.figure import Chart
@@ -14,11 +13,11 @@ from auricle.report.names import file_name
 from auricle.report.protocols import analysed, analysis_file
 
 _KINDS = {
-    "false_match": "False, matches",
-    "false_non_match": "False, non-matches",
-    "missed_search": "Missed, searches",
-    "wrong_label": "Doubtful, labels",
-    "same_person": "Perhaps, one person",
+    "false_match": "False matches",
+    "false_non_match": "False non-matches",
+    "missed_search": "Missed searches",
+    "wrong_label": "Doubtful labels",
+    "same_person": "Perhaps one person",
 }
 
 
@@ -28,11 +27,9 @@ def error_sheets(plan: Plan) -> Iterator[Chart]:
         cell = each.first
         found = pd.read_parquet(analysis_file(cell, "errors.parquet"))
         images = ImageSet(sources.raw(plan.config, split_reference(cell.dataset)[0]).path)
-        system = f"{model_title(cell.model)} ({cell.recipe_title}{each.trained_note})"
-        title = f"{each.title}: {system}, protocol {cell.protocol}"
+        title = f"{each.title}: {each.label}, protocol {cell.protocol}"
         figure, grid = sheet(title, list(_KINDS.values()))
-        for plots, (kind, heading) in zip(grid, _KINDS.items(), strict=True):
-            plots[0].set_ylabel(heading.replace(", ", "\n"))
+        for plots, kind in zip(grid, _KINDS, strict=True):
             if not (rows := rows_of(found[found["kind"] == kind])):
                 say_none(plots[0])
             for start, row in zip(range(0, PER_ROW, 2), rows, strict=False):
@@ -45,5 +42,8 @@ def error_sheets(plan: Plan) -> Iterator[Chart]:
             "is a mean over the second subject's images."
         )
         yield Chart(
-            file_name("errors", cell.experiment, cell.model, cell.job.key[:6]), caption, figure
+            file_name("errors", cell.experiment, cell.model, cell.job.key[:6]),
+            caption,
+            figure,
+            cell.experiment,
         )

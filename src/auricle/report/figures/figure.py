@@ -1,6 +1,8 @@
 """A figure with its caption, and the look that all figures share."""
 
 import math
+import re
+import textwrap
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,21 +11,26 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+COLUMN, PAGE = 3.4, 7.0  # the widths of a two-column paper, in inches
+DPI = 200
 STYLE = {
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "figure.titlesize": 9,
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.2,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
-    "legend.fontsize": 8,
+    "legend.fontsize": 7,
     "text.parse_math": False,  # users' names may hold dollar signs
     "pdf.fonttype": 42,
-    # Okabe and Ito's colours, which stay apart for colour-blind readers.
-    "axes.prop_cycle": cycler(linestyle=["-", "--", ":", "-."])
-    * cycler(color=["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]),
+    "axes.prop_cycle": cycler(linestyle=["-", "--", ":", "-."]) * cycler(color=COLOURS),
 }
 
 
@@ -34,22 +41,49 @@ class Chart:
     name: str  # of its files
     caption: str
     figure: Figure
+    experiment: str = ""  # that it belongs to, if any
 
     def write(self, folder: Path) -> Path:
+        """The PDF is for a paper, whose caption takes the place of the title."""
         with warnings.catch_warnings():
             # A letter of a subject's name that the font lacks shows as a box, which says as much.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            self.figure.savefig(folder / f"{self.name}.pdf", metadata={"CreationDate": None})
-            self.figure.savefig(png := folder / f"{self.name}.png", dpi=130)
+            png, figure = folder / f"{self.name}.png", self.figure
+            figure.savefig(png, dpi=DPI, pil_kwargs={"compress_level": 3})
+            title = figure.suptitle("")
+            title.set_in_layout(False)
+            figure.savefig(png.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
         return png
 
 
 def panels(
-    count: int, title: str, size: tuple[float, float] = (4.0, 3.1), columns: int = 3
+    count: int, title: str, size: float | tuple[float, float] = 2.4, columns: int = 3
 ) -> tuple[Figure, list[Axes]]:
-    """A figure of `count` plots, each of `size` inches."""
-    columns = min(count, columns)
+    """A figure of `count` plots, each `size` inches high. One plot is a column wide, and several
+    are a page wide. A pair gives each plot's width and height instead."""
+    columns = 2 if count == 4 else min(count, columns)
     rows = math.ceil(count / columns)
-    figure = Figure((max(size[0] * columns, 5.5), size[1] * rows + 0.3), layout="constrained")
-    figure.suptitle(title, fontweight="bold", wrap=True)
+    usual = COLUMN if count == 1 else PAGE / columns
+    width, height = size if isinstance(size, tuple) else (usual, size)
+    lines = textwrap.wrap(title, round(12.5 * width * columns))
+    figure = Figure((width * columns, height * rows + 0.17 * len(lines)), layout="constrained")
+    figure.suptitle("\n".join(lines), fontweight="bold")
     return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+
+
+def add_legend(figure: Figure, *plots: Axes) -> None:
+    """Put these plots' labels under a figure, in as many columns as fit, and make room for them."""
+    width, height = figure.get_size_inches()
+    # matplotlib's own list would leave out a name that starts with an underscore.
+    drawn = [each for plot in plots for each in [*plot.lines, *plot.patches, *plot.containers]]
+    named = [
+        each
+        for each in drawn
+        if not re.match("_child|_nolegend|_container|$", str(each.get_label() or ""))
+    ]
+    labels = [textwrap.fill(str(each.get_label()), round(14 * width)) for each in named]
+    longest = max((len(line) for label in labels for line in label.splitlines()), default=1)
+    columns = max(1, min(len(labels), int(width / (0.058 * longest + 0.55))))
+    lines = sum(label.count("\n") + 1 for label in labels)
+    figure.set_size_inches(width, height + 0.15 * math.ceil(lines / columns))
+    figure.legend(named, labels, loc="outside lower center", ncols=columns)

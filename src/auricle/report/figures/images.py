@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 
-from auricle.config.model_names import model_title
 from auricle.data.image_set import ImageSet, rows_of
 from auricle.plan import Plan
 from auricle.plan.typed_jobs import GradCamJob, StepJob, ToolJob
@@ -33,7 +32,7 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
     """A sheet of Grad-CAM heat maps for each model that `gradcam` names."""
     for job in plan.of_type(GradCamJob):
         dataset, condition, member = job.dataset, job.condition, job.member
-        title = f"{set_title(plan.config, dataset, condition)}: {model_title(member.model)}"
+        title = f"{set_title(plan.config, dataset, condition)}: {plan.config.title(member.model)}"
         examples = ImageSet(job.path)
         figure, grid = sheet(f"{title} ({member.recipe})", list(_KINDS.values()))
         for plots, kind in zip(grid, _KINDS, strict=True):
@@ -55,7 +54,8 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
             "gradients are not averaged over places (HiResCAM)."
         )
         name = file_name("gradcam", dataset, condition, member.model, member.recipe, job.key[:6])
-        yield Chart(name, caption, figure)
+        shown = [c for c in plan.cells if job.input("fitted") in c.job.inputs("members")]
+        yield Chart(name, caption, figure, shown[0].experiment if shown else "")
 
 
 def contact_sheets(plan: Plan) -> Iterator[Chart]:

@@ -9,18 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from auricle.config.degradations import Degradation
-from auricle.config.model_names import model_title
 from auricle.files import read_json
 from auricle.metrics.evaluation import Evaluation
 from auricle.plan import Plan
-from auricle.report.figures.figure import Chart, panels
+from auricle.report.figures.curves import draw_cmc
+from auricle.report.figures.figure import Chart, add_legend, panels
 from auricle.report.figures.verification import draw_det
 from auricle.report.names import file_name, set_title
 from auricle.report.protocols import analysed, analysis_file, fairness_rows
 from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
 
 _SETTING = ("experiment", "dataset", "train_condition", "condition", "protocol")
-_RANKS_SHOWN = 20
 
 
 def protocol_charts(plan: Plan) -> Iterator[Chart]:
@@ -32,21 +31,17 @@ def protocol_charts(plan: Plan) -> Iterator[Chart]:
             title = f"{group[0].title} ({setting})"
             figure, caption = draw(group, title)
             name = file_name(protocol, *(getattr(first, column) for column in _SETTING))
-            yield Chart(name, f"{caption} {title}.", figure)
+            yield Chart(name, f"{caption} {title}.", figure, first.experiment)
     yield from _folds(plan)
     yield from _robustness(plan)
 
 
 def _label(seed_group: SeedGroup) -> str:
-    return f"{model_title(seed_group.first.model)} ({seed_group.first.recipe_title})"
+    return f"{seed_group.model_title} ({seed_group.recipe_title})"
 
 
 def _curves(seed_group: SeedGroup) -> dict[str, Any]:
     return read_json(analysis_file(seed_group.first, "curves.json"))
-
-
-def _legend(figure: Figure, plot: Axes) -> None:
-    figure.legend(*plot.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def _search(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
@@ -54,21 +49,19 @@ def _search(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
     figure, plots = panels(1 + is_open, title)
     for each in group:
         curve = _curves(each)["search"]
-        rates = curve["cmc"][:_RANKS_SHOWN]
-        plots[0].plot(range(1, len(rates) + 1), 100 * np.array(rates), label=_label(each))
+        draw_cmc(plots[0], 100 * np.array(curve["cmc"]), _label(each))
         if is_open:
             plots[1].semilogx(100 * np.array(curve["fpir"]), 100 * np.array(curve["fnir"]))
-    plots[0].set(title="CMC", xlabel="Rank", ylabel="Identified (%)")
-    plots[0].set_xticks([rank for rank in (1, 5, 10, 15, 20) if rank <= len(rates)])
+    plots[0].set(title="CMC")
     if is_open:
         plots[1].set(title="Open-set search", xlabel="FPIR (%)", ylabel="FNIR (%)")
         plots[1].xaxis.set_major_formatter("{x:g}")
-    _legend(figure, plots[0])
+    add_legend(figure, plots[0])
     return figure, "Search by the first seed, as means over the gallery's draws."
 
 
 def _pairs(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
-    figure, plots = panels(len(group), title, (3.6, 3.4))
+    figure, plots = panels(len(group), title, 2.9)
     for plot, each in zip(plots, group, strict=True):
         everything = Evaluation.load(each.first.job.path).roc
         draw_det(plot, everything["far"], 1 - np.array(everything["tar"]), "all pairs")
@@ -76,13 +69,13 @@ def _pairs(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
             if "fmr" in curve:
                 draw_det(plot, curve["fmr"], curve["fnmr"], name)
         plot.set_title(_label(each))
-    _legend(figure, plots[0])
+    add_legend(figure, plots[0])
     return figure, "DET curves of each set of pairs, by the first seed."
 
 
 def _fairness(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
     count = len(list(fairness_rows(group[0]))) // 2
-    figure, plots = panels(2, title, (4.0, min(12, 1.3 + 0.3 * count * len(group))))
+    figure, plots = panels(2, title, min(9, 1 + 0.25 * count * len(group)))
     for number, each in enumerate(group):
         for plot, metric in zip(plots, ("fmr", "fnmr"), strict=True):
             rows = [row for row in fairness_rows(each) if row["metric"] == metric]
@@ -96,7 +89,7 @@ def _fairness(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
             ]
             plot.set_yticks(range(len(rows)), names)
             plot.set(xlabel=f"{metric.upper()} (%)", ylim=(len(rows) - 0.5, -0.5))
-    _legend(figure, plots[0])
+    add_legend(figure, plots[0])
     return figure, "Each group's error rates at one threshold, with 95% intervals."
 
 
@@ -105,15 +98,17 @@ def _folds(plan: Plan) -> Iterator[Chart]:
     for group in grouped(pooled, *_SETTING):
         first = group[0].first
         title = f"{group[0].title} ({first.experiment}, protocol {first.protocol})"
-        figure, plots = panels(len(group), title, (3.6, 3.4))
+        figure, plots = panels(len(group), title, 2.9)
         for plot, each in zip(plots, group, strict=True):
             for number, folder in enumerate(each.first.job.inputs("folds"), 1):
                 roc = Evaluation.load(folder).roc
                 draw_det(plot, roc["far"], 1 - np.array(roc["tar"]), f"fold {number}")
             plot.set_title(_label(each))
-        _legend(figure, plots[0])
+        add_legend(figure, plots[0])
         name = file_name("folds", *(getattr(first, column) for column in _SETTING))
-        yield Chart(name, f"Each fold's DET curve, by the first seed. {title}.", figure)
+        yield Chart(
+            name, f"Each fold's DET curve, by the first seed. {title}.", figure, first.experiment
+        )
 
 
 def _robustness(plan: Plan) -> Iterator[Chart]:
@@ -142,12 +137,13 @@ def _robustness(plan: Plan) -> Iterator[Chart]:
                 _draw_levels(plot, system, list(levels), metric)
             plot.set_xticks(range(len(levels)), list(levels.values()))
             plot.set(title=steps[names[0]].label, xlabel=steps[names[0]].unit, ylabel=heading)
-        _legend(figure, plots[0])
+        add_legend(figure, plots[0])
         caption = f"{heading} as the images get worse, with 95% intervals. {title}."
         yield Chart(
             file_name("robustness", first.experiment, first.dataset, first.protocol),
             caption,
             figure,
+            first.experiment,
         )
 
 

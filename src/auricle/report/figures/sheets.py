@@ -13,26 +13,35 @@ from numpy.typing import NDArray
 
 PER_ROW = 12
 _CAPTION_WIDTH = 14  # letters that fit above an image
+_WIDTH, _MARGIN, _ROW = 9.6, 0.45, 1.33  # inches
+_UPRIGHT: dict[str, Any] = {"rotation": 90, "ha": "center", "va": "center", "fontsize": 7.5}
 GREEN, RED = "#39ff14", "#ff2020"
 
 
 def sheet(title: str, headings: Sequence[str]) -> tuple[Figure, list[list[Axes]]]:
     """An empty figure with a row of plots for each heading."""
-    figure = Figure((11.5, 1.55 * len(headings) + 0.35), layout="constrained")
-    figure.suptitle(title, fontweight="bold")
-    grid = figure.subplots(len(headings), PER_ROW, squeeze=False)
-    for plots, heading in zip(grid, headings, strict=True):
-        for plot in plots:
-            plot.set(xticks=[], yticks=[], frame_on=False)
-        plots[0].set_ylabel(heading.replace(", ", ",\n"))
-    return figure, grid.tolist()
+    # Laid out here, since finding a layout for so many plots takes longer than drawing them.
+    lines = textwrap.wrap(title, 120)
+    rows, top = _ROW * len(headings), 0.1 + 0.17 * len(lines)
+    figure = Figure((_WIDTH, rows + top))
+    figure.suptitle("\n".join(lines), y=1 - 0.06 / (rows + top), fontweight="bold")
+    step, grid = (_WIDTH - _MARGIN) / PER_ROW, []
+    for number, heading in enumerate(headings):
+        bottom, height = (rows - _ROW * (number + 1) + 0.04) / (rows + top), 1.02 / (rows + top)
+        lefts = (_MARGIN + step * np.arange(PER_ROW)) / _WIDTH
+        grid.append([figure.add_axes((x, bottom, 0.94 * step / _WIDTH, height)) for x in lefts])
+        label = textwrap.fill(heading, 17)
+        figure.text(_MARGIN / 2 / _WIDTH, bottom + height / 2, label, **_UPRIGHT)
+    for plot in figure.axes:
+        plot.set_axis_off()
+    return figure, grid
 
 
 def show(plot: Axes, pixels: NDArray[Any], caption: str) -> None:
     """Draw an image with a caption of at most two lines."""
     plot.imshow(pixels)
     lines = textwrap.wrap(caption, _CAPTION_WIDTH, max_lines=2, placeholder="…")
-    plot.set_title("\n".join(lines), fontsize=7.5, pad=2)
+    plot.set_title("\n".join(lines), fontsize=6.5, pad=2, y=1)
 
 
 def say_none(plot: Axes) -> None:

@@ -1,5 +1,6 @@
 """ROC and DET curves, score histograms, and Figures 4 to 6 of the overlap paper."""
 
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,9 +9,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from auricle.config.model_names import model_title
 from auricle.metrics.evaluation import Evaluation
-from auricle.report.figures.figure import Chart, panels
+from auricle.report.figures.figure import Chart, add_legend, panels
 from auricle.report.names import file_name
 from auricle.report.papers import overlap
 from auricle.report.papers.published import published
@@ -26,20 +26,21 @@ def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         cell = group[0].first
         setting = f"{cell.experiment}{group[0].trained_note}, protocol {cell.protocol}"
         title = f"{group[0].title} ({setting})"
-        figure, (roc, det, *histograms) = panels(2 + len(group), title, (3.0, 2.6), columns=4)
+        figure, (roc, det, *histograms) = panels(2 + len(group), title, 2.1)
         for each, histogram in zip(group, histograms, strict=True):
             evaluation = Evaluation.load(each.first.job.path)
-            label = f"{model_title(each.first.model)} ({each.first.recipe_title})"
+            label = each.label_among(group)
             far, tar = (np.array(evaluation.roc[rate]) for rate in ("far", "tar"))
             roc.plot(far, tar, label=label)
             draw_det(det, far, 1 - tar)
             _draw_histograms(histogram, evaluation.histograms, label)
         roc.set(title="ROC", xlabel="FMR", ylabel="1 − FNMR")
         det.set(title="DET")
-        handles = [h for plot in (roc, histograms[0]) for h in plot.get_legend_handles_labels()[0]]
-        figure.legend(handles=handles, loc="outside lower center", ncols=4)
+        add_legend(figure, roc, histograms[0])
         name = file_name("scores", *(getattr(cell, column) for column in columns))
-        yield Chart(name, f"Curves and cosine scores of the first seed. {title}.", figure)
+        yield Chart(
+            name, f"Curves and cosine scores of the first seed. {title}.", figure, cell.experiment
+        )
 
 
 def draw_det(plot: Axes, fmr: ArrayLike, fnmr: ArrayLike, label: str | None = None) -> None:
@@ -50,11 +51,12 @@ def draw_det(plot: Axes, fmr: ArrayLike, fnmr: ArrayLike, label: str | None = No
     plot.set(ylabel="FNMR (%)", yticks=ticks, yticklabels=labels, ylim=ticks[[0, -1]])
 
 
-def overlap_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
+def overlap_charts(seed_groups: list[SeedGroup], with_published: bool = True) -> Iterator[Chart]:
     """Figures 4 to 6 of the overlap paper, from our AUCs and from the published ones."""
     printed = published("overlap_table2").replace({"dataset": overlap.DATASETS})
     runs = overlap.aucs_by_run(seed_groups)
-    for source, aucs in (runs | {"published": printed}).items() if runs else ():
+    runs |= {"published": printed} if runs and with_published else {}
+    for source, aucs in runs.items():
         if len(pairs := overlap.percentage_variation(aucs)):
             yield _variation_chart(source, pairs)
         yield _models_chart(source, aucs)
@@ -63,37 +65,37 @@ def overlap_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
 
 def _variation_chart(source: str, pairs: pd.DataFrame) -> Chart:
     datasets = pairs["dataset"].unique()
-    figure, plots = panels(len(datasets), f"Gain from overlap ({source})", (3.0, 2.6), columns=4)
+    figure, plots = panels(len(datasets), f"Gain from overlap ({source})", 2.1, 2)
     for plot, dataset in zip(plots, datasets, strict=True):
         own = pairs[pairs["dataset"] == dataset]
         _bars(plot, "p" + own["patch"].astype(str), "ViT-" + own["size"], own["pv"])
         plot.axhline(0, color="black", linewidth=0.8)
         plot.set(title=dataset, ylabel="PV (%)")
-    figure.legend(*plots[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    add_legend(figure, plots[0])
     caption = f"The AUC's relative change when the stride is halved (Figure 4); {source}."
     return Chart(file_name("overlap_figure4", source), caption, figure)
 
 
 def _models_chart(source: str, aucs: pd.DataFrame) -> Chart:
     datasets = aucs["dataset"].unique()
-    figure, plots = panels(len(datasets), f"AUC by patch and stride ({source})", (5.0, 2.6), 2)
+    figure, plots = panels(len(datasets), f"AUC by patch and stride ({source})", 2.1, 2)
     for plot, dataset in zip(plots, datasets, strict=True):
         own = aucs[aucs["dataset"] == dataset]
         settings = "p" + own["patch"].astype(str) + " s" + own["stride"].astype(str)
         _bars(plot, settings, "ViT-" + own["size"], own["auc"] - 0.5, bottom=0.5)
         plot.set(title=dataset, ylabel="AUC")
-    figure.legend(*plots[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    add_legend(figure, plots[0])
     caption = f"Each model's AUC, rising from chance (Figure 5); {source}."
     return Chart(file_name("overlap_figure5", source), caption, figure)
 
 
 def _range_chart(source: str, aucs: pd.DataFrame) -> Chart:
-    figure, (plot,) = panels(1, f"AUC over all models ({source})", (5.5, 2.6))
+    figure, (plot,) = panels(1, f"AUC over all models ({source})")
     ranges = aucs.groupby("dataset", sort=False)["auc"].agg(["min", "mean", "max"])
     tall = ranges.reset_index().melt("dataset")
     _bars(plot, tall["dataset"], tall["variable"], tall["value"] - 0.5, bottom=0.5)
     plot.set(ylabel="AUC")
-    figure.legend(loc="outside lower center", ncols=3)
+    add_legend(figure, plot)
     caption = f"The lowest, mean and highest AUC on each dataset (Figure 6); {source}."
     return Chart(file_name("overlap_figure6", source), caption, figure)
 
@@ -121,4 +123,4 @@ def _draw_histograms(plot: Axes, histograms: dict[str, list[float]], title: str)
         plot.stairs(shares, edges, fill=True, alpha=0.5, label=kind)
     used = np.flatnonzero(np.add(histograms["genuine"], histograms["impostor"]))
     plot.set(xlabel="Cosine", ylabel="Share of pairs", xlim=edges[[used[0], used[-1] + 1]])
-    plot.set_title(title, fontsize=8)
+    plot.set_title(textwrap.fill(title, 32), fontsize=7.5)

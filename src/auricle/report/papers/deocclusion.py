@@ -8,7 +8,7 @@ import pandas as pd
 from auricle.config import Config
 from auricle.config.accessory_tools import DetectAndSegment, ZeroShot
 from auricle.config.conditions import Align, Blank, OwnStep, Restore
-from auricle.config.model_names import model_title, parse_vit
+from auricle.config.model_names import parse_vit
 from auricle.data.image_set import rows_of
 from auricle.report.names import set_title, step_title
 from auricle.report.papers import overlap
@@ -39,7 +39,7 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
     def add(
         model: str, label: str, role: str | None, ours: dict[str, tuple[str, str | None]]
     ) -> None:
-        row = {"Model": model_title(model), "Input": label}
+        row = {"Model": config.title(model), "Input": label}
         for dataset, title in _DATASETS.items():
             ours.setdefault(title, (NOT_RUN, None))
             ours[title] = ours.pop(title)
@@ -53,7 +53,7 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
         rows.append(row | {name: text for name, (text, _) in ours.items()})
 
     ran = set()
-    for run, baseline in _runs(config, seed_groups):
+    for run, baseline in restoring_runs(config, seed_groups):
         for alike in chain.from_iterable(
             grouped(each, "condition") for each in grouped(run, "model")
         ):
@@ -64,7 +64,7 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
                 shade = colour(auc, base) if auc and base and condition != baseline else None
                 ours[dataset_column(each, ours)] = each.text("auc"), shade
             label = _label(config, alike[0]) + (" (baseline)" if condition == baseline else "")
-            add(model, label, role := _role(config, condition), ours)
+            add(model, label, role := role_of(config, condition), ours)
             ran.add((model, role))
         notes += [note for note in _differences(config, run) if note not in notes]
     for model, role in dict.fromkeys(key[:2] for key in printed):
@@ -77,7 +77,7 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
 def gains_table(config: Config, seed_groups: list[SeedGroup]) -> Table:
     """How often and by how much inpainting beats the baseline, for us and as published."""
     sources = {}
-    for run, baseline in _runs(config, seed_groups):
+    for run, baseline in restoring_runs(config, seed_groups):
         cells = pd.DataFrame(
             [
                 (
@@ -109,7 +109,9 @@ def gains_table(config: Config, seed_groups: list[SeedGroup]) -> Table:
     return Table("deocclusion_effect", "Does inpainting help?", rows, 2)
 
 
-def _runs(config: Config, seed_groups: list[SeedGroup]) -> Iterator[tuple[list[SeedGroup], str]]:
+def restoring_runs(
+    config: Config, seed_groups: list[SeedGroup]
+) -> Iterator[tuple[list[SeedGroup], str]]:
     """Results that differ only in model, test set and condition, with their baseline: what the
     first restoring condition starts from, or else the first condition."""
     by_subject = [each for each in seed_groups if each.first.protocol == "subject"]
@@ -147,7 +149,7 @@ def _label(config: Config, seed_group: SeedGroup) -> str:
     return label + seed_group.trained_note
 
 
-def _role(config: Config, condition: str) -> str | None:
+def role_of(config: Config, condition: str) -> str | None:
     """Which of the paper's two inputs a condition stands for, if either."""
     steps = config.steps(condition)[::-1]
     if steps and isinstance(steps[0], Align):

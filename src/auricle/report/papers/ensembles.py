@@ -42,7 +42,7 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
     ]
     for each in seed_groups:
         place = paper_row(each)
-        row = _row(each.title, each.first.recipe_title, model_title(each.first.model), each)
+        row = _row(each.title, each.recipe_title, each.model_title, each)
         row |= _published_cells(printed.get(place) if place else None)
         blocks.setdefault(_paper_dataset(each) or each.title, []).append(row)
         notes += _notes(each, row["Model"], place if place in printed else None)
@@ -136,7 +136,7 @@ def _notes(seed_group: SeedGroup, model: str, place: PaperRow | None) -> list[st
     notes = []
     members = seed_group.first.members
     if place is None:
-        listed = ", ".join(model_title(member.model) for member in members)
+        listed = ", ".join(seed_group.config.title(member.model) for member in members)
         return [f"{model} is the mean posterior of {listed}."] if len(members) > 1 else []
     for recipe in seed_group.recipes:
         notes += departures(recipe, ensembles_recipe(recipe.strategy, place[0]), VGG_CANVAS)

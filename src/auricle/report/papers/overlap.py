@@ -84,7 +84,7 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
         setting = {"Protocol": run[0].first.protocol, "Images": _alignment(run[0])}
         for alike in grouped(run, "model"):
             model = alike[0].first.model
-            row = {"Model": model_title(model), "Run": run_title(run)} | setting
+            row = {"Model": alike[0].model_title, "Run": run_title(run)} | setting
             for each in alike:
                 row[dataset_column(each, taken=row)] = each.text("auc")
             rows.append((model, row))

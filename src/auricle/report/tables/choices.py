@@ -61,4 +61,8 @@ def ablation_table(plan: Plan, comparisons: pd.DataFrame) -> Table:
         "Each variant stands under its baseline. ± is the standard deviation over seeds. Intervals "
         "are 95%, paired over subjects and seeds, and p is corrected by Holm's method."
     ]
-    return Table("ablation", "Ablation", rows, label_count(plan.config), notes)
+    shared = ("Experiment", "Dataset", "Protocol")
+    labels = label_count(plan.config)
+    return Table(
+        "ablation", "Ablation", rows, labels, notes, best={"Value": max}, rivals_share=shared
+    )

@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from auricle.config.model_names import model_title
 from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.plan import Plan
@@ -32,7 +31,7 @@ def lineage_table(plan: Plan) -> Table:
             {
                 "Experiment": each.first.experiment,
                 "Dataset": each.title,
-                "Model": f"{model_title(each.first.model)} ({recipe})",
+                "Model": f"{each.model_title} ({recipe})",
                 "Protocol": each.first.protocol,
                 "Jobs": _listed(f"{cell.job.stage}/…{cell.job.key}" for cell in each.cells),
                 "Data": _listed(

@@ -4,7 +4,6 @@ import pandas as pd
 
 from auricle.config.conditions import Restore
 from auricle.config.experiments import CLEAN, OCCLUDED
-from auricle.config.model_names import model_title
 from auricle.data.image_set import rows_of
 from auricle.metrics.intervals import compare
 from auricle.plan import Plan
@@ -60,7 +59,7 @@ def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
     rows = []
     for found in rows_of(frame):
         step = plan.config.conditions.get(found["condition"])
-        dataset, model = set_title(plan.config, found["dataset"]), model_title(found["model"])
+        dataset, model = set_title(plan.config, found["dataset"]), plan.config.title(found["model"])
         row = {
             "Experiment": found["experiment"],
             "Dataset": f"{dataset} ({found['pictures']:,} images)",

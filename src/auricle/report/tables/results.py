@@ -6,11 +6,9 @@ import pandas as pd
 
 from auricle.config import Config
 from auricle.config.experiments import EnsembleMember
-from auricle.config.model_names import model_title
 from auricle.data.image_set import rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.metrics.verification import METRICS
-from auricle.plan.results import Result
 from auricle.report.comparisons import BASELINE
 from auricle.report.names import set_title, trained_note
 from auricle.report.papers.ensembles import best_published_rank1
@@ -49,9 +47,7 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
     notes = [_SPREAD, "Rank-1 is the mean of 20 galleries, which hold one image of each identity."]
     if any(each.first.folds for each in seed_groups):
         notes.append("A cross-validation's figures are means over its folds.")
-    notes += dict.fromkeys(
-        _ensemble(each.first) for each in seed_groups if len(each.first.members) > 1
-    )
+    notes += dict.fromkeys(_ensemble(each) for each in seed_groups if len(each.first.members) > 1)
     if any(
         s.first.protocol == "ear" and any(each.refine for each in s.recipes) for s in seed_groups
     ):
@@ -101,14 +97,14 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
     rows = []
     shown = comparisons["metric"].isin(["rank1", "auc"]) & (comparisons["factor"] != BASELINE)
     for found in rows_of(comparisons[shown]):
-        first, second = (model_title(found[side]) for side in ("first", "second"))
+        first, second = (config.title(found[side]) for side in ("first", "second"))
         shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
         shared += [f"{name}={found[name]}" for name in config.swept if found[name]]
         row = {
             "Experiment": found["experiment"],
             "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
             "Difference of": f"{first} − {second}",
-            "With": ", ".join(map(model_title, shared)) + trained_note(found),
+            "With": ", ".join(map(config.title, shared)) + trained_note(found),
             "Metric": found["metric"],
             "Difference": f"{found['difference']:+.4f}",
         }
@@ -135,7 +131,7 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
         row = {
             "Experiment": first["experiment"],
             "Dataset": set_title(config, first["dataset"], first["condition"]),
-            "Model": f"{model_title(first['model'])} ({first['recipe']}{trained_note(first)})",
+            "Model": f"{config.title(first['model'])} ({first['recipe']}{trained_note(first)})",
             **{name: first[name] for name in config.swept},
             "Protocol": first["protocol"],
             "Group": f"{first['attribute']}: {first['group']}",
@@ -164,26 +160,28 @@ def row_labels(seed_group: SeedGroup) -> dict[str, str]:
     """The first columns of a row of results."""
     cell = seed_group.first
     return {
-        "Experiment": cell.experiment,
+        "Experiment": seed_group.config.title(cell.experiment),
         "Dataset": seed_group.title,
-        "Model": model_title(cell.model),
-        "Recipe": cell.recipe + seed_group.trained_note,
+        "Model": seed_group.model_title,
+        "Recipe": seed_group.config.title(cell.recipe) + seed_group.trained_note,
         **{name: seed_group.key[name] for name in seed_group.config.swept},
         "Protocol": cell.protocol,
         "Seeds": str(len(seed_group.cells)),
     }
 
 
-def _ensemble(cell: Result) -> str:
+def _ensemble(seed_group: SeedGroup) -> str:
+    cell, config = seed_group.first, seed_group.config
+
     def title(member: EnsembleMember) -> str:
         weight = f"weight {member.weight:g}" if member.weight != 1 else None
         details = filter(None, [member.recipe, member.condition, weight])
-        return f"{model_title(member.model)} ({', '.join(details)})"
+        return f"{config.title(member.model)} ({', '.join(details)})"
 
     listed = ", ".join(
         title(member) for member in cell.members if isinstance(member, EnsembleMember)
     )
-    return f"{cell.model} is the mean cosine of {listed}."
+    return f"{seed_group.model_title} is the mean cosine of {listed}."
 
 
 def _far(metric: str) -> str:

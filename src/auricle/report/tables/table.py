@@ -1,8 +1,11 @@
 """A table, and its forms as CSV, Markdown and LaTeX. Users' text stays text in each."""
 
 import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from itertools import starmap
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -30,8 +33,30 @@ class Table:
     notes: list[str] = field(default_factory=list)
     colours: dict[tuple[int, str], str] = field(default_factory=dict)  # by row number and column
     folded: bool = False  # on the page, until it is clicked
+    best: Mapping[str, Callable[..., float]] = field(default_factory=dict)  # max or min, by column
+    rivals_share: tuple[str, ...] = ()  # the labels that rows have in common if they compete
+
+    @cached_property
+    def bold(self) -> set[tuple[int, str]]:
+        """The best values as printed, by row number and column. None, if all rivals are equal."""
+        rivals = defaultdict(list)
+        for number, row in enumerate(self.rows):
+            for column in self.best:
+                if found := re.match(r"-?\d+(\.\d+)?", row.get(column, "")):
+                    shared = tuple(map(row.get, self.rivals_share))
+                    rivals[column, shared].append((number, float(found[0])))
+        bold = set()
+        for (column, _), values in rivals.items():
+            if len(distinct := {value for _, value in values}) > 1:
+                best = self.best[column](distinct)
+                bold |= {(number, column) for number, value in values if value == best}
+        return bold
 
     @property
+    def all_notes(self) -> list[str]:
+        return self.notes + ["The best values are bold."] * bool(self.bold)
+
+    @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row))
 
@@ -59,17 +84,28 @@ class Table:
     def markdown(self) -> str:
         rule = ["---" if n < self.labels else "---:" for n in range(len(self.columns))]
         header, *body = ([*map(_markdown, row)] for row in [self.columns, *self.cells])
+        for number, column in self.bold:
+            place = self.columns.index(column)
+            body[number][place] = f"**{body[number][place]}**"
         grid = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
         return (
-            "\n\n".join([f"**{_markdown(self.title)}**", grid, *map(_markdown, self.notes)]) + "\n"
+            "\n\n".join([f"**{_markdown(self.title)}**", grid, *map(_markdown, self.all_notes)])
+            + "\n"
         )
 
     def latex(self) -> str:
-        header = " & ".join(map(as_latex, self.columns)) + r" \\"
-        body = [" & ".join(starmap(_latex_cell, row)) + r" \\" for row in self.coloured_cells]
+        header = " & ".join(map(_latex_heading, self.columns)) + r" \\"
+        body = [
+            " & ".join(
+                _latex_cell(text, colour, (number, column) in self.bold)
+                for (text, colour), column in zip(row, self.columns, strict=True)
+            )
+            + r" \\"
+            for number, row in enumerate(self.coloured_cells)
+        ]
         alignment = "l" * self.labels + "r" * (len(self.columns) - self.labels)
-        caption = rf"\caption{{{as_latex(self.title)}}}"
-        notes = [rf"\par\noindent {as_latex(note)}" for note in self.notes]
+        caption = rf"\caption{{{as_latex(self.title)}}}\label{{tab:{self.name}}}"
+        notes = [rf"\par\noindent {as_latex(note)}" for note in self.all_notes]
         top = [r"\toprule", header, r"\midrule"]
         if len(body) > _ROWS_ON_A_PAGE:
             lines = [r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}"]
@@ -84,10 +120,11 @@ class Table:
             ]
             lines += [*notes, r"\par\endgroup"]
         else:
-            lines = [r"\begin{table}[!htbp]\scriptsize", caption, r"\begin{center}"]
+            lines = [r"\begin{table}[!htbp]\footnotesize\setlength{\tabcolsep}{4pt}", caption]
+            lines += [r"\begin{center}"]
             lines += [_SHRINK_TO_FIT + "{%", rf"\begin{{tabular}}{{{alignment}}}"]
             lines += [*top, *body, r"\bottomrule", r"\end{tabular}}"]
-            lines += [r"\end{center}", *notes, r"\end{table}"]
+            lines += [r"\end{center}\scriptsize", *notes, r"\end{table}"]
         return "\n".join([rf"% Needs \usepackage{{{LATEX_PACKAGES}}}", *lines, ""])
 
 
@@ -109,5 +146,13 @@ def _markdown(text: str) -> str:
     return re.sub(r"[\\`*|<>\[\]]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
 
 
-def _latex_cell(text: str, colour: str | None) -> str:
-    return (rf"\cellcolor[rgb]{{{_RGB[colour]}}}" if colour else "") + as_latex(text)
+def _latex_heading(text: str) -> str:
+    """A long heading takes two lines, so that it doesn't widen its column."""
+    lines = textwrap.wrap(text, max(10, len(text) // 2 + 3), break_long_words=False)
+    stacked = r" \\ ".join(map(as_latex, lines))
+    return rf"\shortstack[r]{{{stacked}}}" if len(lines) > 1 else stacked
+
+
+def _latex_cell(text: str, colour: str | None, is_bold: bool) -> str:
+    shade = rf"\cellcolor[rgb]{{{_RGB[colour]}}}" if colour else ""
+    return shade + (rf"\textbf{{{as_latex(text)}}}" if is_bold else as_latex(text))

@@ -31,6 +31,7 @@ _BOOKKEEPING = (
 )
 _REASONS = {
     "weights": "downloads are not timed",
+    "cost": "measuring the models' latency is not timed",
     "gradcam": "Grad-CAM is not timed",
     **dict.fromkeys(("near_duplicates", "rescore"), "work on near-duplicates is not timed"),
     "analyse": "search and the other further protocols are not timed",
@@ -98,7 +99,7 @@ class Costs:
 
     def start(self, job: Job) -> float:
         """Seconds until a job has loaded its libraries."""
-        has_network = job.stage in (*self._with_network, "gradcam", "classify")
+        has_network = job.stage in (*self._with_network, "gradcam", "classify", "cost")
         return _LAUNCH_SECONDS + (self._rig.network_start if has_network else self._rig.plain_start)
 
     def _images(self, job: Job) -> float:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from auricle.models.zero_shot import ZeroShotDetector
 
 EDGES = ("left", "top", "right", "bottom")
-_MIN_SIDE = 4  # pixels
+MIN_SIDE = 4  # pixels
 
 
 def load(tool: Detector, folder: Path, device: "torch.device") -> Annotator:
@@ -42,10 +42,10 @@ def detect_ear(detector: "ZeroShotDetector", tool: Detector, pixels: Pixels) -> 
         (float(score), box.tolist())
         for scale in tool.scales
         for box, score in zip(*detector.detect(pixels, [tool.prompt], scale), strict=True)
-        if min(box[2:] - box[:2]) >= _MIN_SIDE
+        if min(box[2:] - box[:2]) >= MIN_SIDE
     ]
     score, box = max(candidates, default=(0.0, None))
-    return _annotation(box if score >= tool.threshold else None, score)
+    return box_annotation(box if score >= tool.threshold else None, score)
 
 
 def given_box(tool: GivenBoxes, row: Row, pixels: Pixels) -> Annotation:
@@ -56,21 +56,22 @@ def given_box(tool: GivenBoxes, row: Row, pixels: Pixels) -> Annotation:
         )
     values = [row[column.lower()] for column in tool.columns]
     if not any(values):
-        return _annotation(None, 0.0)
+        return box_annotation(None, 0.0)
     size = np.tile(pixels.shape[1::-1], 2)
     native = np.tile([row["native_width"], row["native_height"]], 2)
     try:
         box = (np.array([float(v.replace(",", ".")) for v in values]) * size / native).clip(0, size)
     except ValueError:
         box = np.zeros(4)
-    if not (box[2:] - box[:2] >= _MIN_SIDE).all():
+    if not (box[2:] - box[:2] >= MIN_SIDE).all():
         raise AuricleError(
             f"{row['id']}: {values} is no box within its {native[0]}×{native[1]} pixels. "
             "Give the left, top, right and bottom edges in pixels, or leave all four empty."
         )
-    return _annotation(box.tolist(), 1.0)
+    return box_annotation(box.tolist(), 1.0)
 
 
-def _annotation(box: Sequence[float] | None, confidence: float) -> Annotation:
+def box_annotation(box: Sequence[float] | None, confidence: float) -> Annotation:
+    """The annotation for an ear's left, top, right and bottom edges, or for no ear."""
     edges = dict(zip(EDGES, box or [math.nan] * 4, strict=True))
     return Annotation({"status": "ok" if box else "no_ear_found", "confidence": confidence} | edges)

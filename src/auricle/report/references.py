@@ -1,0 +1,37 @@
+"""BibTeX for the datasets and methods that a run used."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from auricle.config.conditions import Restore
+from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
+from auricle.plan import Plan
+from auricle.plan.jobs import Job
+
+_FAMILIES = ("resnet", "convnext", "dinov2", "sam2", "owlvit")  # as their weights' names start
+
+
+def bibliography(plan: Plan) -> str:
+    """The entries that apply, after a comment that names the datasets without one."""
+    text = Path(__file__).with_suffix(".bib").read_text(encoding="utf-8")
+    entries = {key: entry for entry, key in re.findall(r"(@\w+\{(\w+),.*?\n\}\n)", text, re.S)}
+    datasets = [plan.config.datasets[job.name] for job in plan.stage("index")]
+    used = {key for job in plan.jobs.values() for key in _methods(job)}
+    used |= {each.release_id for each in datasets if each.release_id}
+    uncited = {d.published.title for d in datasets if d.published and d.release_id not in entries}
+    comments = [f"% Cite {title} as its publishers ask.\n" for title in sorted(uncited)]
+    return "\n".join([*comments, *(entry for key, entry in entries.items() if key in used)])
+
+
+def _methods(job: Job) -> Iterator[str]:
+    if job.stage == "weights":
+        yield from (family for family in _FAMILIES if job.name.startswith(family))
+    if isinstance(job.operation, Restore):
+        yield "deocclusion"
+    if job.stage in ("learn", "identify"):
+        model, recipe = job.settings["model"], job.settings["recipe"]
+        kinds = {"ensembles": model in VGGS, "overlap": parse_vit(model)}
+        yield from (key for key, applies in kinds.items() if applies)
+        yield from ["timm"] * model.startswith(TIMM_PREFIX)
+        yield from [recipe.loss] * (job.stage == "learn" and recipe.strategy != "frozen")

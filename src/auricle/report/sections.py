@@ -1,0 +1,122 @@
+"""What the page shows where: each experiment, the papers' tables, and what is folded away."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from auricle.plan import Plan
+from auricle.report.figures.curves import cmc_charts, learning_charts
+from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
+from auricle.report.figures.errors import error_sheets
+from auricle.report.figures.figure import Chart
+from auricle.report.figures.images import contact_sheets, gradcam_charts
+from auricle.report.figures.overview import cost_charts, published_chart, result_charts
+from auricle.report.figures.protocols import protocol_charts
+from auricle.report.figures.verification import overlap_charts, score_charts
+from auricle.report.names import set_title
+from auricle.report.outputs import PAPERS, long_tables, shown_tables, tables_by_section
+from auricle.report.papers.cells import paper_cells
+from auricle.report.seed_groups import seed_groups_of
+from auricle.report.tables.table import Table
+
+_LONG = 25  # rows
+_OPEN = (
+    "ablation",
+    "comparisons",
+    "occlusion",
+    "search",
+    "pairs",
+    "fairness",
+    "deocclusion_effect",
+)
+
+Item = Table | Chart
+
+
+@dataclass
+class Section:
+    """A part of the page. It shows `items`, and folds `more` away."""
+
+    title: str
+    text: str = ""
+    items: list[Item] = field(default_factory=list)
+    more: list[Item] = field(default_factory=list)
+
+    def add(self, item: Item, is_open: bool) -> None:
+        is_long = isinstance(item, Table) and (item.folded or len(item.rows) > _LONG)
+        (self.items if is_open and not is_long else self.more).append(item)
+
+
+def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
+    """The experiments' sections, and those that follow them."""
+    config, cells = plan.config, paper_cells(plan)
+
+    def titles(references: list[str]) -> str:
+        return ", ".join(set_title(config, reference) for reference in references)
+
+    experiments = {
+        name: Section(config.title(name), config.experiments[name].describe(titles))
+        for name in config.run or config.experiments
+    }
+    papers, images = Section("Beside the papers"), Section("Data and tools")
+    provenance = Section("Provenance")
+    for chart in result_charts(plan):
+        section = experiments[chart.experiment]
+        section.add(chart, len(section.items) < 4)
+    for chart in occlusion_sheets(plan):
+        experiments[chart.experiment].add(chart, True)
+
+    every = tables_by_section(plan, long_tables(plan))
+    own = iter(dict.fromkeys(each.first.experiment for each in seed_groups_of(plan)))
+    for heading, tables in shown_tables(plan, every).items():
+        for table in tables:
+            if heading == "Experiments":
+                experiments[next(own)].add(table, True)
+            elif table.name in PAPERS:
+                if matched := [cell for cell in cells if cell.table == table.name]:
+                    papers.add(published_chart(table.name, matched), True)
+                papers.add(table, bool(matched) or table.name.endswith("_effect"))
+            elif heading == "Provenance":
+                provenance.add(table, False)
+            elif "Experiment" in table.columns:
+                for name, section in experiments.items():
+                    if (part := _part_of(table, {name, config.title(name)})).rows:
+                        section.add(part, table.name in _OPEN)
+            else:
+                images.add(table, table.name == "datasets")
+
+    for chart in _further_charts(plan):
+        experiments.get(chart.experiment, images).add(chart, False)
+    verification = seed_groups_of(plan, "verification")
+    is_published = any(cell.table == "overlap_table2" for cell in cells)
+    papers.more += overlap_charts(verification, with_published=is_published)
+    return list(experiments.values()), [
+        s for s in (papers, images, provenance) if s.items or s.more
+    ]
+
+
+def _further_charts(plan: Plan) -> Iterator[Chart]:
+    trained = seed_groups_of(replace(plan, cells=plan.cells + plan.validations))
+    return chain(
+        cmc_charts(seed_groups_of(plan, "identification")),
+        score_charts(seed_groups_of(plan, "verification")),
+        cost_charts(plan),
+        protocol_charts(plan),
+        gradcam_charts(plan),
+        error_sheets(plan),
+        learning_charts(plan, trained),
+        restoration_strips(plan),
+        contact_sheets(plan),
+    )
+
+
+def _part_of(table: Table, names: set[str]) -> Table:
+    """One experiment's rows. The labels that they all share move into a note."""
+    rows = [row for row in table.rows if row["Experiment"] in names]
+    labels = table.columns[: table.labels]
+    shared = [c for c in labels if len({row.get(c, "") for row in rows}) == 1 and c != "Model"]
+    note = " ".join(f"{c}: {rows[0][c]}." for c in shared if c != "Experiment" and rows[0].get(c))
+    empty = [c for c in table.columns[table.labels :] if not any(row.get(c) for row in rows)]
+    rows = [{c: row.get(c, "") for c in table.columns if c not in shared + empty} for row in rows]
+    notes = [*filter(None, [note]), *table.notes]
+    return replace(table, rows=rows, labels=len(labels) - len(shared), notes=notes)

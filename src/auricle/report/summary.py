@@ -1,0 +1,147 @@
+"""What a run found, in brief: its headline figures, what differs beyond noise, and warnings."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from auricle.data.image_set import rows_of
+from auricle.files import read_json
+from auricle.metrics.holm import holm
+from auricle.metrics.intervals import compare
+from auricle.plan import Plan
+from auricle.report.comparisons import BASELINE
+from auricle.report.leaks import leak_warnings
+from auricle.report.names import set_title
+from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
+
+LEVEL = 0.05
+_MOST_HEADLINES = 16
+_MOST_COMPARED = 6  # rows, of which all pairs are tested if the config names none
+_MOST_DIFFERENCES = 12
+_NOISE = "Intervals are 95%, over subjects and seeds."
+
+
+def summarise(plan: Plan, comparisons: pd.DataFrame) -> dict[str, Any]:
+    """The contents of summary.json, with which the page opens and `auricle run` ends."""
+    everything, notes = seed_groups_of(plan), [_NOISE]
+    shown = everything
+    if len(everything) > _MOST_HEADLINES:
+        by_test = grouped(everything, "experiment", "dataset", "protocol")
+        shown = [max(each, key=_value) for each in by_test][:_MOST_HEADLINES]
+        notes.append(
+            f"These are {len(shown)} of {len(everything):,} results: the highest on each test set. "
+            "Picking the highest flatters it."
+        )
+    return {
+        "headlines": list(map(_headline, shown)),
+        "notes": notes,
+        "differences": _sentences([*_asked(plan, comparisons), *_unasked(everything, comparisons)]),
+        "warnings": list(_warnings(plan)),
+    }
+
+
+def _value(seed_group: SeedGroup) -> float:
+    return seed_group.mean(seed_group.headline.metric) or 0
+
+
+def _headline(each: SeedGroup) -> dict[str, str]:
+    metric, title, scale, digits = each.headline
+    by_ear = ", by ear" * (each.first.protocol == "ear")
+    return {
+        "Experiment": each.config.title(each.first.experiment),
+        "Tested on": each.title + by_ear,
+        "Model": each.label,
+        "Metric": title,
+        "Value": f"{_value(each) * scale:.{digits}f}",
+        "Interval": each.interval_text(metric, scale, digits),
+    }
+
+
+def _asked(plan: Plan, comparisons: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """The differences that `compare` and `baseline` name."""
+    config = plan.config
+    for row in rows_of(comparisons[comparisons["metric"].isin(["rank1", "auc"])]):
+        shared = [row[c] for c in ("model", "recipe") if row[c] and row["factor"] != BASELINE]
+        condition = row["condition"] if row["condition"] in config.conditions else "raw"
+        where = [set_title(config, row["dataset"], condition), *map(config.title, shared)]
+        where += ["by ear"] * (row["protocol"] == "ear")
+        names = {side: config.title(row[side]) for side in ("first", "second")}
+        yield row | names | {"where": f"{config.title(row['experiment'])} ({', '.join(where)})"}
+
+
+def _unasked(everything: list[SeedGroup], comparisons: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """All pairs on each test set of a small experiment that names no comparison."""
+    others = [each for each in everything if each.first.experiment not in {*comparisons.experiment}]
+    for experiment in grouped(others, "experiment"):
+        rows = [
+            row
+            for alike in grouped(experiment, "dataset", "protocol")
+            if len(alike) <= _MOST_COMPARED
+            for row in _pairs(alike)
+        ]
+        for row, corrected in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
+            yield row | {"p_corrected": corrected}
+
+
+def _pairs(alike: Sequence[SeedGroup]) -> Iterator[dict[str, Any]]:
+    config, cell, metric = alike[0].config, alike[0].first, alike[0].headline.metric
+    where = set_title(config, cell.dataset) + ", by ear" * (cell.protocol == "ear")
+    for one, other in combinations(alike, 2):
+        if (ours := one.estimates(metric)) and (theirs := other.estimates(metric)):
+            yield vars(compare(ours, theirs)) | {
+                "first": one.label_among(alike),
+                "second": other.label_among(alike),
+                "metric": metric,
+                "where": f"{config.title(cell.experiment)} ({where})",
+            }
+
+
+def _sentences(rows: list[dict[str, Any]]) -> list[str]:
+    tested = [row for row in rows if pd.notna(row["p_corrected"])]
+    real = [row for row in tested if row["p_corrected"] < LEVEL]
+    sentences = list(map(_sentence, real[:_MOST_DIFFERENCES]))
+    if len(real) > _MOST_DIFFERENCES:
+        sentences.append(f"{len(real) - _MOST_DIFFERENCES:,} more differences are beyond noise.")
+    if not tested:
+        return ["No difference was tested. An experiment's `compare` names those to test."]
+    if within := len(tested) - len(real):
+        verb = "is" if within == 1 else "are"
+        sentences.append(
+            f"Of the differences tested, {within:,} of {len(tested):,} {verb} within noise."
+        )
+    return sentences
+
+
+def _sentence(row: dict[str, Any]) -> str:
+    sign = 1 if row["difference"] > 0 else -1
+    better, worse = (row["first"], row["second"])[::sign]
+    scale, digits, unit = (
+        (100, 1, "points of rank-1") if row["metric"] == "rank1" else (1, 3, "in AUC")
+    )
+    low, gain, high = sorted(sign * scale * row[key] for key in ("low", "difference", "high"))
+    return (
+        f"In {row['where']}, {better} is above {worse} by {gain:.{digits}f} {unit} "
+        f"({low:.{digits}f} to {high:.{digits}f})."
+    )
+
+
+def _warnings(plan: Plan) -> Iterator[str]:
+    config, cleaned = plan.config, plan.stage("clean")
+    if config.trial:
+        yield "This is a trial, with few images, one epoch and one seed. Its figures mean nothing."
+    if only := config.only.changed():
+        listed = "; ".join(f"{key} {', '.join(map(str, values))}" for key, values in only.items())
+        yield f"This run has only the cells of {listed}."
+    if drawn := [job.name for job in cleaned if config.datasets[job.name].layout == "synthetic"]:
+        yield (
+            f"The images of {', '.join(drawn)} are synthetic. Figures computed from them show that "
+            "the pipeline works, and say nothing about real ears."
+        )
+    if plan.skipped:
+        needed = " or ".join(config.skip_datasets)
+        yield f"{len(plan.skipped):,} results are left out, since they need {needed}."
+    yield from leak_warnings(plan)
+    for job in cleaned:
+        yield from read_json(job.path / "summary.json")["warnings"]
