@@ -96,16 +96,26 @@ recipes:
   refined: &refined {<<: *fine_tuned, refine: {}} # the same trained networks
   larger: {<<: *refined, canvas: [96, 128]}
   # For ConvNeXt. With a GPU, raise `canvas` and `epochs` first.
-  recogniser:
+  recogniser: &recogniser
     <<: *fine_tuned
     canvas: [96, 128]
-    grow_from: 0.6
-    epochs: 4
+    grow_from: 0.67
+    epochs: 8
     learning_rate: 0.0004
     head_learning_rate: 0.002
     layer_decay: 0.85
+    drop_path: 0.1
+    mixed_precision: true
+    fast_depthwise: true
     validate_every: 1
-    refine: {pictures: 2000}
+    refine: {}
+  classifier:
+    <<: *recogniser
+    epochs: 10
+    projection: null
+    refine: null
+    label_smoothing: 0.1
+    validation_fraction: 0.04
 
 experiments:
   geometry: {study: preparation, datasets: [earvn], conditions: [aligned]}
@@ -147,6 +157,11 @@ experiments:
     test: ["earvn:test"]
     protocols: [subject]
     grid: {model: [&convnext "timm:convnext_tiny.fb_in22k"], recipe: [recogniser]}
+  # The same network on all 164 people, with 60% of each one's images for training.
+  closed_set:
+    study: identification
+    datasets: [earvn]
+    grid: {model: [*convnext], recipe: [classifier]}
 
   deocclusion:
     <<: *open_split

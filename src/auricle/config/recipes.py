@@ -161,6 +161,9 @@ class Recipe(LossChoice, Optimization):
     grow_from: Annotated[float, Field(ge=0.25, le=1)] = 1.0
     """The share of the canvas's sides that the first epoch trains at. They grow in steps of 32
     pixels, to their full size in the last epoch. The network must take any size."""
+    fast_depthwise: bool = False
+    """On a CPU, train depthwise convolutions by a faster way that rounds differently. It suits
+    ConvNeXt."""
     images_per_class: Annotated[int, Field(ge=2)] | None = None
     """Fill each batch with this many images of each of some random classes."""
     layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import SupportsFloat
 
-from auricle.data.decoding import Pixels
+import cv2
+import numpy as np
+
+from auricle.data.decoding import Pixels, resize
 from auricle.data.image_set import Row
 from auricle.errors import AuricleError
 

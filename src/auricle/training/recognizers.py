@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -21,6 +22,7 @@ from auricle.models.token_masking import masking_tokens
 from auricle.plug_ins import set_up
 from auricle.training.batches import class_batches
 from auricle.training.checkpoint import Checkpoint
+from auricle.training.depthwise import fast_depthwise
 from auricle.training.hooks import Averaging, Board, Freezing, Hook, Validation
 from auricle.training.image_cache import ImageCache
 from auricle.training.inputs import as_input
@@ -67,7 +69,8 @@ def train_recognizer(
         inputs = as_input(images, preprocessing, device, recipe.augmentation, transform)
         return loss(network(inputs), labels[batch])
 
-    with masking_tokens(network, recipe.token_masking):
+    faster = fast_depthwise(network) if recipe.fast_depthwise else nullcontext()
+    with masking_tokens(network, recipe.token_masking), faster:
         hooks: list[Hook] = [Board(board)] if board and find_spec("tensorboard") else []
         return train(
             network,
