@@ -1,6 +1,6 @@
 """The ear locator beside its teacher, on the photos of people that it was not fitted on.
 
-    python benchmarks/locating.py results/london
+python benchmarks/locating.py results/london
 """
 
 import argparse
@@ -51,7 +51,11 @@ def write_sheet(photos, theirs, ours, file):
     sheet = Image.new("RGB", (13 * 120, 150 * -(-len(photos) // 13)))
     for number, (photo, *found) in enumerate(zip(photos, theirs, ours, strict=True)):
         image = Image.fromarray(photo)
-        boxes = [(box_of(f), c) for f, c in zip(found, ["red", "lime"], strict=True) if f["status"] == "ok"]
+        boxes = [
+            (box_of(f), c)
+            for f, c in zip(found, ["red", "lime"], strict=True)
+            if f["status"] == "ok"
+        ]
         for box, colour in boxes:
             ImageDraw.Draw(image).rectangle(box, outline=colour, width=2)
         x, y = np.reshape(boxes[0][0], (2, 2)).mean(0) if boxes else np.divide(image.size, 2)
@@ -71,7 +75,10 @@ def main():
     tool = run.config.tool(name)
     assert isinstance(tool, EarLocator)
     dataset = tool.fit_on[0].partition(":")[0]
-    root, part = run.config.location(dataset), run.config.datasets[dataset].selection(arguments.part)
+    root, part = (
+        run.config.location(dataset),
+        run.config.datasets[dataset].selection(arguments.part),
+    )
     rows = [r for r in read_manifest(root / "manifest.csv").images if part.holds(r["subject"])]
     photos = [read_image(root / row["path"]) for row in rows]
 

@@ -11,7 +11,13 @@ datasets:
 
 tools:
   sides: {kind: mirror_probe, fit_on: ["ami:tools"]}
-  ears: {kind: student, teacher: sam2, fit_on: ["ami:tools"], pictures: 150}
+  sam2: {kind: sam2, bfloat16: true}
+  ears:
+    kind: student
+    teacher: sam2
+    fit_on: ["ami:tools"]
+    pictures: 150
+    training: {mixed_precision: true}
 
 conditions:
   cropped: {from: raw, step: crop, mask: ears, margin: 0.05}
@@ -24,7 +30,8 @@ recipes:
     strategy: probe
     canvas: [98, 140]
     normalize: model
-    probe: {mirror: true, augmented_copies: 2}
+    fill: [124, 116, 104] # ImageNet's mean
+    probe: {mirror: true, augmented_copies: 2, same_copies: true, bfloat16: true}
     augmentation:
       {rotation: 15, crop: 0.3, blur_chance: 0, noise: 0, contrast: 0.2, saturation: 0.1, hue: 0}
   # The paper's recipe, stopped early.

@@ -113,6 +113,11 @@ class Probe(Settings):
     """Also fit on a mirrored copy of each image."""
     augmented_copies: NonNegativeInt = 0
     """Also fit on this many copies drawn by the recipe's `augmentation`."""
+    same_copies: bool = False
+    """Let an image's pixels draw its copies, and not the seed. All seeds then share their
+    features, if the recipe's `fill` is a colour."""
+    bfloat16: bool = False
+    """Compute the features in bfloat16 on a CPU that has it, which is faster."""
     stages: PositiveInt = 3
     """How many of the backbone's last stages to try."""
     grids: Annotated[Several[PositiveInt], Field(min_length=1)] = Field(default=[1, 3, 6, 10])

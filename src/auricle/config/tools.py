@@ -156,6 +156,9 @@ class Sam2(SamWeights):
     finds = "masks"
     code = "auricle.tools.ears.sam2:load"
     kind: Literal["sam2"]
+    bfloat16: bool = False
+    """Compute in bfloat16 on a CPU that has it. That is faster, and moves the masks' edges a
+    little."""
 
 
 class Student(Fitted):

@@ -56,7 +56,7 @@ def _through_transformers(folder: Path, device: torch.device) -> Encode:
                 }
             answer = model(image_embeddings=embeddings, multimask_output=True, **prompts)
             logits, scores = answer.pred_masks[0].flatten(0, 1), answer.iou_scores.flatten()
-            return logits.cpu().numpy(), scores.cpu().numpy()
+            return logits.float().cpu().numpy(), scores.float().cpu().numpy()
 
         return decode
 

@@ -44,9 +44,9 @@ class Enrolment:
             return gallery, warnings + doubts_about(map(str, gallery.subjects))
         state = file.stat()
         version = state.st_dev, state.st_ino, state.st_size, state.st_ctime_ns
-        if (gallery := self._opened.get(version)) is None:  # type: ignore[assignment]
-            self._opened = {version: (gallery := self._read(file))}
-        if not len(gallery):
+        if version not in self._opened:
+            self._opened = {version: self._read(file)}
+        if not len(gallery := self._opened[version]):
             raise AuricleError(f"{file} holds nobody. Add people with `auricle enrol`.")
         return gallery, []
 

@@ -66,7 +66,8 @@ class _Tracker:
 
     def _states(self) -> list[tuple[_Job, dict[str, Any] | None]]:
         """The running jobs, with the trainings first."""
-        states = [(job, job.log and read_progress(job.log)) for job in [*self._running.values()]]
+        jobs = list(self._running.values())  # another thread changes them
+        states = [(job, read_progress(job.log) if job.log else None) for job in jobs]
         return sorted(states, key=lambda each: not each[1])[:_MOST_BARS]
 
     def _keep_ticking(self) -> None:

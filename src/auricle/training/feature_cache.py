@@ -11,7 +11,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
+from auricle.config.recipes import Probe
 from auricle.models import Network
+from auricle.training.precision import inference_format, inferring_in
 
 # A network rounds differently in a batch of another size. With one size, an image's maps don't
 # depend on which others were in the cache.
@@ -20,14 +22,16 @@ _SPARE_BYTES = 10 * 2**30  # that it leaves free on the disk
 
 
 class FeatureCache:
-    """Gives the last `stages` feature maps of a backbone's inputs. With no folder it keeps none."""
+    """Gives the feature maps that a probe tries, for any inputs. With no folder it keeps none."""
 
-    def __init__(self, backbone: Network, stages: int, folder: Path | None) -> None:
-        self._backbone, self._stages = backbone.eval(), stages
+    def __init__(self, backbone: Network, probe: Probe, folder: Path | None) -> None:
+        self._backbone, self._stages = backbone.eval(), probe.stages
         self._device = next(backbone.parameters()).device
+        self._format = inference_format(probe.bfloat16, self._device)
         # A GPU computes features faster than a disk gives them back.
         is_kept = folder and self._device.type == "cpu"
-        self._folder = folder / _checksum(backbone, stages) if folder and is_kept else None
+        settings = self._stages, self._format, torch.get_num_threads()
+        self._folder = folder / _checksum(backbone, settings) if folder and is_kept else None
 
     @torch.no_grad()
     def __call__(self, inputs: Tensor) -> dict[int, Tensor]:
@@ -38,7 +42,9 @@ class FeatureCache:
         for start in range(0, len(missing), BATCH):
             numbers = missing[start : start + BATCH]
             batch = inputs[numbers + numbers[-1:] * (BATCH - len(numbers))]
-            maps = self._backbone.feature_maps(batch.contiguous(memory_format=torch.channels_last))
+            batch = batch.contiguous(memory_format=torch.channels_last)
+            with inferring_in(self._format):
+                maps = self._backbone.feature_maps(batch)
             for row, number in enumerate(numbers):
                 stages = range(len(maps))[-self._stages :]
                 found[number] = kept = {
@@ -48,17 +54,18 @@ class FeatureCache:
         whole = [each for each in found if each]
         stages_found = sorted(map(int, whole[0]))
         return {
-            n: torch.stack([each[str(n)] for each in whole]).movedim(-1, 1) for n in stages_found
+            n: torch.stack([each[str(n)] for each in whole]).float().movedim(-1, 1)
+            for n in stages_found
         }
 
     def _file(self, pixels: Tensor) -> Path | None:
         if self._folder is None:
             return None
-        return self._folder / hashlib.sha256(pixels.movedim(0, -1).contiguous().numpy()).hexdigest()
+        return self._folder / hashlib.sha256(pixels.movedim(0, -1).numpy().tobytes()).hexdigest()
 
 
-def _checksum(backbone: Network, stages: int) -> str:
-    digest = hashlib.sha256(f"{backbone} {stages} {torch.get_num_threads()}".encode())
+def _checksum(backbone: Network, settings: object) -> str:
+    digest = hashlib.sha256(f"{backbone} {settings}".encode())
     for tensor in backbone.state_dict().values():
         digest.update(tensor.contiguous().numpy().tobytes())
     return digest.hexdigest()[:24]

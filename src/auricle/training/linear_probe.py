@@ -1,6 +1,7 @@
 """Fitting a ridge classifier on a frozen backbone. Every choice rests on training images."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -66,7 +67,7 @@ def probe_predictor(
     """A saved linear probe, from images to logits. It shares the features in the folder `cache`."""
     model, card = load_model(fitted)
     assert isinstance(model, LinearProbe)
-    features = FeatureCache(model.on(device).backbone, recipe.probe.stages, cache)
+    features = FeatureCache(model.on(device).backbone, recipe.probe, cache)
 
     def logits(inputs: Tensor) -> Tensor:
         return model.classifier(pool_to_grid(features(inputs)[model.stage], model.grid))
@@ -122,16 +123,21 @@ def _features(
 ) -> dict[tuple[int, int], Tensor]:
     """By stage and grid, a row for each view of each image, with its plain view first."""
     device = next(backbone.eval().parameters()).device
+    shared, own = (FeatureCache(backbone, recipe.probe, each) for each in (cache, None))
 
-    # No other job draws the same augmented copies.
-    shared, own = (FeatureCache(backbone, recipe.probe.stages, each) for each in (cache, None))
+    def same_copy(canvas: Tensor, number: int) -> Tensor:
+        torch.default_generator.manual_seed(zlib.crc32(canvas.numpy().tobytes(), number))
+        return as_input(canvas[None], preprocessing, canvas.device, recipe.augmentation)
 
     def views(batch: Tensor) -> Iterator[dict[int, Tensor]]:
         yield shared(plain := as_input(batch, preprocessing, device))
         if recipe.probe.mirror:
             yield shared(plain.flip(3))
-        for _ in range(recipe.probe.augmented_copies):
-            yield own(as_input(batch, preprocessing, device, recipe.augmentation))
+        for number in range(recipe.probe.augmented_copies):
+            if recipe.probe.same_copies:
+                yield shared(torch.cat([same_copy(each, number) for each in batch]).to(device))
+            else:  # no other job draws these
+                yield own(as_input(batch, preprocessing, device, recipe.augmentation))
 
     found: dict[tuple[int, int], list[Tensor]] = {}
     for batch in tqdm(canvases.split(BATCH), "Features", disable=None):

@@ -21,7 +21,7 @@ def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
         return torch.float16
     if has_fast_bfloat16():
         return torch.bfloat16
-    log.info("`mixed_precision` would only slow this processor, which has no bfloat16")
+    log.info("Keeping single precision, since this processor has no bfloat16")
     return torch.float32
 
 
@@ -32,6 +32,16 @@ def computing_in(kind: torch.dtype, device: torch.device) -> Iterator[None]:
         _keep_layer_norm_in_single_precision()
     with attention_for(kind), torch.autocast(device.type, kind, enabled=kind != torch.float32):
         yield
+
+
+def inference_format(bfloat16: bool, device: torch.device) -> torch.dtype:
+    """The number format of a frozen network whose settings may ask for bfloat16 on a CPU."""
+    return number_format(bfloat16 and device.type == "cpu", device)
+
+
+def inferring_in(kind: torch.dtype) -> torch.autocast:
+    """The context in which a frozen network on a CPU computes in this number format."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=kind == torch.bfloat16)
 
 
 @contextmanager

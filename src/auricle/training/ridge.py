@@ -4,6 +4,7 @@ scikit-learn's RidgeCV leaves out single rows, which would let an image's mirror
 for it. The algebra is the same (Rifkin and Lippert 2007), on blocks in place of a diagonal.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,10 +20,12 @@ class DualRidge:
         self._centred = features - self._mean
         self._targets = targets.double()
         self._group_size = group_size
-        kernel = (self._centred @ self._centred.T).double()
+        # NumPy computes only half of a symmetric product, and is faster on AMD's processors.
+        rows = self._centred.numpy()
+        kernel = (rows @ rows.T).astype(float)
         self.variance = max(float(kernel.diagonal().mean()), 1e-12)
         # Lifting the constant direction above all others makes it the last, to be dropped.
-        values, vectors = torch.linalg.eigh(kernel + 2 * self.variance)
+        values, vectors = map(torch.from_numpy, np.linalg.eigh(kernel + 2 * self.variance))
         self._values, self._vectors = values[:-1].clamp(min=0), vectors[:, :-1]
         self._projected = self._vectors.T @ self._targets
 

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cycler import cycler
 from matplotlib.axes import Axes
@@ -75,7 +76,7 @@ def add_legend(figure: Figure, *plots: Axes) -> None:
     """Put these plots' labels under a figure, in as many columns as fit, and make room for them."""
     width, height = figure.get_size_inches()
     # matplotlib's own list would leave out a name that starts with an underscore.
-    drawn = [each for plot in plots for each in [*plot.lines, *plot.patches, *plot.containers]]
+    drawn: list[Any] = [each for p in plots for each in [*p.lines, *p.patches, *p.containers]]
     named = [
         each
         for each in drawn

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -69,7 +69,7 @@ def _sizes(plan: Plan) -> Iterator[Cell]:
 
 
 def _overlap(plan: Plan) -> Iterator[Cell]:
-    printed = published("overlap_table2").set_index(["size", "patch", "stride", "dataset"])["auc"]
+    printed = _aucs(published("overlap_table2"), "size", "patch", "stride", "dataset")
     for each in seed_groups_of(plan, "verification"):
         if (vit := parse_vit(each.first.model)) is None:
             continue
@@ -79,7 +79,7 @@ def _overlap(plan: Plan) -> Iterator[Cell]:
 
 
 def _deocclusion(plan: Plan) -> Iterator[Cell]:
-    printed = deocclusion.published_cells().set_index(["model", "input", "dataset"])["auc"]
+    printed = _aucs(deocclusion.published_cells(), "model", "input", "dataset")
     for run, _ in deocclusion.restoring_runs(plan.config, seed_groups_of(plan, "verification")):
         for each in run:
             role = deocclusion.role_of(plan.config, each.first.condition)
@@ -87,3 +87,7 @@ def _deocclusion(plan: Plan) -> Iterator[Cell]:
                 yield Cell(
                     "deocclusion_table1", "AUC", each.title, each.mean("auc") or 0, printed[place]
                 )
+
+
+def _aucs(table: pd.DataFrame, *keys: str) -> dict[Any, float]:
+    return table.set_index(list(keys))["auc"].to_dict()

@@ -12,9 +12,12 @@ import torch
 from numpy.typing import NDArray
 
 from auricle.config.tools import Sam2
+from auricle.data.decoding import Pixels
+from auricle.data.image_set import Row
 from auricle.models.sam2 import Decode, load_sam2
-from auricle.tools.interface import Annotator, mask_annotation, singly
+from auricle.tools.interface import Annotation, Annotator, mask_annotation, singly
 from auricle.tools.masks import Mask, iou, main_blob, mask_from_logits, solidity
+from auricle.training.precision import inference_format, inferring_in
 
 Logits = NDArray[np.float32]
 
@@ -57,4 +60,10 @@ def _merit(logits: Logits, predicted_iou: float) -> float:
 def load(tool: Sam2, folder: Path, device: torch.device) -> Annotator:
     """SAM 2 as a tool that makes ear masks."""
     encode = load_sam2(folder, tool.architecture, device)
-    return singly(lambda _, pixels: mask_annotation(*segment_ear(encode(pixels), pixels.shape)))
+    kind = inference_format(tool.bfloat16, device)
+
+    def annotate(_: Row, pixels: Pixels) -> Annotation:
+        with inferring_in(kind):
+            return mask_annotation(*segment_ear(encode(pixels), pixels.shape))
+
+    return singly(annotate)

@@ -44,7 +44,8 @@ def draw_view(photo: View, rng: np.random.Generator) -> View:
     def seen(at: NDArray[np.float64]) -> Pixels:
         # OpenCV counts from a pixel's centre, and boxes from its corner.
         matrix = np.column_stack([linear, place - 0.5 - linear @ (at - 0.5)])
-        return cv2.warpAffine(pixels, matrix, (VIEW, VIEW), borderMode=cv2.BORDER_REPLICATE)
+        view = cv2.warpAffine(pixels, matrix, (VIEW, VIEW), borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(view, np.uint8)
 
     def near_the_ear(times: float) -> NDArray[np.float64]:
         offsets = (np.dstack(np.meshgrid(range(VIEW), range(VIEW))) - place) / (reach * times)
