@@ -35,7 +35,7 @@ def store(settings_of, tmp_path, monkeypatch):
 def test_it_lists_what_no_config_uses_and_removes_it_only_when_asked(store):
     used, old = store
     assert clean() == set(map(str, old))
-    assert len(old) == 4
+    assert len(old) == 5
     assert not clean("old.yml")
     assert all(path.exists() for path in old)
     clean("--delete")

@@ -58,6 +58,13 @@ def test_locate_does_what_the_comment_tells_to_do(command, images):
     assert {cell.condition for cell in make_plan(edited).cells} == {"located", "hidden"}
 
 
+def test_many_photos_are_located_by_a_detector_that_is_taught_on_training_subjects(command, images):
+    command("init", images(*(f"{s}/{n}.png" for s in range(20) for n in range(20))), "--locate")
+    config = load_config(CONFIG)
+    assert config.tool(config.conditions["located"].box).fit_on == ["mine:train"]
+    assert len(make_plan(config).stage("fit")) == 1
+
+
 @pytest.mark.parametrize(
     ("names", "kept", "warning"),
     [

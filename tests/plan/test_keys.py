@@ -32,6 +32,7 @@ tools:
   probe: {{kind: mirror_probe, fit_on: ears:train}}
   sides: {{kind: side_network, fit_on: ears:train, model: vgg11}}
   box: {{kind: ear_detector}}
+  locator: {{kind: ear_locator, teacher: box, fit_on: ears:train}}
   noted: {{kind: given_boxes}}
   owl: {{kind: zero_shot}}
   labels: {{kind: given_accessory_boxes}}
@@ -72,7 +73,7 @@ experiments:
     study: preparation
     datasets: ears
     conditions: [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q]
-    tools: [probe, sides, noted]
+    tools: [probe, sides, noted, locator]
   pairs:
     study: verification
     train: ears:train

@@ -15,14 +15,14 @@ def plan_of(settings_of):
 
 
 def reusable(plan):
-    """An experiment has one job that scores all its results again, without near-duplicates."""
-    return plan.jobs.keys() - {job.path for job in plan.stage("rescore")}
+    """All but the jobs that take all results at once."""
+    return plan.jobs.keys() - {job.path for job in [*plan.stage("rescore"), plan.cost]}
 
 
 def test_one_cell_needs_only_its_own_data_and_no_weights(plan_of):
     plan = plan_of("paper", "ensembles", model="vgg11", recipe="scratch", condition="raw", seed="0")
     stages = [job.stage for job in plan.jobs.values()]
-    assert " ".join(stages) == "index decode clean split identify rank near_duplicates rescore"
+    assert " ".join(stages) == "index decode clean split identify rank near_duplicates rescore cost"
     assert reusable(plan) < plan_of("paper").jobs.keys()
 
 

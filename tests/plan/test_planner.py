@@ -55,7 +55,7 @@ def test_spelling_out_a_default_changes_nothing(demo, new_jobs):
 
 def test_a_new_seed_trains_only_that_seed(demo, new_jobs):
     demo["experiments"]["vgg"]["seeds"] = [0, 7]
-    assert new_jobs(demo) == {"split": 1, "identify": 1, "rank": 1}
+    assert new_jobs(demo) == {"split": 1, "identify": 1, "rank": 1, "cost": 1}
 
 
 def test_more_shards_make_the_same_sets(demo, new_jobs):
@@ -81,7 +81,7 @@ def test_a_new_side_tool_leaves_identification_and_masks_alone(demo, new_jobs):
 
 def test_a_steps_setting_leaves_the_masks_alone(demo, new_jobs):
     demo["conditions"]["cropped"]["margin"] = 0.01
-    assert set(new_jobs(demo)) == {"transform", "join", "identify", "rank", "gradcam"}
+    assert set(new_jobs(demo)) == {"transform", "join", "identify", "rank", "gradcam", "cost"}
 
 
 def test_a_new_breakdown_trains_nothing(demo, new_jobs):
@@ -91,7 +91,7 @@ def test_a_new_breakdown_trains_nothing(demo, new_jobs):
 
 def test_a_stages_version_reaches_all_that_rests_on_it(demo, new_jobs, monkeypatch):
     monkeypatch.setitem(STAGE_VERSIONS, "split", STAGE_VERSIONS["split"] + 1)
-    assert set(new_jobs(demo)) == {"split", "identify", "rank", "gradcam"}
+    assert set(new_jobs(demo)) == {"split", "identify", "rank", "gradcam", "cost"}
 
 
 def test_a_ensembles_members_share_their_split(demo):

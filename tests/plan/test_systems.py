@@ -53,6 +53,7 @@ def test_refining_trains_nothing_again():
         "verify",
         "audit",
         "rescore",
+        "cost",
     }
 
 

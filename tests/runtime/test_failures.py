@@ -18,8 +18,8 @@ def test_mistakes_limits_and_bugs_are_told_apart_and_old_logs_passed_over(tmp_pa
         (tmp_path / name).write_text(text)
     os.utime(tmp_path / "old", (1, 1))
     assert failures_in([tmp_path / name for name in [*logs, "never started"]], since=2) == [
-        ("Error: Wrong.\nMend it.", True),
-        ("Error: No such class.", True),
-        ("Error: The disk is full.", False),
-        (f"A job did not finish; see {tmp_path / 'bug'}", False),
+        ("Error: Wrong.\nMend it.", True, True),
+        ("Error: No such class.", True, True),
+        ("Error: The disk is full.", False, True),
+        (f"A job did not finish; see {tmp_path / 'bug'}", False, False),
     ]

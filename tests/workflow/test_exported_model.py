@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -6,10 +7,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from onnxruntime import InferenceSession
 from PIL import Image
 
 import auricle
 from auricle.cli.recognition import embed
+from auricle.config.costs import Cost
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
 from auricle.files import read_json, write_json
@@ -138,7 +141,7 @@ def test_an_uncalibrated_model_gives_a_score_but_no_verdict(results, drawn, tmp_
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("card.json", {"format_version": 2, "more": 1}, "Upgrade auricle"),
+        ("card.json", {"format_version": 3, "more": 1}, "Upgrade auricle"),
         ("networks/0/model.json", {"name": "os:abort"}, "os:abort is code"),
         ("networks/0/config.json", {"text_config": {"auto_map": {"a": "b"}}}, "names code"),
         ("tools/student/model.json", {"name": "timm:hf-hub:a/b"}, "is code"),
@@ -190,3 +193,57 @@ def test_mistakes_are_explained_and_lose_nothing(results, model, tmp_path):
             model.embed(image)
     with pytest.raises(AuricleError, match="auricle export"):
         auricle.load(tmp_path)
+
+
+def test_a_folder_of_the_first_format_gives_the_same_embeddings(folder, model, drawn, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    first = ["auricle", "name", "about", "networks", "chains", "protocol", "thresholds"]
+    card = read_json(copy / "card.json")
+    write_json(copy / "card.json", {"format_version": 1} | {key: card[key] for key in first})
+    image = drawn / "pictures/003_00.png"
+    assert np.array_equal(auricle.load(copy).embed(image), model.embed(image))
+
+
+def test_the_manuals_onnx_example_gives_the_score_of_verify(root, results, drawn, tmp_path):
+    command("export", results, "naming", "-o", tmp_path / "ears", "--onnx")
+    for name, source in [("a.jpg", "001_00.png"), ("b.jpg", "002_01.png")]:
+        Image.open(drawn / "pictures" / source).resize((150, 230)).save(tmp_path / name)
+    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/models.md").read_text(), re.S)
+    (example,) = (block for block in blocks if "onnxruntime" in block)
+    assert len(list(filter(None, example.splitlines()))) <= 10
+    alone = "import sys; sys.modules.update(torch=None, auricle=None, cv2=None)\n"
+    score = subprocess.check_output([sys.executable, "-c", alone + example], cwd=tmp_path)
+    answer = auricle.load(tmp_path / "ears").verify(tmp_path / "a.jpg", tmp_path / "b.jpg")
+    assert float(score) == pytest.approx(answer["score"], abs=1e-3)
+
+
+def test_an_ensembles_onnx_file_takes_each_conditions_images(results, drawn, tmp_path):
+    card = export_model(results, "pair", tmp_path / "pair", onnx=True)
+    images = sorted(drawn.glob("pictures/00[123]_0[01].png"))
+    store = results.parent / "store"
+    sets = {
+        "raw": ImageSet(next(store.glob("clean/*"))),
+        "aligned": ImageSet(next(store.glob("join/ears-align-" + "?" * 12))),
+    }
+    inputs = {}
+    for each in card.onnx.inputs:
+        resize, found = InferenceSession(tmp_path / "pair" / each.resize), sets[each.condition]
+        ids = found.manifest.set_index("path")["id"][[f"pictures/{i.name}" for i in images]]
+        inputs[each.name] = np.concatenate([resize.run(None, {"image": found[i]})[0] for i in ids])
+        assert inputs[each.name].shape == (6, each.height, each.width, 3)
+    (theirs,) = InferenceSession(tmp_path / "pair/model.onnx").run(None, inputs)
+    assert theirs == pytest.approx(auricle.load(tmp_path / "pair").embed(images), abs=5e-3)
+    assert str(results.parents[2]).encode() not in (tmp_path / "pair/model.onnx").read_bytes()
+
+
+def test_a_file_name_for_the_folder_gets_the_right_command(results, tmp_path):
+    with pytest.raises(AuricleError, match=r"-o .*model --onnx"):
+        export_model(results, "naming", tmp_path / "model.onnx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_cards_cost_is_that_of_the_results(folder, model, results):
+    costs = auricle.results(results).costs.query("condition == 'gated' and protocol == 'subject'")
+    (row,) = costs.to_dict("records")
+    assert model.card.cost.model_dump() == pytest.approx({k: row[k] for k in Cost.model_fields})
+    assert row["bytes"] == (folder / "networks/0/model.safetensors").stat().st_size

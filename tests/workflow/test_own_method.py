@@ -97,10 +97,11 @@ def test_a_ensemble_scores_by_its_members_weighted_cosines(folder):
     assert ours == pytest.approx(roc_auc_score(genuine, scores), abs=1e-4)
 
 
-def test_the_page_explains_the_ensemble_and_folds_the_papers_tables_away(folder):
+def test_the_page_explains_the_ensemble_and_has_no_papers_table(folder):
     page = (folder / "results/own/report.html").read_text()
     assert "thumbnails (given, weight 3)" in page
-    assert "<summary>Verification by ViTs" in page
+    assert "Beside the papers" not in page
+    assert "not run" not in page
 
 
 def test_the_step_and_the_given_images_arrive_unchanged(folder, tmp_path):

@@ -21,6 +21,7 @@ NAME = "mine"  # of the run and of its dataset
 _MAX_PROBED = 3000  # images; a probe's memory grows with the square of their number
 _FEWEST_TO_CALIBRATE = 4  # subjects
 _FEWEST_TO_TRAIN = (10, 100)  # subjects with two images, and images
+_FEWEST_TO_TEACH = (400, 100)  # photos that win back a locator's fit, and photos to fit it on
 _ALWAYS_TWO_TO_TRAIN = 4  # images of a subject, under the default split
 
 
@@ -78,6 +79,9 @@ def init_config(
             for part in filter(None, [tested, calibrating])
         ),
         locate=locate,
+        pays_to_teach=bool(tested)
+        and len(images) >= _FEWEST_TO_TEACH[0]
+        and counts.drop(tested + calibrating).sum() >= _FEWEST_TO_TEACH[1],
     )
     return text, omissions
 

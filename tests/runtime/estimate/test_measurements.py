@@ -7,7 +7,7 @@ import pytest
 
 from auricle.config.conditions import Align, OpenCv
 from auricle.config.recipes import Optimization, Recipe
-from auricle.config.tools import Student
+from auricle.config.tools import EarLocator, Student
 from auricle.plan.workload import Count, network_size
 from auricle.runtime.estimate import data, networks, tools
 from auricle.runtime.estimate.steps import Course, Steps, course_of, time_steps
@@ -76,8 +76,14 @@ def test_a_probes_candidates_are_found(rig):
     assert networks.measure_probe(rig, SMALL, recipe).widths == [96, 4 * 96]
 
 
-def test_a_tool_runs_from_its_fit_on_random_weights(rig):
-    tool = Student(kind="student", fit_on="a", model=SMALL, canvas=(32, 32))
+@pytest.mark.parametrize(
+    "tool",
+    [
+        Student(kind="student", fit_on="a", model=SMALL, canvas=(32, 32)),
+        EarLocator(kind="ear_locator", teacher="b", fit_on="a", model=SMALL, canvas=(64, 64)),
+    ],
+)
+def test_a_tool_runs_from_its_fit_on_random_weights(rig, tool):
     fitted = tools.measure_fit(rig, tool, SHORT)
     assert len(pd.read_csv(fitted.folder / "curve.csv")) == 3
     assert tools.measure_tool(rig, tool, fitted.folder, (40, 56)).per_image > 0

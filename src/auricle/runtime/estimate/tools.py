@@ -9,7 +9,7 @@ import numpy as np
 from auricle.config import accessory_tools as accessories
 from auricle.config import conditions
 from auricle.config.recipes import Optimization
-from auricle.config.tools import MirrorProbe, SideNetwork, Student, ToolSettings
+from auricle.config.tools import EarLocator, MirrorProbe, SideNetwork, Student, ToolSettings
 from auricle.data.image_set import ImageSet, write_image_set
 from auricle.plan.workload import network_size
 from auricle.runtime.estimate import stand_ins
@@ -20,16 +20,17 @@ from auricle.tools.accessories.annotations import boxes_annotation
 from auricle.tools.accessories.composites import add_accessory
 from auricle.tools.accessories.samples import TeacherData
 from auricle.tools.ears.boxes import EDGES
+from auricle.tools.ears.locator import fit_locator
 from auricle.tools.ears.sides import fit_sides
 from auricle.tools.interface import Annotation, singly
 from auricle.tools.registry import load_tool
 from auricle.training.segmenting import fit_segmenter
 
-TrainedTool = (
-    SideNetwork | Student | accessories.FastMasker | accessories.Yolo | accessories.EarDiffusion
-)
+_AccessoryTool = accessories.FastMasker | accessories.Yolo | accessories.EarDiffusion
+TrainedTool = SideNetwork | Student | EarLocator | _AccessoryTool
 
 _PROBED_IMAGES = 16
+_EAR_BOX = (0.2, 0.2, 0.8, 0.8)
 _TEACHER = accessories.GivenAccessoryBoxes(kind="given_accessory_boxes")
 _FOUND = boxes_annotation(np.array([[*stand_ins.ACCESSORY_BOX, 1.0]]))
 
@@ -84,6 +85,11 @@ def _fit(rig: Rig, tool: TrainedTool, images: ImageSet, out: Path) -> None:
     match tool:
         case SideNetwork():
             fit_sides(tool, [images], out, device=rig.device)
+        case EarLocator():
+            box = dict(zip(EDGES, np.multiply(_EAR_BOX, 2 * stand_ins.SMALL), strict=True))
+            boxes = (({"id": each, "status": "ok"} | box, None) for each in images.ids)
+            labels = write_image_set(out.with_name("labels"), boxes)
+            fit_locator(tool, [images], [labels], out, device=rig.device)
         case accessories.Yolo():
             from auricle.tools.accessories.yolo import fit_yolo
 
@@ -122,7 +128,7 @@ def measure_step(
     pixels, mask = stand_ins.ear(size)
     if isinstance(step, conditions.Restore):
         mask, step = stand_ins.accessory_mask(size), step.model_copy(update={"gate": None})
-    edges = np.multiply([0.2, 0.2, 0.8, 0.8], 2 * size).tolist()
+    edges = np.multiply(_EAR_BOX, 2 * size).tolist()
     attributes = {"status": "ok", "confidence": 1.0, **dict(zip(EDGES, edges, strict=True))}
     found, loaded = [Annotation(attributes, mask.astype(np.uint8))] * len(step.annotators), []
     load = rig.seconds(lambda: loaded.append(load_step(step, folder, rig.device)))

@@ -1,0 +1,47 @@
+import pytest
+import torch
+
+from auricle.config.recipes import Probe, Recipe
+from auricle.models import build_model
+from auricle.models.preprocessing import stretched_for
+from auricle.training.feature_cache import FeatureCache
+from auricle.training.linear_probe import fit_linear_probe
+
+
+@pytest.fixture
+def backbone():
+    torch.manual_seed(0)
+    return build_model("timm:test_resnet", 0, (32, 48)).eval()
+
+
+def test_kept_features_are_those_of_the_network(backbone, tmp_path):
+    images = torch.randn(11, 3, 48, 32)
+    FeatureCache(backbone, Probe(), tmp_path)(images[3:8])
+    next(tmp_path.glob("*/*")).write_bytes(b"cut short")
+    mixed, fresh = (FeatureCache(backbone, Probe(), each)(images) for each in (tmp_path, None))
+    plain = backbone.feature_maps(images)
+    assert list(mixed) == list(range(len(plain)))[-3:]
+    for stage, maps in mixed.items():
+        assert torch.equal(maps, fresh[stage])
+        torch.testing.assert_close(maps, plain[stage], atol=1e-4, rtol=1e-4)
+
+
+def test_other_weights_and_number_formats_share_nothing(backbone, tmp_path, bfloat16):
+    image = torch.randn(1, 3, 48, 32)
+    single = FeatureCache(backbone, Probe(), tmp_path)(image)
+    half = FeatureCache(backbone, Probe(bfloat16=True), tmp_path)(image)
+    for stage, maps in single.items():
+        assert (half[stage] - maps).norm() < 0.05 * maps.norm()
+    next(backbone.parameters()).data *= 2
+    FeatureCache(backbone, Probe(), tmp_path)(image)
+    assert len(list(tmp_path.glob("*/*"))) == 3
+
+
+def test_the_same_copies_serve_every_seed(backbone, tmp_path):
+    recipe = Recipe(strategy="probe", probe=Probe(augmented_copies=2, same_copies=True))
+    canvases, labels = torch.randint(256, (12, 3, 48, 32), dtype=torch.uint8), torch.arange(12) % 3
+    for seed, rows in enumerate([slice(0, 9), slice(3, 12)]):
+        torch.manual_seed(seed)
+        preprocessing = stretched_for(backbone)
+        fit_linear_probe(backbone, canvases[rows], labels[rows], recipe, preprocessing, tmp_path)
+    assert len(list(tmp_path.glob("*/*"))) == 12 * 4
