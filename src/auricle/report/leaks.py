@@ -1,6 +1,7 @@
 """What the report says of leaks that don't stop a run."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import pandas as pd
 
@@ -25,14 +26,23 @@ def rescored(plan: Plan, result: Result) -> Rescored | None:
 
 
 def near_duplicate_counts(plan: Plan) -> Iterator[str]:
-    """Some sentences for each experiment whose datasets have near-duplicates."""
+    """Some sentences for each set of datasets that has near-duplicates."""
+    by_search: dict[Path, list[str]] = {}
     for name, job in plan.rescorings.items():
-        if len(groups := pd.read_parquet(job.input("groups") / GROUPS)):
-            found = (rescored(plan, cell) for cell in plan.cells if cell.experiment == name)
-            crossing = max(each.crossing for each in found if each)
-            yield (
-                f"The datasets of {name} hold {len(groups):,} near-duplicates. Groups of them: "
-                f"{groups['group'].nunique():,}. Groups that join two subjects: "
-                f"{joining_subjects(groups):,}. Most images of one test set whose near-duplicate "
-                f"was fitted on: {crossing:,}."
-            )
+        by_search.setdefault(job.input("groups"), []).append(name)
+    for search, names in by_search.items():
+        if not len(groups := pd.read_parquet(search / GROUPS)):
+            continue
+        found = (rescored(plan, cell) for cell in plan.cells if cell.experiment in names)
+        crossing = max(each.crossing for each in found if each)
+        count, joining = groups["group"].nunique(), joining_subjects(groups)
+        yield (
+            f"The data of {', '.join(map(plan.config.title, names))} has {len(groups):,} "
+            f"near-duplicates in {count:,} group{'s' * (count > 1)}, of which {joining or 'none'} "
+            f"{'join' if joining > 1 else 'joins'} two subjects. "
+        ) + (
+            f"A test set has up to {crossing:,} of them with a copy in training, so see the table "
+            "near_duplicates."
+            if crossing
+            else "No test image has a copy in training."
+        )

@@ -124,24 +124,29 @@ def _features(
     """By stage and grid, a row for each view of each image, with its plain view first."""
     device = next(backbone.eval().parameters()).device
     shared, own = (FeatureCache(backbone, recipe.probe, each) for each in (cache, None))
+    # No other job has the copies that this one's seed draws.
+    copies = [shared if recipe.probe.same_copies else own] * recipe.probe.augmented_copies
+    sources = [shared] * (1 + recipe.probe.mirror) + copies
 
     def same_copy(canvas: Tensor, number: int) -> Tensor:
         torch.default_generator.manual_seed(zlib.crc32(canvas.numpy().tobytes(), number))
         return as_input(canvas[None], preprocessing, canvas.device, recipe.augmentation)
 
-    def views(batch: Tensor) -> Iterator[dict[int, Tensor]]:
-        yield shared(plain := as_input(batch, preprocessing, device))
+    def views(batch: Tensor) -> Iterator[Tensor]:
+        yield (plain := as_input(batch, preprocessing, device))
         if recipe.probe.mirror:
-            yield shared(plain.flip(3))
+            yield plain.flip(3)
         for number in range(recipe.probe.augmented_copies):
             if recipe.probe.same_copies:
-                yield shared(torch.cat([same_copy(each, number) for each in batch]).to(device))
-            else:  # no other job draws these
-                yield own(as_input(batch, preprocessing, device, recipe.augmentation))
+                yield torch.cat([same_copy(each, number) for each in batch]).to(device)
+            else:
+                yield as_input(batch, preprocessing, device, recipe.augmentation)
 
     found: dict[tuple[int, int], list[Tensor]] = {}
-    for batch in tqdm(canvases.split(BATCH), "Features", disable=None):
-        by_view = list(views(batch))
+    # Many images at once, so that those which the cache lacks fill whole batches.
+    for many in tqdm(canvases.split(8 * BATCH), "Features", disable=None):
+        drawn = zip(*(list(views(batch)) for batch in many.split(BATCH)), strict=True)
+        by_view = [source(torch.cat(view)) for source, view in zip(sources, drawn, strict=True)]
         for stage in by_view[0]:
             maps = torch.stack([each[stage] for each in by_view], dim=1).flatten(0, 1)
             for grid in sorted({min(grid, maps.shape[2]) for grid in recipe.probe.grids}):

@@ -23,6 +23,7 @@ def experiment_tables(plan: Plan) -> list[Table]:
 
 def _table(groups: list[SeedGroup]) -> Table:
     first, config = groups[0].first, groups[0].config
+    groups = [each for rivals in grouped(groups, "dataset", "protocol") for each in rivals]
     labels = list(map(_labels, groups))
     varied = [c for c in labels[0] if c == "Model" or len({each[c] for each in labels}) > 1]
     if all(each["Trained in"] == each["Images"] for each in labels) and "Trained in" in varied:
@@ -34,16 +35,17 @@ def _table(groups: list[SeedGroup]) -> Table:
     unmeasured = {c for c in rows[0] if all(row[c] == NOT_MEASURABLE for row in rows)}
     rows = [{c: text for c, text in row.items() if c not in unmeasured} for row in rows]
     shared = {column: text for column, text in labels[0].items() if column not in varied}
-    title = f"{config.title(first.experiment)}: {first.study}"
+    title = config.title(first.experiment)
+    title = title.capitalize() if title == first.study else f"{title}: {first.study}"
     title += f" on {shared.pop('Dataset')}" if "Dataset" in shared else ""
     if shared.get("Trained in") == labels[0]["Images"]:
         del shared["Trained in"]
     notes = [f"{column}: {text}." for column, text in shared.items() if text]
     seeds = max(len(each.cells) for each in groups)
     notes += [f"± is the standard deviation over {seeds} seeds."] * (seeds > 1)
-    notes += ["The interval is the first figure's, over subjects and seeds."] * (
-        "95% interval" in rows[0]
-    )
+    if "95% interval" in rows[0]:
+        metric = groups[0].headline.title.removesuffix(" (%)")
+        notes.append(f"The interval is that of the {metric}, over subjects and seeds.")
     best = {groups[0].headline.title: max, "Rank-5 (%)": max, "EER (%)": min, _FNMR: min}
     return Table(
         file_name("results", first.experiment),
