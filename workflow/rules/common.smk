@@ -10,6 +10,10 @@ from snakemake.settings.types import DeploymentMethod
 if (source := Path(str(workflow.current_basedir)).parents[1] / "src").is_dir():
     sys.path.insert(0, str(source))
 
+from auricle.runtime.engine import quicken_planning
+
+quicken_planning()  # before the other imports, which it quickens too
+
 from auricle.config import parse_config
 from auricle.data.download.fetching import is_in_place
 from auricle.errors import AuricleError

@@ -28,6 +28,7 @@ for (const table of tables) {
   for (const heading of headings) heading.addEventListener("click", () => sortBy(table, heading));
   for (const cell of table.querySelectorAll("td")) {
     cell.dataset.label = headings[cell.cellIndex].textContent;
+    cell.classList.toggle("long", cell.textContent.length > 40);
   }
 }
 fitTables();

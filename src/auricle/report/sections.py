@@ -17,7 +17,7 @@ from auricle.report.names import set_title
 from auricle.report.outputs import PAPERS, long_tables, shown_tables, tables_by_section
 from auricle.report.papers.cells import paper_cells
 from auricle.report.seed_groups import seed_groups_of
-from auricle.report.tables.table import Table
+from auricle.report.tables.table import NOT_MEASURABLE, Table
 
 _LONG = 25  # rows
 _OPEN = (
@@ -116,7 +116,8 @@ def _part_of(table: Table, names: set[str]) -> Table:
     labels = table.columns[: table.labels]
     shared = [c for c in labels if len({row.get(c, "") for row in rows}) == 1 and c != "Model"]
     note = " ".join(f"{c}: {rows[0][c]}." for c in shared if c != "Experiment" and rows[0].get(c))
-    empty = [c for c in table.columns[table.labels :] if not any(row.get(c) for row in rows)]
+    blank = {None, "", NOT_MEASURABLE}
+    empty = [c for c in table.columns[table.labels :] if {row.get(c) for row in rows} <= blank]
     rows = [{c: row.get(c, "") for c in table.columns if c not in shared + empty} for row in rows]
     notes = [*filter(None, [note]), *table.notes]
     return replace(table, rows=rows, labels=len(labels) - len(shared), notes=notes)

@@ -5,11 +5,17 @@ workflow's handlers and ignores its profile. Both are put right here, in a way t
 user's own rules and handlers as they are.
 """
 
+import atexit
+import gc
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache, lru_cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+from snakemake import common
+from snakemake import rules as snakemake_rules
 from snakemake.jobs import Reason
 from snakemake.logging import logger
 from snakemake.persistence import NO_PARAMS_CHANGE
@@ -17,6 +23,18 @@ from snakemake.persistence import NO_PARAMS_CHANGE
 from auricle.runtime.run_lock import holding, lift_dead_locks
 
 Hook = Callable[[], None]
+
+
+@cache
+def quicken_planning() -> None:
+    """Spare Snakemake two costs that grow with the jobs: sweeps for garbage, and signatures."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    read = common.get_function_params
+    remembered = lru_cache(1024)(read)
+    common.get_function_params = snakemake_rules.get_function_params = lambda function: (
+        remembered if isinstance(function, FunctionType) else read
+    )(function)
 
 
 def attach(
