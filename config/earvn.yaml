@@ -111,7 +111,8 @@ recipes:
     refine: {}
   classifier:
     <<: *recogniser
-    epochs: 10
+    canvas: [64, 96]
+    grow_from: 0.75
     projection: null
     refine: null
     label_smoothing: 0.1
