@@ -2,7 +2,7 @@
 
     python benchmarks/whole_runs.py OTHER_CHECKOUT DATA_DIR
 
-Each runs its own shipped configs, with one thread for each job. DATA_DIR holds `ami`. Downloading
+Each runs its own shipped configs, on one core. DATA_DIR holds `ami`. Downloading
 the weights is not timed.
 """
 
@@ -55,7 +55,7 @@ def compare(name: str, checkouts: dict[str, Path], data: Path, work: Path) -> No
     seconds = {}
     for label, checkout in checkouts.items():
         project = work / name / label
-        settings = ["-s", checkout / "Snakefile", "--cores", "all", "--max-threads", "1"]
+        settings = ["-s", checkout / "Snakefile", "--cores", "1"]
         settings += ["--configfile", checkout / config, "--config", f"data_dir={data}", *options]
         if name != "dry":
             python(checkout, project, "snakemake", "download", *settings)
