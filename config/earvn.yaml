@@ -21,7 +21,7 @@ tools:
     pictures: 150
     canvas: [64, 96]
 
-  # Accessories. Thresholds are chosen on the validation subjects; see docs/results.md.
+  # Accessories. Thresholds are chosen on the validation subjects; see docs/deocclusion.md.
   owl: {kind: zero_shot}
   yolo:
     kind: yolo

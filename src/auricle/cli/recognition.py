@@ -119,8 +119,10 @@ def enrol(
     ):
         print(f"{name}: {count:,}. " * bool(count), end="")
     if qualities := [each["quality"] for each in summary["enrolled"]]:
-        print(f"Their quality is from {min(qualities):.2f} to {max(qualities):.2f}.")
-    print(f"{gallery} holds {summary['images']:,} images of {summary['subjects']:,} subjects.")
+        print(f"Lowest quality: {min(qualities):.2f}.")
+    counts = {"image": summary["images"], "subject": summary["subjects"]}
+    held = (f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items())
+    print(f"{gallery} holds {' of '.join(held)}.")
 
 
 def identify(

@@ -1,7 +1,7 @@
 """Settings of the kinds of study, each with the checks of the names that it uses."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Self
 
 from pydantic import AliasChoices, Field, PositiveInt, model_validator
 
@@ -20,7 +20,7 @@ from auricle.config.experiments import (
 )
 from auricle.config.kinds import Kind
 from auricle.config.metrics import STUDY_METRICS
-from auricle.config.model_names import DESCRIPTORS, ModelName, is_given, model_title
+from auricle.config.model_names import DESCRIPTORS, ModelName, is_given
 from auricle.config.protocols import Fairness, PairSet, Search
 from auricle.config.sweeps import Choice, as_text
 from auricle.config.tools import GivenTool
@@ -29,7 +29,13 @@ from auricle.config.yaml_files import Options
 if TYPE_CHECKING:
     from auricle.config.references import Names
 
-Titles = Callable[[list[str]], str]  # what the report calls some datasets or parts
+
+class Titles(NamedTuple):
+    """What the report calls things."""
+
+    of_sets: Callable[[list[str]], str]  # datasets or parts
+    of: Callable[[str], str]  # any other name
+
 
 _ENSEMBLES = AliasChoices("committees", "ensembles")
 
@@ -95,14 +101,16 @@ class Study(ExperimentSettings):
             )
         return Member(model=given, recipe=self.grid.recipe[0])
 
-    def _with_grid(self, what: str, ensembles: Iterable[str], tested_in: Iterable[str] = ()) -> str:
+    def _with_grid(
+        self, titles: Titles, what: str, ensembles: Iterable[str], tested_in: Iterable[str] = ()
+    ) -> str:
         details = {
-            "Models": list(map(model_title, self.grid.model)),
-            "Ensembles": list(ensembles),
-            "Recipes": self.grid.recipe,
+            "Models": list(map(titles.of, self.grid.model)),
+            "Ensembles": list(map(titles.of, ensembles)),
+            "Recipes": list(map(titles.of, self.grid.recipe)),
             **{f"Values of {key}": list(map(as_text, v)) for key, v in self.grid.sweep.items()},
-            "Conditions": self.grid.condition,
-            "Tested in": list(tested_in),
+            "Conditions": list(map(titles.of, self.grid.condition)),
+            "Tested in": list(map(titles.of, tested_in)),
             "Seeds": list(map(str, self.seeds)),
         }
         lists = (f"{label}: {', '.join(values)}." for label, values in details.items() if values)
@@ -211,7 +219,9 @@ class Identification(Study):
         yield from names.members(self.members, self.study)
 
     def describe(self, titles: Titles) -> str:
-        return self._with_grid(f"Identification on {titles(self.datasets)}", self.committees)
+        return self._with_grid(
+            titles, f"Identification on {titles.of_sets(self.datasets)}", self.committees
+        )
 
 
 class Verification(Study):
@@ -289,10 +299,10 @@ class Verification(Study):
             yield "`choose` needs subjects to choose on; add a `validation` set."
 
     def describe(self, titles: Titles) -> str:
-        what = f"Verification on {titles(self.test)}, trained on {titles([self.train])}"
+        what = f"Verification on {titles.of_sets(self.test)}, trained on {titles.of_sets([self.train])}"
         if self.folds:
-            what = f"Verification on {titles([self.train])}, over {self.folds} folds of subjects"
-        return self._with_grid(what, self.committees, self.test_conditions or ())
+            what = f"Verification on {titles.of_sets([self.train])}, over {self.folds} folds of subjects"
+        return self._with_grid(titles, what, self.committees, self.test_conditions or ())
 
 
 class Preparation(ExperimentSettings):
@@ -318,7 +328,8 @@ class Preparation(ExperimentSettings):
         yield from names.among("`given_accessory_masks` tool", filter(None, [self.truth]), given)
 
     def describe(self, titles: Titles) -> str:
-        return f"Preparation of {titles(self.datasets)}: {', '.join(self.conditions + self.tools)}."
+        made = ", ".join(map(titles.of, self.conditions + self.tools))
+        return f"Preparation of {titles.of_sets(self.datasets)}: {made}."
 
 
 class Occlusion(ExperimentSettings):
@@ -366,8 +377,8 @@ class Occlusion(ExperimentSettings):
             yield f"the benchmark has a row '{name}' of its own; rename that condition."
 
     def describe(self, titles: Titles) -> str:
-        what = f"The occlusion benchmark on {titles(self.test)}"
-        return f"{what}, scored by the models of {self.models_of}."
+        what = f"The occlusion benchmark on {titles.of_sets(self.test)}"
+        return f"{what}, scored by the models of {titles.of(self.models_of)}."
 
 
 if TYPE_CHECKING:

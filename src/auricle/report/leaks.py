@@ -41,8 +41,7 @@ def near_duplicate_counts(plan: Plan) -> Iterator[str]:
             f"near-duplicates in {count:,} group{'s' * (count > 1)}, of which {joining or 'none'} "
             f"{'join' if joining > 1 else 'joins'} two subjects. "
         ) + (
-            f"A test set has up to {crossing:,} of them with a copy in training, so see the table "
-            "near_duplicates."
+            f"A test set has up to {crossing:,} of them with a copy in training."
             if crossing
             else "No test image has a copy in training."
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from auricle.config.studies import Titles
 from auricle.plan import Plan
 from auricle.report.figures.curves import cmc_charts, learning_charts
 from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
@@ -51,9 +52,10 @@ def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
     """The experiments' sections, and those that follow them."""
     config, cells = plan.config, paper_cells(plan)
 
-    def titles(references: list[str]) -> str:
+    def of_sets(references: list[str]) -> str:
         return ", ".join(set_title(config, reference) for reference in references)
 
+    titles = Titles(of_sets, config.title)
     experiments = {
         name: Section(config.title(name), config.experiments[name].describe(titles))
         for name in config.run or config.experiments
