@@ -111,8 +111,7 @@ recipes:
     refine: {}
   classifier:
     <<: *recogniser
-    canvas: [64, 96]
-    grow_from: 0.75
+    epochs: 10
     projection: null
     refine: null
     label_smoothing: 0.1
