@@ -38,4 +38,5 @@ def test_it_runs_outside_the_checkout(
         [python, "-c", "import auricle; print(auricle.__file__)"], text=True
     )
     assert home.startswith(str(place))
-    assert re.search(rf"Snakefile: {re.escape(str(place))}", said)
+    (log,) = tmp_path.glob("results/logs/*.log")
+    assert re.search(rf"Snakefile: {re.escape(str(place))}", log.read_text())

@@ -39,7 +39,7 @@ def test_the_figures_without_them_stand_beside_the_full_ones(leaky, quick_run):
     table = pd.read_csv(results / "study/tables/near_duplicates.csv", index_col="Experiment")
     counts = table[["Tested", "Crossing", "Repeated"]]
     assert counts.T.to_dict("list") == {"names": [13, 1, 0], "pairs": [13, 1, 1]}
-    assert "join two subjects: 1." in (results / "study/tables/near_duplicates.md").read_text()
+    assert "1 joins two subjects" in (results / "study/tables/near_duplicates.md").read_text()
 
     ranks = pd.read_csv(next(results.glob("store/rank/*/ranks.csv"))).query("id != 'y.png'")
     assert figures["names", "rank1_without_near_duplicates"] == pytest.approx(

@@ -299,9 +299,10 @@ class Verification(Study):
             yield "`choose` needs subjects to choose on; add a `validation` set."
 
     def describe(self, titles: Titles) -> str:
-        what = f"Verification on {titles.of_sets(self.test)}, trained on {titles.of_sets([self.train])}"
+        trained = titles.of_sets([self.train])
+        what = f"Verification on {titles.of_sets(self.test)}, trained on {trained}"
         if self.folds:
-            what = f"Verification on {titles.of_sets([self.train])}, over {self.folds} folds of subjects"
+            what = f"Verification on {trained}, over {self.folds} folds of subjects"
         return self._with_grid(titles, what, self.committees, self.test_conditions or ())
 
 
