@@ -149,7 +149,7 @@ experiments:
         - {model: *resnet, recipe: larger, condition: aligned}
     compare: [{model: [committee, *resnet]}]
 
-  # The best single network. Put `run=recogniser` after `--config`.
+  # A stronger single network. Put `run=recogniser` after `--config`.
   recogniser:
     study: verification
     train: "earvn:train"

@@ -63,7 +63,16 @@ def test_that_correction_is_all_that_changed_their_keys(name):
     assert keys_of(jobs) == pinned(name)
 
 
-@pytest.mark.parametrize("name", ["config", "ami", "earvn"])
-def test_the_shipped_configs_but_the_papers_still_have_their_released_jobs(root, name):
+@pytest.mark.parametrize("name", ["config", "earvn"])
+def test_these_shipped_configs_still_have_their_released_jobs(root, name):
     released = keys_of(jobs_of(RELEASED / f"{name}.yaml"))
     assert released <= keys_of(jobs_of(root / f"config/{name}.yaml"))
+
+
+def test_so_does_amis_but_for_the_settings_that_quicken_it(settings_of, tmp_path):
+    settings = settings_of("ami")
+    del settings["tools"]["sam2"], settings["tools"]["ears"]["training"]
+    probe = settings["recipes"]["probe"]
+    del probe["fill"], probe["probe"]["same_copies"], probe["probe"]["bfloat16"]
+    (file := tmp_path / "ami.yaml").write_text(yaml.safe_dump(settings))
+    assert keys_of(jobs_of(RELEASED / "ami.yaml")) <= keys_of(jobs_of(file))
