@@ -2,14 +2,15 @@
 
     python benchmarks/whole_runs.py OTHER_CHECKOUT DATA_DIR
 
-Each runs its own shipped configs, on one core. DATA_DIR holds `ami`. Downloading
-the weights is not timed.
+Each runs its own shipped configs on one core, and both start together, so that they meet
+the same load. DATA_DIR holds `ami`. Downloading the weights is not timed.
 """
 
 import argparse
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,12 +32,13 @@ def python(checkout: Path, project: Path, *arguments: str | Path) -> float:
     """The CPU seconds of a command and of all its processes."""
     project.mkdir(parents=True, exist_ok=True)
     environment = os.environ | {"PYTHONPATH": str(checkout / "src"), "OMP_NUM_THREADS": "1"}
-    before = os.times()
     with (project / "output.txt").open("a") as output:
         command = [sys.executable, "-P", "-m", *arguments]
-        subprocess.check_call(command, cwd=project, env=environment, stdout=output, stderr=output)
-    _, _, user, system, _ = np.subtract(os.times(), before)
-    return user + system
+        run = subprocess.Popen(command, cwd=project, env=environment, stdout=output, stderr=output)
+    _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        sys.exit((project / "output.txt").read_text())
+    return usage.ru_utime + usage.ru_stime
 
 
 def first_config(other: Path, work: Path) -> Path:
@@ -52,22 +54,23 @@ def first_config(other: Path, work: Path) -> Path:
 
 def compare(name: str, checkouts: dict[str, Path], data: Path, work: Path) -> None:
     config, *options = RUNS[name] or [first_config(checkouts["other"], work)]
-    seconds = {}
-    for label, checkout in checkouts.items():
-        project = work / name / label
+
+    def seconds(label: str) -> float:
+        checkout, project = checkouts[label], work / name / label
         settings = ["-s", checkout / "Snakefile", "--cores", "1"]
         settings += ["--configfile", checkout / config, "--config", f"data_dir={data}", *options]
         if name != "dry":
             python(checkout, project, "snakemake", "download", *settings)
         repeats = 3 if name == "dry" else 1
-        seconds[label] = np.median(
-            [python(checkout, project, "snakemake", *settings) for _ in range(repeats)]
-        )
+        times = [python(checkout, project, "snakemake", *settings) for _ in range(repeats)]
         if name == "ami":
             metrics = pd.read_csv(project / "results/ami/metrics.csv")
             ensemble = metrics.query("metric == 'rank1' and model == 'committee'")
             print(f"  Rank-1, {label}:", ensemble.groupby("condition")["value"].mean().to_dict())
-    other, this = seconds.values()
+        return np.median(times)
+
+    with ThreadPoolExecutor() as pool:
+        other, this = pool.map(seconds, checkouts)
     print(f"{name}: {this:.1f} s beside {other:.1f} s, {other / this:.2f} times as fast")
 
 
