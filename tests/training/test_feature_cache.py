@@ -37,6 +37,23 @@ def test_other_weights_and_number_formats_share_nothing(backbone, tmp_path, bflo
     assert len(list(tmp_path.glob("*/*"))) == 3
 
 
+def test_descriptors_share_nothing(tmp_path):
+    images = torch.rand(2, 3, 48, 32)
+    for name in ("lbp", "hog", "colour_histogram"):
+        descriptor = build_model(name, 0, (32, 48))
+        (maps,) = FeatureCache(descriptor, Probe(), tmp_path)(images).values()
+        assert torch.equal(maps.flatten(1), descriptor.embed(images))
+
+
+def test_the_same_weights_with_other_code_share_nothing(backbone, tmp_path):
+    images = torch.randn(2, 3, 48, 32)
+    before = FeatureCache(backbone, Probe(), tmp_path)(images)
+    plain = backbone.feature_maps
+    backbone.feature_maps = lambda batch: [-each for each in plain(batch)]
+    for stage, maps in FeatureCache(backbone, Probe(), tmp_path)(images).items():
+        assert torch.equal(maps, -before[stage])
+
+
 def test_the_same_copies_serve_every_seed(backbone, tmp_path):
     recipe = Recipe(strategy="probe", probe=Probe(augmented_copies=2, same_copies=True))
     canvases, labels = torch.randint(256, (12, 3, 48, 32), dtype=torch.uint8), torch.arange(12) % 3

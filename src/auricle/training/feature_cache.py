@@ -29,9 +29,8 @@ class FeatureCache:
         self._device = next(backbone.parameters()).device
         self._format = inference_format(probe.bfloat16, self._device)
         # A GPU computes features faster than a disk gives them back.
-        is_kept = folder and self._device.type == "cpu"
-        settings = self._stages, self._format, torch.get_num_threads()
-        self._folder = folder / _checksum(backbone, settings) if folder and is_kept else None
+        self._root = folder if self._device.type == "cpu" else None
+        self._checksums: dict[torch.Size, str] = {}
 
     @torch.no_grad()
     def __call__(self, inputs: Tensor) -> dict[int, Tensor]:
@@ -42,9 +41,7 @@ class FeatureCache:
         for start in range(0, len(missing), BATCH):
             numbers = missing[start : start + BATCH]
             batch = inputs[numbers + numbers[-1:] * (BATCH - len(numbers))]
-            batch = batch.contiguous(memory_format=torch.channels_last)
-            with inferring_in(self._format):
-                maps = self._backbone.feature_maps(batch)
+            maps = self._computed(batch)
             for row, number in enumerate(numbers):
                 stages = range(len(maps))[-self._stages :]
                 found[number] = kept = {
@@ -58,17 +55,27 @@ class FeatureCache:
             for n in stages_found
         }
 
+    def _computed(self, batch: Tensor) -> list[Tensor]:
+        with inferring_in(self._format):
+            return self._backbone.feature_maps(batch.contiguous(memory_format=torch.channels_last))
+
     def _file(self, pixels: Tensor) -> Path | None:
-        if self._folder is None:
+        if self._root is None:
             return None
-        return self._folder / hashlib.sha256(pixels.movedim(0, -1).numpy().tobytes()).hexdigest()
+        if pixels.shape not in self._checksums:
+            self._checksums[pixels.shape] = self._checksum(pixels.shape)
+        name = hashlib.sha256(pixels.movedim(0, -1).numpy().tobytes()).hexdigest()
+        return self._root / self._checksums[pixels.shape] / name
 
-
-def _checksum(backbone: Network, settings: object) -> str:
-    digest = hashlib.sha256(f"{backbone} {settings}".encode())
-    for tensor in backbone.state_dict().values():
-        digest.update(tensor.contiguous().numpy().tobytes())
-    return digest.hexdigest()[:24]
+    def _checksum(self, shape: torch.Size) -> str:
+        settings = shape, self._stages, self._format, torch.get_num_threads()
+        digest = hashlib.sha256(f"{self._backbone} {settings}".encode())
+        # Networks with the same layers and weights can differ in their code, as LBP and HOG do.
+        noise = torch.rand(1, *shape, generator=torch.Generator().manual_seed(0))
+        answers = [each.float() for each in self._computed(noise)]
+        for tensor in (*self._backbone.state_dict().values(), *answers):
+            digest.update(tensor.contiguous().numpy().tobytes())
+        return digest.hexdigest()[:24]
 
 
 def _read(file: Path | None) -> dict[str, Tensor] | None:
