@@ -23,16 +23,21 @@ DISCARDED = np.arange(0, 51, 5)  # per cent of the images
 
 
 def curve(scores, genuine, quality):
-    """At the threshold of all images, the FNMR and FMR of the pairs whose images both stay."""
+    """At the threshold of all images, the FNMR and FMR of the pairs whose images both stay.
+
+    Discarding may only shift all scores, so the FNMR is also given at those pairs' own threshold.
+    """
     upper = np.triu(np.ones_like(genuine), 1)
-    accepted = scores > np.quantile(scores[upper & ~genuine], 1 - FMR)
+    fixed = np.quantile(scores[upper & ~genuine], 1 - FMR)
     ranks = quality.argsort(kind="stable").argsort() / len(quality)
     rows = []
     for share in DISCARDED:
         stays = ranks >= share / 100
         pairs = upper & stays & stays[:, None]
-        rows.append([1 - accepted[pairs & genuine].mean(), accepted[pairs & ~genuine].mean()])
-    return 100 * pd.DataFrame(rows, DISCARDED, ["FNMR", "FMR"])
+        mated, others = scores[pairs & genuine], scores[pairs & ~genuine]
+        own = np.quantile(others, 1 - FMR)
+        rows.append([np.mean(mated <= fixed), np.mean(others > fixed), np.mean(mated <= own)])
+    return 100 * pd.DataFrame(rows, DISCARDED, ["FNMR", "FMR", "FNMR, own threshold"])
 
 
 def main():
@@ -54,7 +59,7 @@ def main():
     }
     scores, genuine = units @ units.T, subjects[:, None] == subjects
     curves = {name: curve(scores, genuine, order) for name, order in orders.items()}
-    print(pd.concat(curves, axis=1).round(2))
+    print(pd.concat(curves, axis=1).round(2).to_string())
     print(f"{(orders['Quality'] < POOR).mean():.1%} of {len(pixels):,} images are under {POOR}")
     with matplotlib.rc_context(STYLE):
         figure, (plot,) = panels(1, "Error against discard")
