@@ -8,7 +8,7 @@ from auricle.report.tables.latex import as_latex
 from auricle.report.tables.table import Table, latex_document
 
 AWKWARD = (
-    r"[a_b] & 5% $x$ #1 {~^} \input <i> | ± × − d′"
+    r"[a_b] & 5% $x$ #1 {~^} \input <i> | ± × − d′ β=1 ≥ ≤ ≈ 5° → µ Ω"
     + " Nguyễn Иван 耳 Zoë ǉ \uff04 \x00\x7f \ue000 😀"
 )
 
@@ -36,6 +36,16 @@ def test_short_and_long_tables_compile_whatever_they_hold(tmp_path):
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout[-2000:]
+
+
+def test_a_greek_letter_is_a_symbol_outside_a_greek_word():
+    assert as_latex("β = 0.5, Δx ≥ 5°") == r"$\beta$ = 0.5, $\Delta$x $\geq$ 5$^\circ$"
+    assert as_latex("Νίκος") == "Nikos"
+
+
+def test_markdown_has_no_formulas_strokes_or_entities(tmp_path):
+    Table("t", "Title", [{"Name": "$a$ ~~b~~ &copy; R&D"}], 1).write(tmp_path)
+    assert r"| \$a\$ \~\~b\~\~ \&copy; R&D |" in (tmp_path / "t.md").read_text()
 
 
 def test_latex_keeps_accents_and_transliterates_other_scripts():

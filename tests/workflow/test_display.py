@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+import yaml
 from tiny_study import Study
 
 COMMAND = [sys.executable, "-m", "auricle", "run", "tables", "--max-threads", "1"]
@@ -77,3 +78,17 @@ def test_a_terminal_shows_the_epoch_loss_and_time_left(study):
     os.close(ours)
     assert process.wait() == 0
     assert re.search(rb"epoch \d/3, loss \d+\.\d{3}, 0:00:\d\d left", shown)
+
+
+def test_experiments_with_like_names_keep_their_own_files(study, quick_run):
+    settings, names = study.settings(), ["тест", "опыт", "a+", "a-", "A-"]
+    settings["experiments"] = dict.fromkeys(names, settings["experiments"]["names"])
+    (study.folder / "auricle.yaml").write_text(yaml.safe_dump(settings))
+    done = quick_run(study.folder)
+    assert done.status == 0, done.said[-3000:]
+    results = study.folder / "results/study"
+    page = (results / "report.html").read_text()
+    for pattern in ("tables/results_*.tex", "figures/learning_*.pdf"):
+        files = [file.relative_to(results).as_posix() for file in results.glob(pattern)]
+        assert len(set(map(str.lower, files))) == len(names)
+        assert all(file in page for file in files)

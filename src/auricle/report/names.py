@@ -1,11 +1,16 @@
 """What datasets and models are called in tables and figures."""
 
 import re
+from collections.abc import Collection
+from itertools import chain, count
+
+from anyascii import anyascii
 
 from auricle.config import Config
 from auricle.config.conditions import Crop, Restore
 from auricle.config.datasets import split_reference
 from auricle.data.image_set import Row
+from auricle.plan.jobs import digest
 
 _AMIC_MARGIN = 0.05  # any wider, and hair and neck make the task easier
 
@@ -48,7 +53,16 @@ def step_title(step: Restore) -> str:
 
 def file_name(*parts: str) -> str:
     """Join names into one that is safe for a file and for LaTeX."""
-    return re.sub(r"[^A-Za-z0-9_-]+", "-", "_".join(parts))
+    if not (name := "_".join(parts)).isascii():
+        name = f"{anyascii(name)}_{digest(name)[:4]}"  # two names may be transliterated alike
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", name)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """A file's name, with a number if it would replace another where case doesn't count."""
+    lowered = set(map(str.lower, taken))
+    numbered = (f"{name}_{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each.lower() not in lowered)
 
 
 def trained_note(key: Row) -> str:

@@ -1,6 +1,7 @@
 """Which tables a run has, and writing them with the files that programs read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 import pandas as pd
@@ -13,6 +14,7 @@ from auricle.report.choices import with_choices
 from auricle.report.comparisons import comparisons_frame
 from auricle.report.costs import costs_frame, costs_table
 from auricle.report.learning_curves import curves_frame
+from auricle.report.names import unused_name
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.papers.cells import as_far_as_run, paper_cells
 from auricle.report.protocols import errors_frame, fairness_frame, write_for_others
@@ -111,7 +113,13 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
         data.passed_through_table(plan),
     ]
     sections["Provenance"] = [lineage_table(plan)]
-    return {name: [table for table in tables if table.rows] for name, tables in sections.items()}
+    taken: list[str] = []
+
+    def named_apart(table: Table) -> Table:
+        taken.append(unused_name(table.name, taken))
+        return replace(table, name=taken[-1])
+
+    return {name: [named_apart(t) for t in tables if t.rows] for name, tables in sections.items()}
 
 
 def shown_tables(plan: Plan, sections: dict[str, list[Table]]) -> dict[str, list[Table]]:

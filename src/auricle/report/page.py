@@ -1,6 +1,7 @@
 """report.html: a run's findings, tables and figures on one page that needs no other file."""
 
 import base64
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -15,6 +16,7 @@ from auricle.files import atomic, read_json
 from auricle.plan import Plan
 from auricle.report.choices import with_choices
 from auricle.report.figures.figure import DPI, STYLE, Chart
+from auricle.report.names import unused_name
 from auricle.report.references import bibliography
 from auricle.report.sections import page_sections
 from auricle.report.tables.lineage import weights_title
@@ -25,6 +27,7 @@ _WIDEST_PHOTOS = 1250  # pixels
 
 
 class _Shown(NamedTuple):
+    name: str
     address: str
     width: int
     height: int
@@ -67,6 +70,7 @@ def write_page(plan: Plan) -> None:
 
 def _written(folder: Path, chart: Chart) -> _Shown:
     """Write a chart's files, and give a small copy for the page."""
+    chart = replace(chart, name=unused_name(chart.name, [file.stem for file in folder.iterdir()]))
     has_photos = any(plot.images for plot in chart.figure.axes)
     with Image.open(chart.write(folder)) as opened:
         image, copy = opened.convert("RGB"), BytesIO()
@@ -77,6 +81,5 @@ def _written(folder: Path, chart: Chart) -> _Shown:
         image.save(copy, "WEBP", quality=72, method=2)
     else:
         image.quantize(64, Image.Quantize.FASTOCTREE).save(copy, "WEBP", lossless=True, method=2)
-    return _Shown(
-        "data:image/webp;base64," + base64.b64encode(copy.getvalue()).decode(), width, height
-    )
+    address = "data:image/webp;base64," + base64.b64encode(copy.getvalue()).decode()
+    return _Shown(chart.name, address, width, height)

@@ -124,7 +124,8 @@ class Display:
         for warning in warnings[:_MOST_WARNINGS]:
             console.print(f"Warning: {warning}", soft_wrap=True)
         if (more := len(warnings) - _MOST_WARNINGS) > 0:
-            console.print(f"{more:,} more warnings are in the report and in {self._log}.")
+            places = f"the report or in {self._log}" if logged else "the report"
+            console.print(f"{more:,} more warnings are in {places}.")
 
 
 def _console() -> Console:

@@ -39,9 +39,10 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
                 line = draw_cmc(plot, rates.mean(0), each.model_title)
                 shade = {"color": line.get_color(), "alpha": 0.12, "linewidth": 0}
                 plot.fill_between(ranks, rates.min(0), rates.max(0), **shade)  # type: ignore[arg-type]
-            title = f"{group[0].first.experiment}: {group[0].recipe_title}"
-            plot.set(title=title)
-            plot.legend(loc="lower right")
+            experiment = group[0].config.title(group[0].first.experiment)
+            plot.set(title=f"{experiment}: {group[0].recipe_title}")
+            # matplotlib's own list would leave out a name that starts with an underscore.
+            plot.legend(plot.lines, [each.model_title for each in group], loc="lower right")
         caption = f"CMC curves on {alike[0].title}: the mean over seeds, and their range."
         yield Chart(
             file_name("cmc", alike[0].first.dataset, alike[0].first.condition),

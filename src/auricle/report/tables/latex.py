@@ -1,5 +1,6 @@
 """Any text as LaTeX that plain pdflatex can set."""
 
+import re
 import unicodedata
 
 from anyascii import anyascii
@@ -19,10 +20,21 @@ _LATEX = {
     "×": r"$\times$",
     "−": "$-$",
     "′": "$'$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "≈": r"$\approx$",
+    "°": r"$^\circ$",
+    "→": r"$\rightarrow$",
+    "\N{MICRO SIGN}": r"$\mu$",
     "–": "--",
     **{letter: rf"{{\{name}}}" for letter, name in zip("øØłŁ", "oOlL", strict=True)},
     "ß": r"{\ss}",
 }
+_SYMBOLS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
+_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _SYMBOLS.split(), strict=True))
+# Outside a Greek word, a letter is a symbol, as in "β = 0.5".
+_LONE_GREEK = re.compile(rf"(?<![\u0370-\u03ff])([{''.join(_GREEK)}])(?![\u0370-\u03ff])")
 # By the combining mark.
 _ACCENTS = dict(
     zip(
@@ -35,7 +47,11 @@ _ACCENTS = dict(
 
 def as_latex(text: str) -> str:
     """Escape text. Letters that LaTeX's standard fonts lack are transliterated."""
-    return "".join(map(_character, unicodedata.normalize("NFC", " ".join(text.split()))))
+    parts = _LONE_GREEK.split(unicodedata.normalize("NFC", " ".join(text.split())))
+    return "".join(
+        rf"$\{_GREEK[part]}$" if part in _GREEK else "".join(map(_character, part))
+        for part in parts
+    )
 
 
 def _character(character: str) -> str:

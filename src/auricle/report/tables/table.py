@@ -143,7 +143,7 @@ def latex_document(tables: list[Table], folder: str) -> str:
 
 
 def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*|<>\[\]]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*|<>\[\]$~]|&(?=#?\w+;)|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
 
 
 def _latex_heading(text: str) -> str:
