@@ -7,6 +7,14 @@ class AuricleError(Exception):
     """Bad input. The message names the cause and the remedy, and is shown without a traceback."""
 
 
+class UnknownSubjects(AuricleError):
+    """Images that don't tell who is in them. Each command has its own remedy for that."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".strip())
+        self.cause = cause
+
+
 def advice_on(error: Exception) -> str | None:
     """What to do about a full disk or memory, if that is what the error means."""
     text = str(error).lower()

@@ -17,6 +17,10 @@ def atomic(target: Path) -> Iterator[Path]:
     remove(partial)
     try:
         yield partial
+        if partial.is_dir() and target == Path.cwd():  # replacing it would strand the user's shell
+            for entry in sorted(partial.iterdir()):
+                entry.replace(target / entry.name)
+            return
         if partial.is_dir():
             remove(target)
         partial.replace(target)

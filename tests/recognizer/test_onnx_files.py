@@ -13,6 +13,16 @@ class Branching(nn.Module):
         return rows if rows.sum() > 0 else -rows
 
 
+class Counting(nn.Module):
+    def forward(self, rows):
+        return rows.view(len(rows), -1)
+
+
+class Squeezing(nn.Module):
+    def forward(self, rows):
+        return rows.squeeze()
+
+
 def write(module, file, expected):
     trials = [[np.ones((count, 3), np.float32)] for count in (2, 1)]
     inputs = {"rows": {0: "batch"}}
@@ -34,6 +44,7 @@ def test_another_answer_than_pytorchs_is_an_error(tmp_path, off):
         write(nn.Tanh(), tmp_path / "a.onnx", lambda rows: [np.tanh(rows) * off])
 
 
-def test_a_network_that_cannot_be_written_says_what_it_needs(tmp_path):
-    with pytest.raises(AuricleError, match="may not branch"):
-        write(Branching(), tmp_path / "a.onnx", lambda rows: [rows])
+@pytest.mark.parametrize("module", [Branching(), Counting(), Squeezing()])
+def test_a_network_that_cannot_be_written_says_what_it_needs(tmp_path, module):
+    with pytest.raises(AuricleError, match=r"may not branch.*not `len\(x\)`, `squeeze\(\)`"):
+        write(module, tmp_path / "a.onnx", lambda rows: [rows])

@@ -1,8 +1,10 @@
 """A user's own network, exported, with stored galleries and the quality of images."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +15,9 @@ import auricle
 from auricle.cli.recognition import enrol, identify
 from auricle.data.synthetic.render import render_ear
 from auricle.errors import AuricleError
-from auricle.files import read_json
+from auricle.files import atomic, read_json
+from auricle.metrics.evaluation import evaluate
+from auricle.recognizer.export import _thresholds
 from auricle.recognizer.gallery import StoredGallery
 
 BLACK = np.zeros((90, 60, 3), np.uint8)
@@ -153,3 +157,79 @@ def test_the_commands_enrol_identify_and_remove(folder, tmp_path, capsys):
     assert StoredGallery.read(known).subjects == ["ann", "cy", "di"]
     identify(folder, known, [probe])
     assert f"{probe}: di  (di 1.000" in capsys.readouterr().out
+
+
+def test_ids_that_read_alike_are_one_person(model, tmp_path):
+    model.enrol({7: ear(0), "7": ear(0, 1), "Zoë": ear(1)}, file := tmp_path / "known")
+    model.enrol({"7": ear(0, 2), " Zoe\u0308": ear(1, 1), np.int64(8): ear(2)}, file)
+    assert StoredGallery.read(file).subjects == [7, 8, "Zoë"]
+    model.enrol(None, file, remove=8)
+    assert model.enrol(None, file, remove="Zoe\u0308")["images"] == 3
+
+
+@pytest.mark.parametrize(
+    ("people", "cause"), [({" ": BLACK}, "has no name"), ([BLACK], "doesn't say who is who")]
+)
+def test_images_without_a_name_are_refused(model, tmp_path, people, cause):
+    with pytest.raises(AuricleError, match=cause):
+        model.enrol(people, tmp_path / "known")
+    assert not list(tmp_path.iterdir())
+
+
+def test_nobody_drops_out_in_silence(folder, gallery):
+    strict, before = auricle.load(folder, refuse_poor=True), gallery.read_bytes()
+    with pytest.raises(AuricleError, match="No new image of '007'"):
+        strict.enrol({"007": BLACK, "new": ear(3)}, gallery, remove="007")
+    assert gallery.read_bytes() == before
+    warnings = strict.enrol({"dark": BLACK, "none": [], "new": ear(3)}, gallery)["warnings"]
+    assert "No image of 'dark', 'none' is left for the gallery." in warnings
+
+
+def test_one_image_of_two_people_is_warned_of_when_it_is_enrolled(model, gallery):
+    assert "'Zoë Quist', 'bo' have the same image" in str(model.enrol({"bo": ear(0)}, gallery))
+    assert "same image" not in str(model.enrol({"cy": ear(4)}, gallery))
+
+
+def test_a_gallery_is_of_the_model_as_it_was_loaded(folder, model, tmp_path):
+    loaded = auricle.load(copy := shutil.copytree(folder, tmp_path / "copy"))
+    shutil.rmtree(copy)
+    loaded.enrol({"ann": ear(0)}, tmp_path / "known")
+    assert model.identify(tmp_path / "known", ear(0))["subject"] == "ann"
+
+
+def test_one_persons_folder_points_to_the_option_for_it(folder, tmp_path, capsys):
+    for number, sitting in enumerate(["s1", "s2"]):
+        (place := tmp_path / "new/dan" / sitting).mkdir(parents=True)
+        Image.fromarray(ear(0, number)).save(place / "a.png")
+    enrol(folder, tmp_path / "wrong", tmp_path / "new")
+    said = capsys.readouterr()
+    assert "Enrolled as 's1', 's2'." in said.out
+    assert "--subject" in said.err
+    for images in (place, place / "a.png"):
+        with pytest.raises(AuricleError, match="--subject"):
+            enrol(folder, tmp_path / "known", images)
+    (place / "empty.png").touch()
+    enrol(folder, tmp_path / "known", tmp_path / "new", subject="dan")
+    assert "empty.png is left out" in capsys.readouterr().err
+    assert len(StoredGallery.read(tmp_path / "known")) == 2
+
+
+def test_removing_from_a_mistyped_path_makes_nothing(folder, tmp_path):
+    with pytest.raises(AuricleError, match="does not exist"):
+        enrol(folder, tmp_path / "no/such", remove=["ann"])
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_export_fills_the_working_folder_without_replacing_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with atomic(tmp_path) as partial:
+        (partial / "networks").mkdir(parents=True)
+    assert list(Path().iterdir()) == [Path("networks")]
+
+
+def test_a_threshold_that_no_impostor_reached_claims_no_rate_of_zero(tmp_path):
+    people = np.repeat(np.arange(4), 3)
+    apart = np.eye(4)[people] + np.random.default_rng(0).normal(0, 0.01, (12, 4))
+    evaluate(apart, people, thresholds=evaluate(apart, people).thresholds).save(tmp_path)
+    (threshold,) = _thresholds(tmp_path, tmp_path)
+    assert threshold.false_accept_rate == pytest.approx(1 / (12 * 9 / 2))

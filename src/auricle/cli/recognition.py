@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -95,6 +96,7 @@ def enrol(
     refuse_poor: RefusePoor = False,
 ) -> None:
     """Store known people's embeddings for `identify`, or add and remove people."""
+    from auricle.data.subject_ids import quoted
     from auricle.recognizer.enrolment import remove_subjects
     from auricle.recognizer.inputs import all_files
 
@@ -106,7 +108,7 @@ def enrol(
         people: Any = images
         if subject is not None:
             files = all_files(images)
-            people = {subject: [files.root / row["path"] for row in files.rows]}
+            people = replace(files, rows=[row | {"subject": subject} for row in files.rows])
         model = _load(folder, device, min_quality, refuse_poor)
         summary = model.enrol(people, gallery, remove or [])
     _warn(summary["warnings"])
@@ -118,8 +120,9 @@ def enrol(
         ("Images added", summary["added"]),
     ):
         print(f"{name}: {count:,}. " * bool(count), end="")
-    if qualities := [each["quality"] for each in summary["enrolled"]]:
-        print(f"Lowest quality: {min(qualities):.2f}.")
+    if enrolled := summary["enrolled"]:
+        print(f"Lowest quality: {min(each['quality'] for each in enrolled):.2f}.")
+        print(f"Enrolled as {quoted(dict.fromkeys(each['subject'] for each in enrolled))}.")
     counts = {"image": summary["images"], "subject": summary["subjects"]}
     held = (f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items())
     print(f"{gallery} holds {' of '.join(held)}.")

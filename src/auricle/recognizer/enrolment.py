@@ -1,7 +1,7 @@
 """Making galleries with one model, changing their files, and opening them for a search."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
-from auricle.data.subject_ids import doubts_about
+from auricle.data.spelling import plain
+from auricle.data.subject_ids import doubts_about, quoted
 from auricle.errors import AuricleError
 from auricle.metrics.cosines import unit_vectors
 from auricle.recognizer.gallery import StoredGallery, editing, is_gallery_file
-from auricle.recognizer.inputs import AT_ONCE, ImageInput, as_pixels, files_of_subjects, several
+from auricle.recognizer.known_people import Gallery, KnownPeople
 from auricle.recognizer.quality import QualityBar
 
-Gallery = str | PathLike[str] | Mapping[str, ImageInput | Sequence[ImageInput]]
 Embed = Callable[[Sequence[Row], Sequence[Pixels]], tuple[NDArray[np.float32], list[Row]]]
 
 
@@ -31,17 +31,16 @@ class _Embedded(NamedTuple):
 class Enrolment:
     """The galleries of one model, which `checksum` stands for."""
 
-    def __init__(
-        self, embed: Embed, name: str, checksum: Callable[[], str], bar: QualityBar
-    ) -> None:
+    def __init__(self, embed: Embed, name: str, checksum: str, bar: QualityBar) -> None:
         self._embed, self._name, self._checksum, self._bar = embed, name, checksum, bar
         self._opened: dict[tuple[int, ...], StoredGallery] = {}  # the latest file searched
 
     def to_search(self, given: Gallery) -> tuple[StoredGallery, list[str]]:
         """A gallery with its warnings. Images are embedded anew, since files may change."""
-        if isinstance(given, Mapping) or not is_gallery_file(file := Path(given).expanduser()):
-            gallery, _, warnings = self._embedded(given, checksum="")
-            return gallery, warnings + doubts_about(map(str, gallery.subjects))
+        file = Path(given).expanduser() if isinstance(given, str | PathLike) else None
+        if not (file and is_gallery_file(file)):
+            gallery, _, warnings = self._embedded(KnownPeople(given), ids={})
+            return gallery, warnings + _doubts(gallery, gallery)
         state = file.stat()
         version = state.st_dev, state.st_ino, state.st_size, state.st_ctime_ns
         if version not in self._opened:
@@ -56,17 +55,24 @@ class Enrolment:
             return remove_subjects(file, remove)
         if file.exists() or remove:  # before the work
             self._read(file).without(remove)
-        new, enrolled, warnings = self._embedded(images, self._checksum())
+        ids = (people := KnownPeople(images)).stored_ids()
+        new, enrolled, warnings = self._embedded(people, ids)
+        lacking = set(map(str, ids.values())) - set(map(str, new.subjects))
+        if lost := sorted(lacking.intersection(plain(str(name)) for name in remove)):
+            raise AuricleError(
+                f"No new image of {quoted(lost)} can take the place of the old ones, so {file} is "
+                "left as it is. Give better images, or only remove them."
+            )
         with editing(file):
             before = self._read(file).without(remove) if file.exists() else None
             gallery = new if before is None else before.joined(new)
             gallery.write(file)
-        warnings += doubts_about(map(str, gallery.subjects))
+        warnings += _doubts(gallery, new)
         added = len(gallery) - len(before or ())
         return _counts(gallery) | {"added": added, "enrolled": enrolled, "warnings": warnings}
 
     def _read(self, file: Path) -> StoredGallery:
-        if (gallery := StoredGallery.read(file)).model != self._checksum():
+        if (gallery := StoredGallery.read(file)).model != self._checksum:
             raise AuricleError(
                 f"{file} was enrolled with another model, {gallery.model_name}, and two models' "
                 "embeddings can't be compared. Use that model's folder, or enrol the images again "
@@ -74,62 +80,54 @@ class Enrolment:
             )
         return gallery
 
-    def _embedded(self, given: Gallery, checksum: str) -> _Embedded:
+    def _embedded(self, people: KnownPeople, ids: Mapping[Any, Any]) -> _Embedded:
+        """`ids` renames subjects."""
         kept, vectors, digests, warnings = [], [], [], list[str]()
-        for rows, images in _batches(given, warnings):
+        for rows, images in people.batches():
             for row, pixels, vector, found in zip(
                 rows, images, *self._embed(rows, images), strict=True
             ):
-                path, subject = row.get("path"), row["subject"]
+                path, subject = row.get("path"), ids.get(row["subject"], row["subject"])
                 name = f"The gallery's {path}" if path else f"An image of {subject}"
                 warnings += self._bar.about(name, found)
                 if not self._bar.refuses(found["quality"]):
                     kept.append({"subject": subject, "path": path, "quality": found["quality"]})
                     vectors.append(vector)
                     digests.append(hashlib.sha256(pixels.tobytes()).digest()[:8])
+        warnings += people.warnings
         if not kept:
             cause = warnings[0] if warnings else "The list of images is empty. Give at least one."
             raise AuricleError(f"No image is left for the gallery. {cause}")
         gallery = StoredGallery.of(
-            checksum,
+            self._checksum,
             self._name,
             [each["subject"] for each in kept],
             embeddings=unit_vectors(vectors),
             quality=np.array([each["quality"] for each in kept], np.float32),
             digests=np.frombuffer(b"".join(digests), "<u8"),
         )
+        wanted = {ids.get(name, name) for name in people.subjects}
+        if lacking := sorted(map(str, wanted.difference(gallery.subjects))):
+            warnings.append(f"No image of {quoted(lacking)} is left for the gallery.")
         return _Embedded(gallery, kept, warnings)
 
 
 def remove_subjects(file: Path, subjects: Sequence[Any]) -> dict[str, Any]:
     """Rewrite a gallery file without these people. It needs no model."""
+    StoredGallery.read(file)  # before a lock is made beside a mistyped path
     with editing(file):
         gallery = StoredGallery.read(file).without(subjects)
         gallery.write(file)
     return _counts(gallery) | {"added": 0, "enrolled": [], "warnings": []}
 
 
+def _doubts(gallery: StoredGallery, new: StoredGallery) -> list[str]:
+    """Warnings of people who may be mixed up."""
+    return doubts_about(map(str, gallery.subjects)) + [
+        f"The subjects {quoted(group)} have the same image. Enrol it only for the one it shows."
+        for group in gallery.sharing(new.digests)
+    ]
+
+
 def _counts(gallery: StoredGallery) -> dict[str, Any]:
     return {"subjects": len(gallery.subjects), "images": len(gallery)}
-
-
-def _batches(given: Gallery, warnings: list[str]) -> Iterator[tuple[Sequence[Row], list[Pixels]]]:
-    """Rows with a `subject`, and their pixels. Files that are left out add to `warnings`."""
-    if not isinstance(given, Mapping):
-        files = files_of_subjects(Path(given))
-        yield from files.batches("Embedding")
-        warnings += [
-            f"The gallery's {f['path']} is left out: {f['reason']}." for f in files.skipped
-        ]
-        return
-    pairs = [(name, image) for name, images in given.items() for image in several(images)]
-    for start in range(0, len(pairs), AT_ONCE):
-        batch = pairs[start : start + AT_ONCE]
-        rows = [
-            {
-                "subject": name.item() if isinstance(name, np.generic) else name,
-                "path": str(image) if isinstance(image, str | PathLike) else None,
-            }
-            for name, image in batch
-        ]
-        yield rows, [as_pixels(image) for _, image in batch]

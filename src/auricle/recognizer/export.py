@@ -159,10 +159,12 @@ def _thresholds(calibration: Path, scored: Path) -> list[Threshold]:
     """From the most lenient to the strictest."""
     validation, test = Evaluation.load(calibration), Evaluation.load(scored)
     rates = {"eer": validation.metrics["eer"]} | {n: 1 / each for n, each in FAR_ONE_IN.items()}
+    # Where no impostor pair passed, the rate is only known to be under one in all of them.
+    lowest = 1 / sum(validation.histograms["impostor"])
     thresholds = [
         Threshold(
             score=reached["threshold"],
-            false_accept_rate=rates[name] or 0,
+            false_accept_rate=max(rates[name] or 0, lowest),
             test_false_accept_rate=reached["far"],
             test_true_accept_rate=reached["tar"],
         )

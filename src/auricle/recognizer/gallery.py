@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from auricle.config.base import unknown
+from auricle.data.spelling import plain
 from auricle.errors import AuricleError
 from auricle.files import atomic
 
@@ -52,14 +54,15 @@ class StoredGallery:
         return len(self.owners)
 
     def joined(self, other: Self) -> Self:
-        """With another gallery's images, of the same model."""
-        subjects = [each.subjects[owner] for each in (self, other) for owner in each.owners]
+        """With another gallery's images, of the same model. The ids 7 and "7" are one person."""
+        ids = {str(name): name for name in [*other.subjects, *self.subjects]}
+        subjects = [ids[str(each.subjects[n])] for each in (self, other) for n in each.owners]
         arrays = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _ARRAYS}
         return self.of(self.model, self.model_name, subjects, **arrays)
 
     def without(self, subjects: Collection[Any]) -> Self:
         """With nothing left of these people."""
-        names, gone = np.array(list(map(str, self.subjects))), set(map(str, subjects))
+        names, gone = np.array(list(map(str, self.subjects))), {plain(str(s)) for s in subjects}
         for name in sorted(gone.difference(names)):
             raise AuricleError(f"The gallery has an {unknown('subject', name, names.tolist())}")
         stays = ~np.isin(names, list(gone))
@@ -67,6 +70,15 @@ class StoredGallery:
         arrays["owners"] = stays.cumsum()[arrays["owners"]] - 1
         kept = [name for name, is_kept in zip(self.subjects, stays, strict=True) if is_kept]
         return replace(self, subjects=kept, **arrays)
+
+    def sharing(self, digests: NDArray[np.uint64]) -> list[list[str]]:
+        """The groups of people who have one of these images in common."""
+        found, counts = np.unique(self.digests, return_counts=True)
+        rows = np.isin(self.digests, np.intersect1d(found[counts > 1], digests))
+        groups = defaultdict(list)
+        for digest, owner in zip(self.digests[rows], self.owners[rows], strict=True):
+            groups[digest].append(str(self.subjects[owner]))
+        return sorted(map(list, set(map(tuple, groups.values()))))
 
     def search(self, probes: NDArray[np.float32], top: int) -> Iterator[list[tuple[Any, float]]]:
         """For each unit vector, the best subjects, each with the score of its best image."""
@@ -100,6 +112,8 @@ class StoredGallery:
     @classmethod
     def read(cls, file: Path) -> Self:
         """Open what `write` wrote."""
+        if not file.exists():
+            raise AuricleError(f"{file} does not exist. Name a file that `auricle enrol` wrote.")
         try:
             with safe_open(file, "numpy") as opened:
                 notes = json.loads((opened.metadata() or {})[_MARK])

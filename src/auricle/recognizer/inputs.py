@@ -94,7 +94,7 @@ def as_pixels(image: ImageInput) -> Pixels:
     """Turn a path or an array of bytes into RGB pixels of shape height × width × 3."""
     if isinstance(image, str | PathLike):
         try:
-            return read_image(Path(image))
+            return read_image(Path(image).expanduser())
         except UnreadableImage as error:
             raise AuricleError(f"{image} can't be read: {error}. Name an image file.") from None
     if isinstance(image, Image.Image):

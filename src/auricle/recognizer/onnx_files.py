@@ -59,19 +59,20 @@ def write_onnx(
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[0]
-        raise AuricleError(
-            f"PyTorch can't write this network as ONNX ({cause[:300]}). Its forward pass must "
-            "take any batch size, and may not branch on a tensor's values."
-        ) from None
+        raise _unfit(str(error.__cause__ or error).strip().splitlines()[0]) from None
     assert program is not None
     _forget_origins(program.model)
     program.save(file, external_data=False)
 
     session, largest = open_session(file), 0.0
     for trial in trials:
-        answers = session.run(None, dict(zip(inputs, trial, strict=True)))
+        try:
+            answers = session.run(None, dict(zip(inputs, trial, strict=True)))
+        except Exception as error:  # its errors have no base of their own
+            raise _unfit(" ".join(str(error).split())) from None
         for ours, theirs in zip(answers, expected(*trial), strict=True):
+            if ours.shape != theirs.shape:
+                raise _unfit(f"its answer has the shape {ours.shape}, and not {theirs.shape}")
             difference = _difference(ours, theirs)
             if not difference <= tolerance:
                 raise AuricleError(
@@ -80,6 +81,15 @@ def write_onnx(
                 )
             largest = max(largest, difference)
     return largest
+
+
+def _unfit(cause: str) -> AuricleError:
+    return AuricleError(
+        f"PyTorch can't write this network as ONNX ({cause[:300]}). Its forward pass may use only "
+        "operators that ONNX has, and may not branch on a tensor's values. It must take any batch "
+        "size: write `x.flatten(1)` or `x.shape[0]`, and not `len(x)`, `squeeze()` or a loop over "
+        "the batch."
+    )
 
 
 class _Listed(nn.Module):
@@ -100,8 +110,6 @@ def _forget_origins(model: Any) -> None:
 
 
 def _difference(ours: NDArray[Any], theirs: NDArray[Any]) -> float:
-    if ours.shape != theirs.shape:
-        return np.inf
     ours, theirs = (each.astype(float).reshape(len(each), -1) for each in (ours, theirs))
     lengths = np.linalg.norm(theirs, axis=1).clip(min=1e-30)
     return float((np.linalg.norm(ours - theirs, axis=1) / lengths).max())

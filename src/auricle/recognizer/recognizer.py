@@ -1,7 +1,6 @@
 """An exported model with its pre-processing: embed, verify, enrol and identify."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -17,8 +16,8 @@ from auricle.hardware import take_device
 from auricle.metrics.cosines import unit_vectors
 from auricle.recognizer.card import Threshold, model_checksum, read_card
 from auricle.recognizer.enrolment import Enrolment
-from auricle.recognizer.enrolment import Gallery as Gallery
 from auricle.recognizer.inputs import AT_ONCE, Files, ImageInput, as_pixels, is_several, several
+from auricle.recognizer.known_people import Gallery as Gallery
 from auricle.recognizer.quality import POOR, QualityBar
 
 Embeddings = NDArray[np.float32]
@@ -38,7 +37,9 @@ def load(
 
     An image whose quality is below `min_quality` gets a warning, or with `refuse_poor` no answer.
     """
-    return Recognizer(Path(folder), device, min_quality=min_quality, refuse_poor=refuse_poor)
+    return Recognizer(
+        Path(folder).expanduser(), device, min_quality=min_quality, refuse_poor=refuse_poor
+    )
 
 
 class Recognizer:
@@ -65,7 +66,7 @@ class Recognizer:
         # Building a network draws weights, which must not shift the host's random numbers.
         with torch.random.fork_rng(devices=[]):
             self._embed_batch = Ensemble(self.card, folders, take_device(device, None))
-        checksum = cache(partial(model_checksum, folder.resolve()))
+        checksum = model_checksum(folder)  # now, as a later export may replace the folder
         self._enrolment = Enrolment(self._embed_batch, self.card.name, checksum, self._bar)
 
     def embed(self, images: ImageInput | Sequence[ImageInput]) -> Embeddings:
@@ -119,7 +120,7 @@ class Recognizer:
         self,
         images: Gallery | None,
         gallery: str | PathLike[str],
-        remove: Sequence[Any] | str = (),
+        remove: Sequence[Any] | str | int = (),
     ) -> dict[str, Any]:
         """Add people's images to a gallery file, which is made if it is new.
 
@@ -127,7 +128,7 @@ class Recognizer:
         first. Gives the counts of `subjects`, `images` and those `added`, each new image's
         quality under `enrolled`, and `warnings`.
         """
-        gone = [remove] if isinstance(remove, str) else remove
+        gone = [remove] if isinstance(remove, str | int | np.integer) else list(remove)
         return self._enrolment.update(Path(gallery).expanduser(), images, gone)
 
     def identify(
@@ -152,6 +153,8 @@ class Recognizer:
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
         answers, notes = [], warnings + _too_lenient(bar, len(known))
+        if far is not None and threshold is not None:
+            notes.append("`far` has no effect beside `threshold`. Give only one of them.")
         for found, each in zip(known.search(unit_vectors(queries), top), attributes, strict=True):
             is_refused = self._bar.refuses(each["quality"])
             is_nobody = limit["threshold"] is not None and found[0][1] < limit["threshold"]

@@ -16,7 +16,7 @@ from auricle.data.layouts.readers import describe_ami
 from auricle.data.layouts.subject_folders import subject_folders
 from auricle.data.spelling import side_named
 from auricle.data.spreadsheets import has_columns
-from auricle.errors import AuricleError
+from auricle.errors import AuricleError, UnknownSubjects
 
 _ARCHIVE_SUFFIXES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".rar", ".7z"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
@@ -57,7 +57,7 @@ def _require_dataset(location: Path) -> None:
     if location.is_file() and location.suffix.lower() in _ARCHIVE_SUFFIXES:
         raise AuricleError(f"{location} is an archive. Unpack it, and name its folder.")
     if starts_like_image(location):
-        raise AuricleError(f"{location} is a single image. {remedy}")
+        raise UnknownSubjects(f"{location} is a single image.", remedy)
 
 
 def _detect_in_folder(root: Path) -> Dataset:
@@ -89,10 +89,10 @@ def _detect_in_folder(root: Path) -> Dataset:
         return Dataset(layout="pattern", path=root, pattern=pattern)
     if subjects:
         return Dataset(layout="folders", path=root)
-    raise AuricleError(
-        f"Nothing in {root} says who is in which image, such as {images[0]}. Make a folder "
-        "for each subject, list the images in a manifest.csv with the columns path and subject, "
-        r"or describe their names, as in --pattern '^(?P<subject>\d+)_'."
+    raise UnknownSubjects(
+        f"Nothing in {root} says who is in which image, such as {images[0]}.",
+        "Make a folder for each subject, list the images in a manifest.csv with the columns path "
+        r"and subject, or describe their names, as in --pattern '^(?P<subject>\d+)_'.",
     )
 
 
