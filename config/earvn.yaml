@@ -108,10 +108,10 @@ recipes:
     mixed_precision: true
     fast_depthwise: true
     validate_every: 1
-    refine: {}
+    refine: {before_projection: true, whitening: 0.1}
   classifier:
     <<: *recogniser
-    epochs: 10
+    epochs: 12
     projection: null
     refine: null
     label_smoothing: 0.1

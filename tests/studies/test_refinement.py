@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
+import torch
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import auricle
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
+from auricle.models.saving import load_model
 from auricle.studies.embedding import fit_embedder
 from auricle.studies.refinement import refine, whitening_matrix
-from auricle.training.inputs import load_predictor
+from auricle.training.inputs import load_predictor, predict
 
 
 def people(seed, count=40):
@@ -49,3 +51,17 @@ def test_without_whitening_it_averages_and_centres(ears, small_weights, cpu, tmp
     expected = np.mean([plain(view).numpy() for view in views], axis=0)
     found = load_predictor(tmp_path / "refined", cpu)(images).numpy()
     assert found == pytest.approx(expected - expected.mean(0), abs=1e-5)
+
+
+def test_before_the_projection_it_gives_the_trained_backbones_features(ears, cpu, tmp_path):
+    recipe = Recipe(canvas=(32, 44), epochs=1, projection=4, classes="subject")
+    common = {"model": "timm:test_resnet", "seed": 0, "device": cpu}
+    fit_embedder(ears, ears.manifest, tmp_path / "plain", recipe=recipe, **common)
+    settings = {"mirror": False, "whitening": 0, "before_projection": True}
+    refine(tmp_path / "plain", ears, tmp_path / "refined", **settings, device=cpu)
+    images, (network, card) = [ears[each] for each in ears.ids], load_model(tmp_path / "plain")
+    expected = predict(network.backbone.backbone, images, card.preprocessing, cpu)
+    found = load_predictor(tmp_path / "refined", cpu)(images)
+    assert torch.allclose(found, expected - expected.mean(0), atol=1e-5)
+    with pytest.raises(ValueError, match="does nothing without `projection`"):
+        Recipe(refine={"before_projection": True})

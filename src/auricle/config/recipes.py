@@ -139,6 +139,9 @@ class Refinement(Settings):
     whitening: Annotated[float, Field(ge=0, lt=1)] = 0.25
     """How far to damp the directions in which one person's images vary. Above 0, those in which
     people differ are favoured too. With 0, embeddings are only centred on the training mean."""
+    before_projection: bool = False
+    """Embed with the features under the recipe's `projection`, which then serves only in
+    training. They are less fitted to the training subjects."""
 
 
 class Recipe(LossChoice, Optimization):
@@ -220,6 +223,8 @@ class Recipe(LossChoice, Optimization):
         for option, needed in _NEEDS.items():
             if getattr(self, option) and not getattr(self, needed):
                 raise ValueError(f"`{option}` does nothing without `{needed}`; set that too.")
+        if self.refine and self.refine.before_projection and not self.projection:
+            raise ValueError("`before_projection` does nothing without `projection`; set that too.")
         each = self.images_per_class
         if each and (self.batch_size % each or self.batch_size == each):
             raise ValueError("make `batch_size` a multiple of `images_per_class`, and larger.")

@@ -145,6 +145,7 @@ class ImageJobs:
             return trained
         sample = self.sample(reference, condition, refine.pictures, seed=0)
         settings = {"mirror": refine.mirror, "whitening": refine.whitening}
+        settings |= {"before_projection": True} if refine.before_projection else {}
         return Job("refine", f"{name}-refined", settings, {"model": trained, "samples": sample})
 
     def _images(self, dataset: str, condition: str) -> ImagesJob:

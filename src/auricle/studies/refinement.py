@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
+from auricle.models.projected import Projected
 from auricle.models.refined import Refined
 from auricle.models.saving import load_model, save_model
 from auricle.training.inputs import predict
@@ -22,9 +23,13 @@ def refine(
     mirror: bool,
     whitening: float,
     device: torch.device,
+    before_projection: bool = False,
 ) -> None:
     """Fit centring and whitening on a sample of training images, and save the model in `out`."""
     base, card = load_model(fitted)
+    if before_projection:
+        assert isinstance(base, Projected)
+        base = base.backbone
     model = Refined(base, mirror).on(device).eval()
     images = [sample[image_id] for image_id in sample.ids]
     embeddings = predict(model.averaged, images, card.preprocessing, device).double().numpy()
