@@ -47,6 +47,19 @@ def test_vggs_maps_have_the_sizes_of_table_1():
     assert [tuple(m.shape[2:]) for m in maps] == [(190, 133), (95, 66), (47, 33), (23, 16), (11, 8)]
 
 
+@pytest.mark.parametrize("name", ["vgg11", "vgg16"])
+def test_a_vgg_trains_exactly_as_its_layers_in_their_order_would(name):
+    torch.manual_seed(0)
+    ours, images = build_model(name, 3, (19, 33)).backbone.train(), torch.randn(3, 3, 33, 19)
+
+    def outputs_and_gradients(layers):
+        outputs = layers(images)
+        return [outputs, *torch.autograd.grad(outputs.cos().sum(), list(layers.parameters()))]
+
+    plain = outputs_and_gradients(torch.nn.Sequential(*ours))
+    torch.testing.assert_close(outputs_and_gradients(ours), plain, rtol=0, atol=0)
+
+
 @pytest.mark.parametrize(
     ("name", "canvas"),
     [

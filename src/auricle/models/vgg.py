@@ -24,9 +24,8 @@ class Vgg(Network):
         if min(self.canvas) < _STRIDE:
             raise AuricleError(f"A VGG needs a `canvas` of at least {_STRIDE} pixels each way.")
         # Average pooling takes the place of the last max-pool.
-        self.backbone: nn.Sequential = vgg.make_layers(
-            vgg.cfgs[_LAYOUTS[name]][:-1], batch_norm=True
-        )
+        layers = vgg.make_layers(vgg.cfgs[_LAYOUTS[name]][:-1], batch_norm=True)
+        self.backbone: nn.Sequential = _PoolingFirst(*layers)
         self.neck = nn.Sequential(
             nn.AdaptiveAvgPool2d(_POOLED),
             nn.Flatten(),
@@ -58,6 +57,19 @@ class Vgg(Network):
 
     def cam_layer(self) -> nn.Module:
         return self.backbone
+
+
+class _PoolingFirst(nn.Sequential):
+    """Pools before each ReLU in training. The values are the same, for a quarter of its work."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        layers = list(self)
+        for place, layer in enumerate(self):
+            if self.training and place and isinstance(layer, nn.MaxPool2d):
+                layers[place - 1 : place + 1] = layer, layers[place - 1]
+        for layer in layers:
+            input = layer(input)
+        return input
 
 
 def _initialize_as_torchvision(layer: nn.Module) -> None:

@@ -27,10 +27,9 @@ class TrainStep:
         self.device = next(model.parameters()).device
         self._model, self._clip_norm = model, settings.clip_norm
         trained = nn.ModuleList([model] if loss is None else [model, loss])
-        self._optimizer = _make_optimizer(
-            groups or [each for each in trained.parameters() if each.requires_grad], settings
-        )
         self._format = number_format(settings.mixed_precision, self.device)
+        groups = groups or [each for each in trained.parameters() if each.requires_grad]
+        self._optimizer = _make_optimizer(groups, settings, self._format)
         log.info("Training in %s", self._format)
         # bfloat16 has the range of single precision, so its gradients need no scaling.
         self._scaler = torch.GradScaler(self.device.type, enabled=self._format == torch.float16)
@@ -76,12 +75,14 @@ class TrainStep:
                 part.load_state_dict(state[name])
 
 
-def _make_optimizer(trained: list[Any], settings: Optimization) -> torch.optim.Optimizer:
+def _make_optimizer(
+    trained: list[Any], settings: Optimization, kind: torch.dtype
+) -> torch.optim.Optimizer:
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.optimizer == "adamw":
         return torch.optim.AdamW(trained, rate, weight_decay=decay, fused=True)
     # Fused SGD leaves its momentum uninitialised if an overflow skips the first step.
-    fused = None if settings.mixed_precision else True
+    fused = None if kind == torch.float16 else True
     return torch.optim.SGD(trained, rate, settings.momentum, weight_decay=decay, fused=fused)
 
 
