@@ -82,7 +82,8 @@ def test_a_terminal_shows_the_epoch_loss_and_time_left(study):
 
 def test_experiments_with_like_names_keep_their_own_files(study, quick_run):
     settings, names = study.settings(), ["тест", "опыт", "a+", "a-", "A-"]
-    settings["experiments"] = dict.fromkeys(names, settings["experiments"]["names"])
+    experiment = settings["experiments"]["names"] | {"write": "protocols"}
+    settings["experiments"] = dict.fromkeys(names, experiment)
     (study.folder / "auricle.yaml").write_text(yaml.safe_dump(settings))
     done = quick_run(study.folder)
     assert done.status == 0, done.said[-3000:]
@@ -92,3 +93,4 @@ def test_experiments_with_like_names_keep_their_own_files(study, quick_run):
         files = [file.relative_to(results).as_posix() for file in results.glob(pattern)]
         assert len(set(map(str.lower, files))) == len(names)
         assert all(file in page for file in files)
+    assert len({file.name.lower() for file in results.glob("protocols/*.csv")}) == len(names)

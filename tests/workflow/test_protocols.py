@@ -137,6 +137,18 @@ def test_the_written_protocols_repeat_the_figures(first, again, quick_run):
         assert now.to_dict() == pytest.approx(then.to_dict(), abs=1e-6)
 
 
+def test_experiments_with_like_names_keep_their_own_protocols_and_scores(first, again, quick_run):
+    settings = yaml.safe_load(CONFIG) | {"name": "again"}
+    settings["experiments"] = dict.fromkeys(["a+", "a-"], settings["experiments"]["open"])
+    (again / "auricle.yaml").write_text(yaml.safe_dump(settings))
+    done = quick_run(again, "tables")
+    assert done.status == 0, done.said[-3000:]
+    for folder in ("protocols", "scores"):
+        once = [file.read_bytes() for file in (first / folder).glob("open_*")]
+        twice = [file.read_bytes() for file in (again / "results/again" / folder).glob("a-_*")]
+        assert sorted(twice) == sorted(2 * once) != []
+
+
 def test_an_image_that_differs_from_the_protocols_stops_the_run(again, quick_run):
     file = again / "p/open_ears-test.csv"
     listed = pd.read_csv(file, dtype=str)

@@ -13,11 +13,12 @@ from auricle.report import frames
 from auricle.report.choices import with_choices
 from auricle.report.comparisons import comparisons_frame
 from auricle.report.costs import costs_frame, costs_table
+from auricle.report.for_others import write_for_others
 from auricle.report.learning_curves import curves_frame
 from auricle.report.names import unused_name
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.papers.cells import as_far_as_run, paper_cells
-from auricle.report.protocols import errors_frame, fairness_frame, write_for_others
+from auricle.report.protocols import errors_frame, fairness_frame
 from auricle.report.provenance import describe_run
 from auricle.report.references import bibliography
 from auricle.report.seed_groups import seed_groups_of
