@@ -28,6 +28,11 @@ def atomic(target: Path) -> Iterator[Path]:
         remove(partial)
 
 
+def is_in_place(folder: Path) -> bool:
+    """Whether the path is a file or a non-empty folder."""
+    return folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
+
+
 def remove(path: Path) -> None:
     """Delete a file, link or folder if it exists."""
     if path.is_dir() and not path.is_symlink():

@@ -38,7 +38,8 @@ def conda_run(root, run):
 def imports_of(root, environment):
     rules = "".join(file.read_text() for file in (root / "workflow/rules").glob("*.smk"))
     for rule in re.split(r"^rule ", rules, flags=re.MULTILINE):
-        if f"envs/{environment}.yaml" in rule and (script := re.search(r"scripts/\w+\.py", rule)):
+        named, script = re.search(r"envs/(\w+)\.yaml", rule), re.search(r"scripts/\w+\.py", rule)
+        if script and (named[1] if named else "torch") == environment:
             for node in ast.parse((root / "workflow" / script[0]).read_text()).body:
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     yield ast.unparse(node)

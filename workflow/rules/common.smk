@@ -15,8 +15,8 @@ from auricle.runtime.engine import quicken_planning
 quicken_planning()  # before the other imports, which it quickens too
 
 from auricle.config import parse_config
-from auricle.data.download.fetching import is_in_place
 from auricle.errors import AuricleError
+from auricle.files import is_in_place
 from auricle.plan import make_plan
 from auricle.plan.jobs import STORE, lineage
 from auricle.runtime.config_files import config_of

@@ -7,13 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from auricle.config import Config
-from auricle.data.download.fetching import is_in_place
 from auricle.data.layouts.listing import root_of
 from auricle.data.records import Record, damaged_files
 from auricle.data.sources import changes_since, recorded_checksums
 from auricle.data.watching import changes_to
 from auricle.errors import AuricleError
-from auricle.files import atomic, sha256_of
+from auricle.files import atomic, is_in_place, sha256_of
 from auricle.plan import Plan
 from auricle.plan.jobs import Job, digest
 from auricle.plan.stages import CORRECTIONS

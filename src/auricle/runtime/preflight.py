@@ -8,9 +8,10 @@ from pathlib import Path
 
 from auricle.config import Config
 from auricle.config.model_names import HUB_PREFIX
-from auricle.data.download.fetching import is_in_place, why_unreachable
+from auricle.data.download.fetching import why_unreachable
 from auricle.data.download.weights import remedy, why_unavailable
 from auricle.errors import AuricleError
+from auricle.files import is_in_place
 from auricle.plan.jobs import RESULTS, Job
 from auricle.versions import why_no_grounding_dino, why_no_lama
 

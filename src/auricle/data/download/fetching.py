@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from auricle.data.download.archives import unpack
 from auricle.errors import AuricleError
-from auricle.files import atomic, sha256_of
+from auricle.files import atomic, is_in_place, sha256_of
 
 logger = logging.getLogger(__name__)
 pooch.get_logger().setLevel(logging.WARNING)  # its notes are advice to programmers
@@ -22,11 +22,6 @@ pooch.get_logger().setLevel(logging.WARNING)  # its notes are advice to programm
 _TIMEOUT_SECONDS = 60.0  # of silence, not for the whole download
 _PROBE_TIMEOUT_SECONDS = 10.0
 _CHUNK_BYTES = 2**16
-
-
-def is_in_place(folder: Path) -> bool:
-    """Whether the path is a file or a non-empty folder."""
-    return folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
 
 
 def why_unreachable(url: str) -> str | None:

@@ -13,12 +13,12 @@ import numpy as np
 from auricle.config.datasets import Selection
 from auricle.config.schema import Config
 from auricle.data.decoding import UnreadableImage, capped, read_image
-from auricle.data.download.fetching import is_in_place
 from auricle.data.image_set import ImageSet
 from auricle.data.ingest import table_of_files
 from auricle.data.layouts.listing import root_of
 from auricle.data.layouts.readers import read_layout
 from auricle.errors import AuricleError
+from auricle.files import is_in_place
 from auricle.plan.jobs import Job
 from auricle.plan.sources import raw
 from auricle.plan.workload import Count, count_part, expected_subjects, stored_subjects
