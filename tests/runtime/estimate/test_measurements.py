@@ -70,6 +70,12 @@ def test_a_pretrained_network_is_measured_without_its_weights(rig, stage, strate
     assert not any(rig.scratch.iterdir())
 
 
+def test_a_projected_network_has_two_widths(rig):
+    recipe = networks.alike(Recipe(canvas=(32, 32), batch_size=4, projection=8))
+    inference = networks.measure_training(rig, "learn", SMALL, recipe, SHORT).inference
+    assert (inference.outputs, inference.before_projection) == (8, 96)
+
+
 def test_a_probes_candidates_are_found(rig):
     probe = {"stages": 1, "grids": [1, 2], "penalties": 1}
     recipe = Recipe(strategy="probe", canvas=(64, 64), probe=probe)

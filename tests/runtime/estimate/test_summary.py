@@ -27,7 +27,8 @@ def estimate(rig, monkeypatch, tmp_path):
                 return "done", (0.0, 0) if function.__name__ == "measure_scoring" else 0.0
             run.trainings.append(arguments)
             steps = Steps(0, 1, 0, measured_on or arguments[-1].step_size, 20e9)
-            return "done", Trained(steps, Inference(0, 0, 512, (112, 112), 1e9, None), gpu_bytes)
+            inference = Inference(0, 0, 512, (112, 112), 1e9, None, before_projection=768)
+            return "done", Trained(steps, inference, gpu_bytes)
 
         monkeypatch.setattr(Bench, "_call", answer)
         monkeypatch.setattr(Bench, "_start", lambda _: replace(rig, free_bytes=run.free_bytes))
@@ -69,6 +70,19 @@ def test_shared_jobs_count_once_and_alike_trainings_are_measured_once(estimate):
     assert "absent, so at its published size" in as_text(found)
     assert "no figure for GPU memory, since" in as_text(found)
     assert not Path("results").exists()
+
+
+def test_embeddings_from_before_the_projection_have_the_backbones_width(estimate):
+    def disk_bytes(before_projection):
+        parts = {"test": {"mod": [4, 0]}, "train": "rest"}
+        study = {"study": "verification", "train": "ears:train", "test": ["ears:test"]}
+        study |= {"protocols": ["subject"], "grid": {"model": "vgg11", "recipe": "refined"}}
+        recipe = {"classes": "subject", "projection": 512}
+        recipe["refine"] = {"before_projection": before_projection}
+        more = {"recipes": {"refined": recipe}, "experiments": {"one": study}}
+        return 1e9 * estimate(config_of({"layout": "ami", "parts": parts}, **more)).total.disk_gb
+
+    assert disk_bytes(True) - disk_bytes(False) == pytest.approx(175 * 4 * (768 - 512))
 
 
 def test_what_is_in_the_store_is_not_left_to_do(estimate):

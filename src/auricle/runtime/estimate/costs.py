@@ -218,7 +218,9 @@ class Costs:
             return sum(map(self._width, embeddings.parents_as("embeddings")))
         if embeddings.stage != "embed":
             raise NotCounted(_REASONS["adopt_embeddings"])
-        return self._inference(embeddings.parents_as("model")[0]).outputs
+        network = self._inference(model := embeddings.parents_as("model")[0])
+        is_unprojected = model.settings.get("before_projection")
+        return network.before_projection if is_unprojected else network.outputs
 
     def _verify(self, job: Job) -> Cost:
         count, width = self._sizes.count(job), self._width(job.parents_as("embeddings")[0])

@@ -11,6 +11,7 @@ from auricle.config.recipes import Recipe
 from auricle.models import build_model
 from auricle.models.linear_probe import pool_to_grid
 from auricle.models.preprocessing import stretched_for
+from auricle.models.projected import Projected
 from auricle.models.saving import load_model
 from auricle.plan.workload import Count, network_size
 from auricle.runtime.estimate import stand_ins
@@ -35,6 +36,7 @@ class Inference(NamedTuple):
     canvas: tuple[int, int]
     saved_bytes: int
     gpu_bytes: int | None
+    before_projection: int = 0  # the backbone's outputs, if a projection follows it
 
 
 class Trained(NamedTuple):
@@ -112,7 +114,9 @@ def _inference(rig: Rig, fitted: Path) -> Inference:
         return predict(network, [pixels] * count, card.preprocessing, rig.device)
 
     per_image, width = rig.per_image(outputs), network.num_features
-    return Inference(load, per_image, width, network.canvas, size_of(fitted), rig.peak_gpu_bytes())
+    saved, peak = size_of(fitted), rig.peak_gpu_bytes()
+    unprojected = network.backbone.num_features if isinstance(network, Projected) else 0
+    return Inference(load, per_image, width, network.canvas, saved, peak, unprojected)
 
 
 @torch.no_grad()
