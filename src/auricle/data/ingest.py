@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from auricle.config.releases import RELEASES
 from auricle.data.decoding import MissingDecoder, Pixels, UnreadableImage, capped, read_image
@@ -25,6 +24,7 @@ from auricle.data.sources import record_sources
 from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
 from auricle.files import write_json
+from auricle.progress import with_progress
 
 log = logging.getLogger(__name__)
 
@@ -92,7 +92,7 @@ def decode_shard(
     root = root_of(location)
 
     def decoded() -> Iterator[tuple[Row, Pixels | None]]:
-        for file in tqdm(files.itertuples(), "Decoding", len(files), disable=None):
+        for file in with_progress(list(files.itertuples()), "Decoding"):
             try:
                 pixels = read_image(root / str(file.path), apply_exif=apply_exif)
             except MissingDecoder as error:

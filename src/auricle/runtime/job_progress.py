@@ -1,4 +1,4 @@
-"""How far a training is, in a small file beside its log, for the display of `auricle run`."""
+"""How far a job is, in a small file beside its log, for the display of `auricle run`."""
 
 import json
 import logging
@@ -6,6 +6,8 @@ import os
 import time
 from pathlib import Path
 from typing import Any
+
+from auricle.progress import progress_log
 
 REPORT_EVERY = "AURICLE_PROGRESS_SECONDS"  # the display sets this variable for its jobs
 
@@ -25,18 +27,21 @@ class _Writer(logging.Handler):
 
 
 def report_progress(log: Path) -> None:
-    """In a job: pass on what the training loop says after each step, if a display is watching."""
+    """In a job: pass on what its loop says after each step, if a display is watching."""
     if seconds := os.environ.get(REPORT_EVERY):
-        logger = logging.getLogger("auricle.progress")
-        logger.handlers, logger.propagate = [_Writer(progress_file(log), float(seconds))], False
-        logger.setLevel(logging.DEBUG)
+        progress_log.handlers = [_Writer(progress_file(log), float(seconds))]
+        progress_log.propagate = False
+        progress_log.setLevel(logging.DEBUG)
 
 
 def read_progress(log: Path) -> dict[str, Any] | None:
-    """The latest `step`, `steps`, `epoch`, `epochs`, `loss` and `seconds_left`, if there is any."""
+    """The latest `step`, `steps` and `seconds_left`, if there are any.
+
+    A training adds `epoch`, `epochs` and `loss`, and any other loop its `label`.
+    """
     try:
         return json.loads(progress_file(log).read_bytes())
-    except (OSError, ValueError):  # it doesn't train, or is just writing
+    except (OSError, ValueError):  # it has no long loop, or is just writing
         return None
 
 

@@ -4,7 +4,6 @@ import re
 import threading
 import time
 from collections import Counter
-from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 from rich.table import Column
 
+from auricle.progress import clock, share_done
 from auricle.runtime.job_progress import progress_file, read_progress
 
 _MOST_BARS = 10
@@ -61,11 +61,11 @@ class _Tracker:
 
     @property
     def _count(self) -> str:
-        spent = _clock(time.monotonic() - self._began)
+        spent = clock(time.monotonic() - self._began)
         return f"{self._done.total():,} of {self._planned.total():,} jobs done in {spent}"
 
     def _states(self) -> list[tuple[_Job, dict[str, Any] | None]]:
-        """The running jobs, with the trainings first."""
+        """The running jobs, with those first that say how far they are."""
         jobs = list(self._running.values())  # another thread changes them
         states = [(job, read_progress(job.log) if job.log else None) for job in jobs]
         return sorted(states, key=lambda each: not each[1])[:_MOST_BARS]
@@ -79,7 +79,7 @@ class _Tracker:
 
 
 class Lines(_Tracker):
-    """A line when a stage is done, and one now and then for each training."""
+    """A line when a stage is done, and one now and then for each long job."""
 
     _SECONDS = 120
 
@@ -91,7 +91,7 @@ class Lines(_Tracker):
     def _tick(self) -> None:
         for job, state in self._states():
             if state:
-                self._console.print(f"{job.title}: {_training(state)}", soft_wrap=True)
+                self._console.print(f"{job.title}: {_how_far(state)}", soft_wrap=True)
 
 
 class Bars(_Tracker):
@@ -133,15 +133,13 @@ class Bars(_Tracker):
                 description=job.title,
                 visible=True,
                 completed=100 * state["step"] / state["steps"] if state else 0,
-                state=_training(state) if state else _clock(time.monotonic() - job.began),
+                state=_how_far(state) if state else clock(time.monotonic() - job.began),
             )
         self._bars.refresh()
 
 
-def _training(state: dict[str, Any]) -> str:
-    left = _clock(state["seconds_left"])
+def _how_far(state: dict[str, Any]) -> str:
+    if "epoch" not in state:
+        return share_done(**state)
+    left = clock(state["seconds_left"])
     return "epoch {epoch}/{epochs}, loss {loss:.3f}, {left} left".format(**state, left=left)
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet, Row, pixel_digest, step_rows, write_image_set
+from auricle.progress import with_progress
 from auricle.tools.interface import annotations_by_id
 
 # What a step did, with a `status`, and the new image. One that it can't handle stays as it was.
@@ -33,7 +33,7 @@ def transform_shard(
     rows, lookups = step_rows(images, shard), [annotations_by_id(each) for each in sets]
 
     def transformed() -> Iterator[tuple[Row, Pixels]]:
-        for row in tqdm(rows, "Applying", disable=None):
+        for row in with_progress(rows, "Applying"):
             done, pixels = apply(images[row["id"]], *(found(row["id"]) for found in lookups))
             yield row | {f"step_{name}": value for name, value in done.items()}, pixels
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet, Row, rows_of, shard_of, write_image_set
+from auricle.progress import with_progress
 from auricle.tools.masks import Mask, mask_status
 
 _AT_ONCE = 32
@@ -66,7 +66,7 @@ def annotate_shard(
     rows = rows_of(shard_of(images.manifest, shard))
 
     def annotated() -> Iterator[tuple[Row, Pixels | None]]:
-        for start in tqdm(range(0, len(rows), _AT_ONCE), "Annotating", disable=None):
+        for start in with_progress(range(0, len(rows), _AT_ONCE), "Annotating"):
             batch = rows[start : start + _AT_ONCE]
             # A network rounds differently in a smaller batch, which could move a mask's edge
             # whenever another image is added or removed.

@@ -10,7 +10,6 @@ import pandas as pd
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from tqdm import tqdm
 
 from auricle.config.recipes import Recipe
 from auricle.data.decoding import Pixels
@@ -19,6 +18,7 @@ from auricle.models import Network
 from auricle.models.linear_probe import LinearProbe, pool_to_grid
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.saving import load_model
+from auricle.progress import with_progress
 from auricle.training.feature_cache import BATCH, FeatureCache
 from auricle.training.inputs import as_input, predict
 from auricle.training.ridge import DualRidge
@@ -144,7 +144,7 @@ def _features(
 
     found: dict[tuple[int, int], list[Tensor]] = {}
     # Many images at once, so that those which the cache lacks fill whole batches.
-    for many in tqdm(canvases.split(8 * BATCH), "Features", disable=None):
+    for many in with_progress(canvases.split(8 * BATCH), "Features"):
         drawn = zip(*(list(views(batch)) for batch in many.split(BATCH)), strict=True)
         by_view = [source(torch.cat(view)) for source, view in zip(sources, drawn, strict=True)]
         for stage in by_view[0]:

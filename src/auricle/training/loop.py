@@ -20,13 +20,13 @@ from tqdm import tqdm
 
 from auricle.config.recipes import Optimization
 from auricle.errors import AuricleError
+from auricle.progress import progress_log
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.compiling import Compilation, pays_to_compile
 from auricle.training.hooks import Hook
 from auricle.training.step import TrainStep, learning_rate
 
 log = logging.getLogger(__name__)
-progress_log = logging.getLogger("auricle.progress")  # after each step, at the level DEBUG
 
 # Takes a batch's indices. Returns "loss", and any other scalars for the learning curve.
 Objective = Callable[[Tensor], dict[str, Tensor]]
