@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from auricle.models.preprocessing import Preprocessing, pixel_statistics
 
@@ -19,3 +20,15 @@ def test_statistics_match_numpy(noise):
     mean, std = pixel_statistics(images)
     assert mean == pytest.approx(pixels.mean(0))
     assert std == pytest.approx(pixels.std(0))
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+def test_normalising_gives_the_formulas_bits_in_the_images_layout(layout):
+    mean, std = (0.4, 0.5, 0.6), (0.2, 0.3, 0.7)
+    scale = Preprocessing(canvas=(7, 5), fit="stretch", fill=mean, mean=mean, std=std)
+    images = torch.linspace(0, 1, 210).view(2, 3, 5, 7).contiguous(memory_format=layout)
+    pixels = images.permute(0, 2, 3, 1).numpy().copy()
+    found = scale.normalize(images)
+    assert np.array_equal(found.permute(0, 2, 3, 1), (pixels - np.float32(mean)) / np.float32(std))
+    assert found.stride() == images.stride()
+    assert np.array_equal(images.permute(0, 2, 3, 1), pixels)

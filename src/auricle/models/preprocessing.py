@@ -37,8 +37,10 @@ class Preprocessing(Settings):
 
     def normalize(self, images: Tensor) -> Tensor:
         """Takes floats from 0 to 1."""
-        mean, std = (constant(values, images).view(3, 1, 1) for values in (self.mean, self.std))
-        return (images - mean) / std
+        # Whole rows in the images' layout, since a CPU is slow over three channels at a time.
+        row = torch.zeros_like(images[..., :1, :])
+        mean, std = (row + constant(each, images).view(3, 1, 1) for each in (self.mean, self.std))
+        return (images - mean).div_(std)
 
 
 def constant(values: Sequence[float], beside: Tensor) -> Tensor:
