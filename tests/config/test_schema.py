@@ -66,6 +66,22 @@ def test_a_resolved_config_reads_back_to_the_same_jobs(root, name):
     assert make_plan(again).jobs.keys() == make_plan(config).jobs.keys()
 
 
+@pytest.mark.parametrize(
+    ("name", "ours", "papers", "differences"),
+    [
+        ("earvn", "cosface", "cosface_128", {}),
+        ("earvn", "cosface_256", "cosface", {}),
+        ("ami", "scratch_short", "scratch", {"epochs": 20, "augmentation.fit_canvas": False}),
+    ],
+)
+def test_copies_of_the_papers_recipes_differ_only_as_they_say(
+    root, name, ours, papers, differences
+):
+    copy = load_config(root / f"config/{name}.yaml").recipes[ours]
+    original = load_config(root / "config/paper.yaml").recipes[papers].on(name, "vit_t_p56_s56")
+    assert copy.model_dump() == original.with_settings(differences).model_dump()
+
+
 @pytest.mark.parametrize("content", ["", "- a list", "a: [unclosed"])
 def test_a_file_without_settings_is_named(tmp_path, content):
     (file := tmp_path / "mine.yaml").write_text(content)
