@@ -34,7 +34,7 @@ recipes:
     probe: {mirror: true, augmented_copies: 2, same_copies: true, bfloat16: true}
     augmentation:
       {rotation: 15, crop: 0.3, blur_chance: 0, noise: 0, contrast: 0.2, saturation: 0.1, hue: 0}
-  # The paper's recipe, but stopped early and without `fit_canvas`.
+  # The paper's recipe, but stopped early and with the plain chain of augmentations.
   scratch_short: {strategy: scratch, epochs: 20}
 
 experiments:

@@ -57,12 +57,12 @@ conditions:
 
 recipes:
   # The ensembles paper. Unless set here: SGD at 0.01 with momentum 0.9, batches of 25,
-  # a 133×190 canvas and its 13 augmentation steps.
+  # a 133×190 canvas and its 13 augmentation steps, chained as in its authors' code.
   scratch:
     strategy: scratch
     epochs: 500
     step_epochs: 100
-    augmentation: &augmentation {fit_canvas: true}
+    augmentation: &augmentation {chain: ensembles}
     per_dataset:
       wput_3348: &wput
         {canvas: [170, 220], learning_rate: 0.02, step_divisor: 5, epochs: 900, step_epochs: 300}

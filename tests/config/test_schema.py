@@ -71,7 +71,7 @@ def test_a_resolved_config_reads_back_to_the_same_jobs(root, name):
     [
         ("earvn", "cosface", "cosface_128", {}),
         ("earvn", "cosface_256", "cosface", {}),
-        ("ami", "scratch_short", "scratch", {"epochs": 20, "augmentation.fit_canvas": False}),
+        ("ami", "scratch_short", "scratch", {"epochs": 20, "augmentation.chain": "plain"}),
     ],
 )
 def test_copies_of_the_papers_recipes_differ_only_as_they_say(

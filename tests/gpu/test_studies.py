@@ -34,6 +34,7 @@ def identify(ears, small_weights, tmp_path):
     "settings",
     [
         {"strategy": "scratch", "augmentation": {"fit_canvas": True}},
+        {"strategy": "scratch", "augmentation": {"chain": "ensembles"}},
         {"strategy": "feature_extraction"},
         {"strategy": "feature_extraction", "freeze_statistics": False},
         {"strategy": "fine_tuning", "batch_size": 8, "accumulate": 2},

@@ -7,7 +7,8 @@ from auricle.config.recipes import Augmentation
 from auricle.training import augmentation
 from auricle.training.augmentation import augment, draw_warps
 
-STEPS = [name for name in Augmentation.model_fields if name not in ("blur_radius", "fit_canvas")]
+CHOICES = ("chain", "blur_radius", "blur_sigma", "fit_canvas")
+STEPS = [name for name in Augmentation.model_fields if name not in CHOICES]
 OFF = dict.fromkeys(STEPS, 0) | {"min_area": 1}
 FILL = (0.2, 0.4, 0.6)
 
@@ -38,7 +39,7 @@ def test_colour_steps_match_torchvision(images, ours, theirs, amounts):
 
 
 def test_blur_matches_torchvision_away_from_the_edge(images):
-    difference = augmentation.blur(images, 3) - reference.gaussian_blur(images, 7, 1.5)
+    difference = augmentation.blur(images, 1.5, 3) - reference.gaussian_blur(images, 7, 1.5)
     assert difference[..., 3:-3, 3:-3].abs().max() < 1e-5
 
 

@@ -34,6 +34,9 @@ _NEEDS = {
 class Augmentation(Settings):
     """Random changes to each training image. Zero turns a step off; for `min_area`, 1 does."""
 
+    chain: Literal["plain", "ensembles"] = "plain"
+    """`ensembles` follows the code of that paper's authors. It pastes the scaled image at a random
+    offset, crops by the height, blurs as Pillow does, and changes the colours in a random order."""
     min_area: Annotated[float, Field(gt=0, le=1)] = 0.7
     """The image is scaled to between this share of the canvas's area and all of it."""
     rotation: NonNegativeFloat = 45.0
@@ -41,14 +44,17 @@ class Augmentation(Settings):
     shear: Share = 0.05
     """The largest horizontal shear, as a share of the width."""
     crop: Annotated[float, Field(ge=0, lt=1)] = 0.1
-    """The largest share of the area cropped away, keeping the aspect ratio."""
+    """The largest share of the area cropped away, keeping the aspect ratio. In the chain
+    `ensembles` it is a share of the height: half from the top, and half from the bottom."""
     fit_canvas: bool = False
-    """Shrink a turned image until it fits the canvas, so that the turn cuts no corner off. This
-    is the ensembles paper's fifth step."""
+    """For `plain`: shrink a turned image until it fits the canvas, so that the turn cuts no corner
+    off. Training images are then smaller than test images."""
     blur_chance: Share = 0.5
     """How often the image is blurred."""
     blur_radius: PositiveInt = 3
-    """The Gaussian kernel's radius in pixels. Its standard deviation is half of that."""
+    """For `plain`: the Gaussian kernel's radius in pixels. Its standard deviation is half that."""
+    blur_sigma: Annotated[float, Field(gt=0, le=100)] = 2.0
+    """For `ensembles`: the Gaussian's standard deviation in pixels. Pillow calls it the radius."""
     noise: Share = 0.1
     """The largest weight of the Gaussian noise blended in."""
     brightness: Share = 0.2
@@ -61,6 +67,17 @@ class Augmentation(Settings):
     """The largest shift of hue, as a share of the colour circle."""
     flip_chance: Share = 0.5
     """How often the image is mirrored. Never, where each side is a class of its own."""
+
+    @model_validator(mode="after")
+    def _settings_suit_the_chain(self) -> Self:
+        changed = self.changed()
+        if self.chain == "plain" and "blur_sigma" in changed:
+            raise ValueError("`blur_sigma` needs `chain: ensembles`; else set `blur_radius`.")
+        if self.chain == "ensembles" and "blur_radius" in changed:
+            raise ValueError("`chain: ensembles` has no `blur_radius`; set `blur_sigma` instead.")
+        if self.chain == "ensembles" and self.fit_canvas:
+            raise ValueError("`chain: ensembles` never shrinks an image; take `fit_canvas` out.")
+        return self
 
     def without_flip(self) -> Self:
         return self.model_copy(update={"flip_chance": 0})

@@ -50,7 +50,7 @@ def ensembles_recipe(strategy: str, dataset: str) -> Recipe:
     if dataset == "wput":
         values = {"canvas": (170, 220), "learning_rate": 0.02, "step_divisor": 5}
         values |= {"epochs": 900 if is_scratch else 300, "step_epochs": 300 if is_scratch else 100}
-    values |= {"strategy": strategy, "augmentation": {"fit_canvas": True}}
+    values |= {"strategy": strategy, "augmentation": {"chain": "ensembles"}}
     return Recipe.model_validate(values | {"freeze_statistics": strategy != "feature_extraction"})
 
 
