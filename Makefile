@@ -3,9 +3,12 @@ VENV := .venv
 READY := $(VENV)/.ready
 BIN := $(VENV)/bin
 CONDA := build/conda
+OLDEST := build/oldest
+OLDEST_PYTHON ?= python3.12
 RESULTS := results/demo
 
-.PHONY: run setup test test-quick test-gpu test-slurm test-install test-conda bench lint format manual
+.PHONY: run setup test test-quick test-gpu test-oldest test-slurm test-install test-conda
+.PHONY: bench lint format manual
 
 run: $(READY) ## The demo, or another config: make run ARGS="--configfile config/ami.yaml"
 	@$(BIN)/auricle run $(ARGS) $(if $(findstring --configfile,$(ARGS)),,--configfile config/config.yaml)
@@ -21,6 +24,9 @@ test-quick: $(READY) ## Settings, the plan, metrics, steps and tables; nothing t
 test-gpu: ## On a real GPU, with no network. It builds no environment: it takes .venv or PYTHON
 	@PYTHONPATH="src:benchmarks$${PYTHONPATH:+:$$PYTHONPATH}" \
 		$(if $(wildcard $(READY)),$(BIN)/python,$(PYTHON)) tests/gpu/real_gpu.py $(ARGS)
+
+test-oldest: $(OLDEST)/.ready ## Training and the GPU path on the oldest PyTorch that auricle takes
+	$(OLDEST)/bin/pytest $(addprefix tests/,training losses gpu test_hardware.py) $(ARGS)
 
 test-slurm: $(READY) ## Needs root on Debian
 	.ci/install slurmctld slurmd slurm-client munge iproute2
@@ -56,6 +62,15 @@ manual: $(READY) ## Rewrite the reference in config/README.md
 
 $(CONDA):
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge conda=26.1.1
+
+$(OLDEST)/.ready: pyproject.toml constraints.txt
+	$(OLDEST_PYTHON) -m venv $(OLDEST)
+	@# Each PyTorch pins its own CUDA libraries.
+	grep -Ev '^(torch==|torchvision|triton|nvidia-|cuda-|setuptools)' constraints.txt >$(OLDEST)/pins.txt
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/pins.txt torch==2.11.0 \
+		torchvision==0.26.0 --editable ".[dev,onnx,yolo]"
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/pins.txt --no-deps simple-lama-inpainting
+	touch $@
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -31,6 +31,8 @@ dependencies:
       - diffusers==0.43.0
       - grad-cam==1.5.7
       - opencv-python-headless==5.1.0.95
+      - pytorch-metric-learning==2.9.0 # for recipes that name its losses
       - rarfile==4.5
+      - tensorboard==2.22.0
       - transformers==5.23.0 # conda-forge's are older, and run a wrong Grounding DINO
       - scikit-image==0.26.0

@@ -10,6 +10,7 @@ from auricle.data.image_set import ImageSet
 from auricle.data.ingest import clean, decode_shard, index_dataset
 from auricle.data.synthetic.dataset import write_dataset
 from auricle.errors import AuricleError
+from auricle.versions import why_no_bfloat16_training
 
 ROOT = Path(__file__).parent.parent
 
@@ -77,6 +78,10 @@ def cpu():
 @pytest.fixture
 def bfloat16(monkeypatch):
     """PyTorch emulates it on a processor that has none."""
+    import torch
+
+    if obstacle := why_no_bfloat16_training(torch.__version__):
+        pytest.skip(obstacle)
     monkeypatch.setattr("auricle.training.precision.has_fast_bfloat16", lambda: True)
 
 

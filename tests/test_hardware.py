@@ -1,7 +1,4 @@
 import errno
-import subprocess
-import sys
-import uuid
 from unittest.mock import Mock
 
 import pytest
@@ -11,33 +8,27 @@ from auricle import hardware
 from auricle.errors import AuricleError, advice_on
 from auricle.hardware import take_device
 
-CLAIM = """
-import logging, sys
-from auricle.hardware import claim_one
-logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(message)s")
-print(claim_one(sys.argv[1:]), flush=True)
-sys.stdin.read()
-"""
+
+def test_jobs_use_tf32_neither_in_convolutions_nor_in_products():
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = True
+
+    def precisions():
+        return {torch.backends.cudnn.conv.fp32_precision, torch.backends.cuda.matmul.fp32_precision}
+
+    take_device("cpu", None)  # as in a user's program
+    with hardware.precision_of_jobs():
+        assert precisions() == {"ieee"}
+    assert precisions() == {"tf32"}
+    take_device("cpu", torch.get_num_threads())
+    assert "tf32" not in precisions()
 
 
-def test_each_job_gets_its_own_gpu_and_a_killed_jobs_is_free_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [sys.executable, "-c", CLAIM, str(uuid.uuid4()), str(uuid.uuid4())]
-    jobs, answers = [], []
-    try:
-        for _ in range(3):
-            jobs.append(
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            )
-            answers.append(jobs[-1].stdout.readline().strip())
-        assert answers[:2] == ["0", "1"]
-        assert answers[2].startswith("Waiting for a GPU")
-        jobs[1].kill()
-        assert jobs[2].stdout.readline().strip() == "1"
-    finally:
-        for job in jobs:
-            job.kill()
-            job.communicate()
+def test_a_gpu_in_exclusive_mode_is_no_reason_to_take_the_cpu(monkeypatch):
+    busy = RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", Mock(side_effect=busy))
+    assert hardware.why_no_gpu() is None
+    assert "exclusive mode" in advice_on(busy)
 
 
 def test_a_gpu_that_torch_cannot_use_is_not_passed_over_in_silence(tmp_path, monkeypatch, caplog):

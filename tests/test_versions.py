@@ -55,10 +55,23 @@ def test_the_bounds_admit_what_is_pinned(file):
     assert [(each, pin) for each, pin in shared if pin not in each.specifier] == []
 
 
-@pytest.mark.parametrize(("name", "version"), [("transformers", "5.22.2"), ("torch", "2.12.0")])
-def test_the_bounds_rule_out_versions_known_to_fail(name, version):
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [("transformers", "5.22.2"), ("torch", "2.10.0"), ("torch", "2.15.0"), ("snakemake", "9.28.0")],
+)
+def test_the_bounds_rule_out_versions_that_fail_or_are_untested(name, version):
     (requirement,) = (each for each in DECLARED if each.name == name)
     assert version not in requirement.specifier
+
+
+def test_the_oldest_torch_that_is_admitted_is_the_one_that_is_tested():
+    (requirement,) = (each for each in DECLARED if each.name == "torch")
+    (oldest,) = (bound.version for bound in requirement.specifier if bound.operator == ">=")
+    assert f"torch=={oldest}.0" in (ROOT / "Makefile").read_text()
+
+
+def test_condas_torch_has_what_recipes_may_need():
+    assert {"pytorch-metric-learning", "tensorboard"} <= pins_in(ROOT / "envs/torch.yaml").keys()
 
 
 def test_condas_transformers_comes_from_pip():

@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from auricle.errors import AuricleError
-from auricle.released_names import ReleasedNames
 from auricle.slow_sort import avoid_slow_sort
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ __all__ = ["AuricleError", "create_model", "load", "results", "score"]
 __version__ = "0.1.0"
 
 avoid_slow_sort()
-sys.meta_path.insert(0, ReleasedNames())
 
 # Snakemake hands jobs to the conda environments as pickles, where Python 3.13 files paths here.
 if sys.version_info < (3, 13):

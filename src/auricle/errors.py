@@ -28,7 +28,13 @@ def advice_on(error: Exception) -> str | None:
         return (
             "The GPU ran out of memory. Lower `batch_size` or `canvas` in this job's recipe or "
             "tool, set `mixed_precision: true` there, or ask for a larger `gpu_type`. With half "
-            "the `batch_size` and twice the `accumulate`, a step has as many images as before."
+            "the `batch_size` and twice the `accumulate`, a step has as many images as before. "
+            "If trainings share the GPU, lower `trainings_per_gpu`."
+        )
+    if "busy or unavailable" in text:
+        return (
+            "The GPU is in exclusive mode, and another process has it. Leave it out of "
+            "CUDA_VISIBLE_DEVICES, and keep `trainings_per_gpu` at 1."
         )
     if isinstance(error, MemoryError) or "can't allocate memory" in text:
         return (

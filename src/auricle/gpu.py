@@ -32,8 +32,8 @@ def is_given_a_gpu() -> bool:
     return any(name in os.environ for name in _GIVEN_BY_SLURM)
 
 
-def why_no_gpu() -> str | None:
-    """What keeps this environment's PyTorch from computing on a GPU, with the remedy."""
+def why_no_gpu(number: int | None = None) -> str | None:
+    """What keeps PyTorch from computing on this GPU, or on its current one, with the remedy."""
     import torch
 
     if not torch.cuda.is_available():
@@ -45,9 +45,10 @@ def why_no_gpu() -> str | None:
         )
     try:
         # A build may find a GPU that it has no code for.
-        (torch.ones(2, device="cuda") + 1).sum().item()
+        (torch.ones(2, device="cuda" if number is None else f"cuda:{number}") + 1).sum().item()
     except RuntimeError as error:
-        if "out of memory" not in str(error):  # a busy GPU still works
+        # A busy GPU still works. A job that meets one stops, rather than run on the CPU.
+        if not any(busy in str(error) for busy in ("out of memory", "busy or unavailable")):
             return (
                 f"PyTorch {torch.__version__} finds a GPU but can't compute on it "
                 f"({str(error).strip().splitlines()[0]}). Install a build that supports this GPU."

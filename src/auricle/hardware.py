@@ -4,16 +4,11 @@ import logging
 import os
 import platform
 import re
-import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from getpass import getuser
 from pathlib import Path
-from tempfile import gettempdir
 from typing import TYPE_CHECKING
-
-from filelock import BaseFileLock, FileLock, Timeout
 
 from auricle.errors import AuricleError
 from auricle.gpu import has_gpu_driver, why_no_gpu
@@ -29,8 +24,9 @@ TORCH_ENVIRONMENT = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**3
 
 CPU_INFO = Path("/proc/cpuinfo")
 
-_POLL_SECONDS = 1.0
-_claims: list[BaseFileLock] = []  # kept, since a lock ends with its object
+# TF32 keeps 10 bits of a number, and torch's default is to use it for convolutions only. Without
+# it, single precision gives the CPU's results on every GPU. `mixed_precision` is the way to speed.
+TF32 = False
 
 
 def usable_cores() -> int:
@@ -50,35 +46,51 @@ def default_threads() -> int:
 
 
 def take_device(
-    choice: str, threads: int | None, *, alone: bool = False, is_given: bool = False
+    choice: str, threads: int | None, *, gpu: int | None = None, is_given: bool = False
 ) -> "torch.device":
     """Resolve `auto`, `cuda` or `cpu`, and keep torch to the cores that really exist.
 
-    With `threads=None`, torch's threads stay as the host program or the environment set them.
-    `alone` takes a GPU that no other job of auricle's has, until this process ends. `is_given`
-    says that a cluster holds a GPU for this job, which `auto` then has to use.
+    With `threads=None`, torch's settings stay as the host program or the environment made them.
+    `gpu` is the number of the one that a job has claimed. `is_given` says that a GPU is held for
+    this job, which `auto` then has to use.
     """
     import torch
 
     if threads is not None:
         torch.set_num_threads(min(threads, usable_cores()))
-    obstacle = choice != "cpu" and why_no_gpu()
-    if obstacle and choice == "cuda":
-        raise no_cuda(obstacle)
+        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = TF32
+    obstacle = choice != "cpu" and why_no_gpu(gpu)
     if obstacle and is_given:
         raise AuricleError(
             f"This job was given a GPU on {platform.node()} and can't use it. {obstacle} "
             "To run on CPUs, set `device: cpu`."
         )
+    if obstacle and choice == "cuda":
+        raise no_cuda(obstacle)
     if obstacle and has_gpu_driver():
         log.warning("Running on the CPU. %s", obstacle)
     device = torch.device("cpu" if obstacle or choice == "cpu" else "cuda")
-    if alone and device.type == "cuda":
-        gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
-        device = torch.device("cuda", claim_one([str(gpu.uuid) for gpu in gpus]))
+    if device.type == "cuda" and gpu is not None:
+        device = torch.device("cuda", gpu)
         torch.cuda.set_device(device)
     log.info("Device: %s (%s)", device, describe_device(device))
     return device
+
+
+@contextmanager
+def precision_of_jobs() -> Iterator[None]:
+    """Compute as jobs do, within a host program whose own settings are put back afterwards."""
+    import torch
+
+    kinds = (torch.backends.cudnn.conv, torch.backends.cuda.matmul)  # type: ignore[attr-defined]
+    before = [kind.fp32_precision for kind in kinds]
+    for kind in kinds:
+        kind.fp32_precision = "tf32" if TF32 else "ieee"
+    try:
+        yield
+    finally:
+        for kind, precision in zip(kinds, before, strict=True):
+            kind.fp32_precision = precision
 
 
 def no_cuda(obstacle: str) -> AuricleError:
@@ -87,25 +99,6 @@ def no_cuda(obstacle: str) -> AuricleError:
         f"`device` is `cuda`, but no GPU can be used. {obstacle} "
         "To run on the CPU, set it to `auto`."
     )
-
-
-def claim_one(gpus: Sequence[str]) -> int:
-    """Claim a GPU that no other job of this run holds.
-
-    Snakemake counts GPUs but assigns none. A lock does, and a killed job's is free at once.
-    """
-    folder = Path(gettempdir(), f"auricle-gpus-{getuser()}")
-    locks, is_first_try = [FileLock(folder / f"{gpu}.lock") for gpu in gpus], True
-    while True:
-        for number, lock in enumerate(locks):
-            with suppress(Timeout):
-                lock.acquire(blocking=False)
-                _claims.append(lock)
-                return number
-        if is_first_try:
-            log.info("Waiting for a GPU: all %d are taken by other jobs", len(gpus))
-        is_first_try = False
-        time.sleep(_POLL_SECONDS)
 
 
 def describe_device(device: "torch.device") -> str:

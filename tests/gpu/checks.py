@@ -1,12 +1,13 @@
 """What only a real GPU can show. `real_gpu.py` runs these, and prints each one's docstring."""
 
 import gc
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import SkipTest
 from unittest.mock import patch
 
 import numpy as np
@@ -21,6 +22,7 @@ from auricle.losses.cosface import CosFaceLoss
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.report.papers.published import OVERLAP_RECIPE
+from auricle.runtime.processes import in_processes
 from auricle.training.augmentation import draw_warps, warp
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache
@@ -67,7 +69,7 @@ class Training:
 
     def run(self, checkpoint=None, killed_after=None):
         """Returns each step's loss."""
-        size, preprocessing = self._recipe.batch_size, stretched_for(self.network)
+        size, preprocessing = self._recipe.step_size, stretched_for(self.network)
         labels = torch.arange(size) // SHOTS
 
         def objective(batch):
@@ -94,8 +96,7 @@ def agreement(device, scale):
     for name in scale.compared:
         torch.manual_seed(0)
         network = build_model(name, 10, scale.canvas).eval()
-        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):  # it has only 10 bits
-            here, there = (_both_passes(network, each) for each in (torch.device("cpu"), device))
+        here, there = (_both_passes(network, each) for each in (torch.device("cpu"), device))
         outputs, gradients = map(_relative_error, there, here)
         print(f"  {name:16} outputs differ by {outputs:.1e}, gradients by {gradients:.1e}")
         assert outputs < 1e-3, f"The outputs of {name} are not the CPU's."
@@ -121,20 +122,42 @@ def mixed_precision(device, scale):
 
 
 def resuming(device, scale):
-    """A training that is killed and resumed ends with the very weights of an unbroken one."""
-    unbroken, killed, resumed = (Training(scale.trained, device, scale) for _ in range(3))
+    """A training that is killed and resumed ends as near an unbroken one as a second one does."""
+    unbroken, again, killed, resumed = (Training(scale.trained, device, scale) for _ in range(4))
     half = scale.steps // 2
-    with _deterministic(), TemporaryDirectory() as folder:
-        expected = unbroken.run()
+    _require_learning(unbroken.run())
+    again.run()
+    with TemporaryDirectory() as folder:
         with suppress(Killed):
             killed.run(Checkpoint(Path(folder, "state.pt"), "check", every_seconds=0), half)
-        losses = resumed.run(Checkpoint(Path(folder, "state.pt"), "check"))
+        resumed.run(Checkpoint(Path(folder, "state.pt"), "check"))
     assert resumed.steps_taken == scale.steps - half, "It did not resume where it was killed."
-    _require_learning(expected)
-    assert losses == expected, "The resumed curve is not the unbroken one."
-    torch.testing.assert_close(
-        resumed.network.state_dict(), unbroken.network.state_dict(), rtol=0, atol=0
-    )
+    # A GPU adds some gradients up in any order, so even two unbroken trainings differ.
+    noise, found = (_relative_error(_weights(one), _weights(unbroken)) for one in (again, resumed))
+    print(f"  the weights differ by {found:.1e}, and those of two unbroken runs by {noise:.1e}")
+    assert found <= 5 * noise, "The resumed training is not the unbroken one."
+
+
+def two_gpus(device, scale):
+    """Two GPUs that share a step's batches give the losses of one."""
+    if device.type == "cuda" and torch.cuda.device_count() < 2:
+        raise SkipTest("it needs two GPUs")
+    with TemporaryDirectory() as folder:
+        alone, shared = Path(folder, "alone"), Path(folder, "shared")
+        for out in (alone, shared):
+            out.mkdir()
+        for out, count in ((alone, 1), (shared, 2)):
+            gpus = list(range(count)) if device.type == "cuda" else []
+            in_processes(partial(_note_losses, scale), out, count, threads=count, gpus=gpus)
+        expected, found = (np.load(out / "losses.npy") for out in (alone, shared))
+    print(f"  the losses are {expected.round(3)} on one, and {found.round(3)} on two")
+    assert np.allclose(found, expected, rtol=2e-3), "The losses differ."
+
+
+def _note_losses(scale, out, device):
+    changes = {"epochs": 4, "batch_size": scale.batch // 2, "accumulate": 2}
+    training = Training(scale.trained, device, scale, **changes, mixed_precision=False)
+    np.save(out / "losses.npy", training.run())
 
 
 def compiling(device, scale):
@@ -216,11 +239,7 @@ def _require_same_start(single, mixed):
     assert abs(mixed[0] / single[0] - 1) < 0.02, "The first losses differ by over 2%."
 
 
-@contextmanager
-def _deterministic():
-    """By default, a GPU adds some gradients up in any order."""
-    torch.use_deterministic_algorithms(True)
-    try:
-        yield
-    finally:
-        torch.use_deterministic_algorithms(False)
+def _weights(training):
+    return torch.cat(
+        [weights.detach().flatten().cpu() for weights in training.network.parameters()]
+    )

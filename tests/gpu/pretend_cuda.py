@@ -44,6 +44,7 @@ class PretendCuda(TorchFunctionMode):
     def __init__(self):
         super().__init__()
         self.free_bytes = 80 * 2**30
+        self.share = 1.0  # of its memory, that the process may take
         self.products = Counter()  # matrix products and convolutions on the device, by format
 
     @contextmanager
@@ -89,7 +90,10 @@ def pretend_cuda():
         "device_count": lambda: 1,
         "current_device": lambda: 0,
         "get_device_name": lambda device=None: NAME,
-        "get_device_properties": lambda device=None: SimpleNamespace(name=NAME, uuid="pretend"),
+        "get_device_properties": lambda device=None: SimpleNamespace(
+            name=NAME, uuid="pretend", total_memory=80 * 2**30
+        ),
+        "get_per_process_memory_fraction": lambda device=None: gpu.share,
         "mem_get_info": lambda device=None: (gpu.free_bytes, gpu.free_bytes),
         "max_memory_allocated": lambda device=None: 0,
         "max_memory_reserved": lambda device=None: 0,

@@ -6,13 +6,13 @@ It needs neither pytest nor Snakemake, which a GPU machine may lack.
 """
 
 import argparse
-import os
 import sys
 import time
 import traceback
 from importlib.util import find_spec
+from unittest import SkipTest
 
-NAMES = ("agreement", "mixed_precision", "resuming", "compiling", "memory", "speed")
+NAMES = ("agreement", "mixed_precision", "resuming", "two_gpus", "compiling", "memory", "speed")
 
 
 def main(arguments):
@@ -24,7 +24,6 @@ def main(arguments):
     if reason := why_skipped():
         print(f"Skipped, so nothing was checked: {reason}.")
         return 0
-    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # for `resuming` to be exact
     try:
         import checks
     except ModuleNotFoundError as error:
@@ -33,8 +32,14 @@ def main(arguments):
         return 2
     import torch
 
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
-    device = torch.device("cuda", 0)
+    from auricle.gpu_claims import claim_whole, visible_gpus
+    from auricle.hardware import default_threads, describe_device, take_device
+
+    # As a job does, so that the checks run under its settings.
+    (gpu,) = claim_whole(visible_gpus()).gpus
+    device = take_device("cuda", default_threads(), gpu=gpu)
+    torch.backends.cudnn.benchmark = True  # as the training loop sets it
+    print(f"{describe_device(device)}, PyTorch {torch.__version__}")
     return run({name: getattr(checks, name) for name in names}, device, checks.Scale())
 
 
@@ -48,18 +53,22 @@ def why_skipped():
 
 def run(checks, device, scale):
     """Each check runs whatever became of those before it. Returns the exit status."""
-    failed = []
+    failed, passed = [], []
     for name, check in checks.items():
         print(f"\n{name}: {check.__doc__}", flush=True)
         began = time.monotonic()
         try:
             check(device, scale)
+            passed.append(name)
+        except SkipTest as reason:
+            print(f"{name} was skipped, since {reason}")
+            continue
         except Exception:
             traceback.print_exc(file=sys.stdout)
             failed.append(name)
         outcome = "FAILED" if name in failed else "passed"
         print(f"{name} {outcome} in {time.monotonic() - began:.0f} s", flush=True)
-    print(f"\nFailed: {', '.join(failed)}" if failed else f"\nPassed: {', '.join(checks)}")
+    print(f"\nFailed: {', '.join(failed)}" if failed else f"\nPassed: {', '.join(passed)}")
     return 1 if failed else 0
 
 

@@ -41,6 +41,17 @@ def test_resuming_fails_if_the_loss_scale_is_forgotten(checks, tiny, gpu, monkey
         checks.resuming(gpu.device, tiny)
 
 
+def test_two_gpus_is_rehearsed_on_the_cpu(checks, tiny, cpu, capsys):
+    checks.two_gpus(cpu, tiny)
+    assert "on two" in capsys.readouterr().out
+
+
+def test_a_skipped_check_does_not_count_as_passed(checks, tiny, gpu, capsys):
+    assert real_gpu.run({"two_gpus": checks.two_gpus, "other": Mock()}, gpu.device, tiny) == 0
+    said = capsys.readouterr().out
+    assert "skipped, since it needs two GPUs" in said and said.endswith("Passed: other\n")
+
+
 def test_compiling_tells_a_compiled_training(checks, tiny, cpu, monkeypatch, capsys):
     """On the CPU, since the compiler can't see through the pretend GPU. It only traces here."""
     monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
@@ -101,7 +112,6 @@ def test_a_failed_check_fails_the_command_and_the_others_still_run(cpu, capsys):
 
 def test_a_missing_library_is_named(checks, monkeypatch, capsys):
     monkeypatch.setattr(real_gpu, "why_skipped", lambda: None)
-    monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", "")
     monkeypatch.delitem(sys.modules, "checks")
     monkeypatch.setitem(sys.modules, "numpy", None)
     assert real_gpu.main([]) == 2

@@ -64,6 +64,13 @@ def test_a_training_resumes_within_an_epoch(gpu, fit, tmp_path, caplog, optimize
     assert_same(resumed, fit(gpu.device, recipe))
 
 
+def test_a_training_that_shares_the_gpu_keeps_its_images_within_its_share(gpu, fit, caplog):
+    caplog.set_level("INFO")
+    gpu.free_bytes, gpu.share = 10**6, 0.1  # the images take 49,152 bytes
+    fit(gpu.device)
+    assert "in memory" in caplog.text
+
+
 def test_a_long_training_goes_on_when_compiling_fails(gpu, fit, monkeypatch, caplog):
     def broken(*_):
         raise RuntimeError("no Triton")

@@ -96,7 +96,7 @@ experiments:
     grid: {{model: [vgg11, "given:theirs"], recipe: wide}}
 """
 # They say where data lies or comes from, or how work is divided, and change no output.
-NEUTRAL = {"shards", "downloads", "people"}
+NEUTRAL = {"sha256", "shards", "downloads", "people"}
 # Valid only together with another change, or only in one value.
 FIXED = {"kind", "step", "layout", "loss", "per_dataset", "per_model", "release"}
 

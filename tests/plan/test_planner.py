@@ -144,7 +144,7 @@ def test_a_mistake_in_a_recipes_values_by_model_is_named(demo, recipe, message):
 def test_planning_imports_no_heavy_library(root):
     program = (
         "import sys, pathlib, auricle.cli.main, auricle.runtime.preflight;"
-        "from auricle.config import load_config, make_plan;"
+        "from auricle.config import load_config; from auricle.plan import make_plan;"
         "make_plan(load_config(pathlib.Path('config/paper.yaml'))).jobs;"
         "print({'torch', 'pandas', 'cv2'} & set(sys.modules))"
     )

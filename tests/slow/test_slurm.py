@@ -18,6 +18,8 @@ SCORING = {
     "protocols": ["subject"],
     "grid": {"model": "slow_network:Slow", "recipe": "frozen"},
 }
+TWO_GPUS = ["run=naming", "only={seed: 0}", "gpus_per_training=2"]
+TWO_GPUS += ["recipes={quick: {batch_size: 2, accumulate: 2}}"]
 
 
 def queue(name, *options):
@@ -70,11 +72,12 @@ def test_a_cluster_run(submitting, tmp_path):
     (tmp_path / "auricle.yaml").write_text(yaml.safe_dump(config))
 
     # The cluster's GPUs are dummies, which a job must notice.
-    with submitting("--retries", "0", "--config", "run=naming", "only={seed: 0}") as (workflow, _):
+    options = ["--retries", "0", "--resources", "gpu=1", "--config", *TWO_GPUS]
+    with submitting(*options) as (workflow, _):
         assert workflow.wait(900) == 2, (tmp_path / "said").read_text()[-6000:]
     assert "was given a GPU" in (tmp_path / "said").read_text()[-1000:]
     (refused,) = queue("rule_identify", "-t", "FAILED")
-    assert "dummy-2g" in shown(refused)
+    assert "dummy-2g:2" in shown(refused) and "NumNodes=1 " in shown(refused)
 
     (tmp_path / "stall").touch()
     options = ["--retries", "1", "--resources", "gpu=1", "--set-resources", "identify:gpu=1"]
@@ -97,3 +100,14 @@ def test_a_cluster_run(submitting, tmp_path):
     metrics = pd.read_csv(tmp_path / "results/slow/metrics.csv")
     assert set(metrics["seed"]) == {0, 1}
     assert set(metrics["dataset"]) == {"ears", "ears:one", "ears:two"}
+
+    # SLURM gives this job both dummies, and its two processes compute on the CPU.
+    options = ["--retries", "0", "--set-resources", "identify:gpu=2", "--until", "identify"]
+    with submitting(*options, "--config", "device=cpu", *TWO_GPUS) as (workflow, _):
+        assert workflow.wait(900) == 0, (tmp_path / "said").read_text()[-6000:]
+    assert re.search(
+        r"TresPerJob=.*gpu.2", shown(max(queue("rule_identify", "-t", "all"), key=int))
+    )
+    logs = [file.read_text() for file in tmp_path.glob("results/logs/identify/*.log")]
+    (log,) = (log for log in logs if "Training in 2 processes" in log)
+    assert log.count("Epoch 4 of 4") == 1

@@ -1,5 +1,6 @@
 import errno
 import io
+import math
 import tracemalloc
 from itertools import count
 from unittest.mock import Mock
@@ -173,7 +174,7 @@ def test_a_nan_loss_stops_the_job_and_is_not_saved(tmp_path):
     checkpoint = Checkpoint(tmp_path / "state.pt", "mine", every_seconds=0)
     with pytest.raises(AuricleError, match=r"turned NaN.*Lower `learning_rate`"):
         fit(SETTINGS.model_copy(update={"learning_rate": 1e12}), checkpoint=checkpoint)
-    assert all(total.isfinite() for total in checkpoint.load()["progress"]["sums"].values())
+    assert all(map(math.isfinite, checkpoint.load()["progress"]["sums"].values()))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from auricle.losses.cosface import CosFaceLoss
 from auricle.models import build_model
 from auricle.training.augmentation import augment, draw_warps, warp_boxes
 from auricle.training.loop import train
-from auricle.training.precision import computing_in, number_format
+from auricle.training.precision import attention_for, computing_in, inference_format, number_format
 
 
 def test_the_format_suits_the_hardware(cpu, monkeypatch, caplog):
@@ -70,7 +70,7 @@ def test_a_network_may_compute_its_attention_again_and_losses_add_up(bfloat16):
     assert train(layer, objective, 600, settings, seed=0)["constant"].item() == 0.125
 
 
-def test_augmentation_is_as_exact_as_without(cpu):
+def test_augmentation_is_as_exact_as_without(cpu, bfloat16):
     def augmented(kind):
         torch.manual_seed(0)
         images, boxes = torch.rand(4, 3, 190, 133), torch.tensor([[0.2, 0.3, 0.6, 0.7]] * 4)
@@ -81,7 +81,7 @@ def test_augmentation_is_as_exact_as_without(cpu):
     torch.testing.assert_close(augmented(torch.bfloat16), augmented(torch.float32), rtol=0, atol=0)
 
 
-def test_attention_is_as_before_afterwards(cpu):
+def test_attention_is_as_before_afterwards(cpu, bfloat16):
     def attention():
         torch.manual_seed(0)
         return F.scaled_dot_product_attention(*torch.randn(3, 2, 2, 9, 8, requires_grad=True))
@@ -91,3 +91,16 @@ def test_attention_is_as_before_afterwards(cpu):
         assert attention().grad_fn.name() != before
     assert attention().grad_fn.name() == before
     assert not torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed()
+
+
+def test_a_gpu_keeps_its_fast_attention_in_bfloat16():
+    with attention_for(torch.bfloat16, torch.device("cuda")):
+        assert torch.backends.cuda.flash_sdp_enabled()
+
+
+def test_an_older_torch_keeps_single_precision_on_a_cpu_and_says_why(cpu, monkeypatch, caplog):
+    monkeypatch.setattr("auricle.training.precision.has_fast_bfloat16", lambda: True)
+    monkeypatch.setattr(torch, "__version__", "2.12.1+cu128")
+    assert number_format(True, cpu) == torch.float32
+    assert "needs PyTorch 2.13" in caplog.text
+    assert inference_format(True, cpu) == torch.bfloat16

@@ -101,3 +101,34 @@ def test_a_run_that_falls_back_on_the_cpu_says_why_first_and_last(snakemake, tmp
 def test_every_stage_has_a_rule(root):
     rules = "".join(file.read_text() for file in (root / "workflow/rules").glob("*.smk"))
     assert set(re.findall(r'stored\("(\w+)"\)', rules)) == set(STAGE_VERSIONS)
+
+
+TWO_BATCHES = "recipes={quick: {batch_size: 2, accumulate: 2}}"
+
+
+@pytest.fixture
+def gpu_driver(tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+
+
+def test_a_training_asks_this_machine_for_its_gpus(snakemake, tmp_path, gpu_driver):
+    def dry_run(limit):
+        options = ["-n", "--resources", f"gpu={limit}", "--config", "gpus_per_training=4"]
+        return snakemake(tmp_path, *options, TWO_BATCHES, config=SLOW)
+
+    assert requests(dry_run(4).stdout)["identify"]["gpu"] == "2"
+    refused = dry_run(1)
+    assert refused.returncode == 2 and "Add `--resources gpu=2`" in refused.stdout
+
+
+def test_a_training_asks_slurm_for_its_gpus_on_one_node(snakemake, root, tmp_path):
+    options = ["-n", "--profile", root / "profiles/slurm", "--resources", "gpu=1", "--config"]
+    said = snakemake(
+        tmp_path, *options, "gpus_per_training=2", TWO_BATCHES, config=SLOW, cores=None
+    )
+    asked = requests(said.stdout)
+    assert asked["identify"].items() >= {"gpu": "2", "nodes": "1", "mem_mb": "32000"}.items()
+    assert asked["cost"].get("gpu") != "2"
+    refused = snakemake(tmp_path, *options, "trainings_per_gpu=2", config=SLOW, cores=None)
+    assert refused.returncode == 2 and "`trainings_per_gpu` is for one machine" in refused.stdout

@@ -23,13 +23,17 @@ from auricle.runtime.config_files import config_of
 from auricle.runtime.installation import PACKAGE, workflow_folder
 
 
+def refuse(message):
+    print(f"\nError: {message}\n", file=sys.stderr)
+    sys.exit(2)
+
+
 @contextmanager
 def plain_errors():
     try:
         yield
     except AuricleError as error:
-        print(f"\nError: {error}\n", file=sys.stderr)
-        sys.exit(2)
+        refuse(error)
 
 
 with plain_errors():

@@ -15,9 +15,9 @@ rule fit_detector:
         log_of("fit_detector"),
     conda:
         environment
-    threads: THREADS
+    threads: training_threads
     resources:
-        **needs(gigabytes=16, minutes=480, gpu=True),
+        **training_needs(gigabytes=16, minutes=480),
     params:
         job=planned,
         config=CONFIG,
@@ -83,9 +83,9 @@ rule fit_masker:
         log_of("fit_masker"),
     conda:
         environment
-    threads: THREADS
+    threads: training_threads
     resources:
-        **needs(gigabytes=16, minutes=240, gpu=True),
+        **training_needs(gigabytes=16, minutes=240),
     params:
         job=planned,
         config=CONFIG,
@@ -129,9 +129,9 @@ rule fit_inpainter:
         log_of("fit_inpainter"),
     conda:
         environment
-    threads: THREADS
+    threads: training_threads
     resources:
-        **needs(gigabytes=16, minutes=480, gpu=True),
+        **training_needs(gigabytes=16, minutes=480),
     params:
         job=planned,
         config=CONFIG,

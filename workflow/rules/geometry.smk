@@ -38,9 +38,9 @@ rule fit:
         log_of("fit"),
     conda:
         environment
-    threads: THREADS
+    threads: training_threads
     resources:
-        **needs(gigabytes=16, minutes=240, gpu=True),
+        **training_needs(gigabytes=16, minutes=240),
     params:
         job=planned,
         config=CONFIG,

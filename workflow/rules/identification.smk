@@ -38,7 +38,7 @@ rule identify:
     priority: LAST
     conda:
         network_environment("torch")
-    threads: THREADS
+    threads: training_threads
     resources:
         **training_needs(gigabytes=16, minutes=480),
     params:

@@ -5,7 +5,9 @@ from functools import cache
 
 from auricle.config import trial
 from auricle.config.cluster import Cluster, load_cluster
+from auricle.plan.gpus import may_share_a_gpu, processes_of
 from auricle.plan.scoring_groups import scoring_groups
+from auricle.plan.stages import RECOGNIZER_STAGES
 from auricle.plan.workload import Request, training_request
 from auricle.gpu import ON_CLUSTER, has_gpu_driver
 from auricle.hardware import TORCH_ENVIRONMENT, asked_threads, usable_cores
@@ -31,7 +33,7 @@ if IS_LOCAL and not CONFIG.threads:
 if IS_LOCAL and USES_GPU and not CONFIG.threads:
     # A job that took all cores would wait for every other, and leave a second GPU idle.
     limits = dict(workflow.global_resources.unwrapped_items())
-    shares = int(limits.get("gpu") or 1) + 1
+    shares = int(limits.get("gpu") or 1) * CONFIG.trainings_per_gpu + 1
     THREADS = min(THREADS, max(1, (limits["_cores"] or THREADS) // shares))
 
 os.environ.update(TORCH_ENVIRONMENT | dict(os.environ))
@@ -42,7 +44,11 @@ if workflow.remote_exec:
 elif not IS_LOCAL:
     resubmit_preempted_jobs()
 
-if not IS_LOCAL and workflow.global_resources.get("gpu").value == 1:
+GPU_LIMIT = workflow.global_resources.get("gpu").value
+MOST_GPUS = max(processes_of(job, CONFIG) for job in PLAN.jobs.values())  # of one job
+SHARES_GPUS = IS_LOCAL and USES_GPU and CONFIG.trainings_per_gpu > 1
+
+if not IS_LOCAL and GPU_LIMIT == 1:
 
     # That is one machine's limit. Here it would leave the whole cluster one GPU job at a time.
     resource_scopes:
@@ -53,6 +59,25 @@ if not IS_LOCAL and workflow.global_resources.get("gpu").value == 1:
             "On a cluster, gpu=1 gives each job one GPU and doesn't limit their number. To run "
             "one GPU job at a time, add --set-resource-scopes gpu=global."
         )
+
+
+if USES_GPU and workflow.is_main_process and GPU_LIMIT and GPU_LIMIT < MOST_GPUS:
+    # Snakemake would cut a job's request down to the limit.
+    if not IS_LOCAL and workflow.resource_scopes.is_local("gpu"):
+        workflow.global_resources["gpu"] = MOST_GPUS
+    else:
+        refuse(
+            f"With `gpus_per_training`, a training takes {MOST_GPUS} GPUs, but the run may use "
+            f"only {GPU_LIMIT}. Add `--resources gpu={MOST_GPUS}`, or more."
+        )
+if CONFIG.trainings_per_gpu > 1 and not IS_LOCAL:
+    refuse(
+        "`trainings_per_gpu` is for one machine, since SLURM gives each job GPUs of its own. Take "
+        "it out, or run without the profile inside one allocation."
+    )
+if SHARES_GPUS and GPU_LIMIT:
+    # Resources are whole numbers, so a part of a GPU is counted in a resource of its own.
+    workflow.register_resource("gpu_shares", GPU_LIMIT * CONFIG.trainings_per_gpu)
 
 
 # Members of a group must agree on their partition, which a user's settings for one rule would undo.
@@ -79,10 +104,26 @@ def training_needs(gigabytes, minutes):
 
     @cache
     def request_of(job):
-        found = training_request(job, CONFIG, threads=THREADS, gpu_teraflops=rate)
-        return found or Request(gigabytes, minutes)
+        found = None
+        if job.stage in RECOGNIZER_STAGES:
+            found = training_request(job, CONFIG, threads=THREADS, gpu_teraflops=rate)
+        found = found or Request(gigabytes, minutes)
+        return found._replace(gigabytes=found.gigabytes * processes_of(job, CONFIG))
 
-    return requests(lambda wildcards: request_of(planned(wildcards))) | placement(gpu=True)
+    def placement_of(job):
+        if SHARES_GPUS and may_share_a_gpu(job, CONFIG):
+            return {"gpu_shares": 1}
+        return placement(processes_of(job, CONFIG))
+
+    def resource(name):
+        return lambda wildcards: placement_of(planned(wildcards)).get(name)
+
+    asked = requests(lambda wildcards: request_of(planned(wildcards)))
+    return asked | {name: resource(name) for name in placement(MOST_GPUS)}
+
+
+def training_threads(wildcards):
+    return max(THREADS, processes_of(planned(wildcards), CONFIG))
 
 
 def scoring_needs(stage, gigabytes, minutes):
@@ -127,5 +168,7 @@ def requests(request_of, sharing=lambda wildcards: 1):
     return {"mem_mb": memory, "runtime": runtime}
 
 
-def placement(gpu):
-    return CLUSTER.placement(int(gpu and USES_GPU))
+def placement(gpus):
+    gpus = int(gpus) if USES_GPU else 0
+    shares = {"gpu_shares": gpus * CONFIG.trainings_per_gpu} if SHARES_GPUS and gpus else {}
+    return CLUSTER.placement(gpus) | shares

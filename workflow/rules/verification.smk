@@ -63,7 +63,7 @@ rule learn:
         log_of("learn"),
     conda:
         network_environment("torch")
-    threads: THREADS
+    threads: training_threads
     resources:
         **training_needs(gigabytes=16, minutes=2880),
     params:

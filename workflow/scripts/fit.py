@@ -1,3 +1,5 @@
+from functools import partial
+
 from auricle.data.image_set import ImageSet
 from auricle.runtime.runner import running
 from auricle.tools.accessories.samples import TeacherData
@@ -6,15 +8,13 @@ from auricle.tools.registry import fit_tool
 with running(snakemake) as (job, run):
     roles = ("samples", "labels", "ears", "unoccluded")
     sets = {role: [ImageSet(folder) for folder in job.inputs(role)] for role in roles}
-    run.once(
-        lambda out: fit_tool(
+    run.train_once(
+        partial(
+            fit_tool,
             job.tool,
-            out,
             **sets,
             teacher_data=TeacherData(job.finders, sets["samples"], sets["labels"], sets["ears"]),
             identity_network=job.optional_input("identity_network"),
             weights=job.optional_input("weights"),
-            device=run.device,
-            checkpoint=run.checkpoint,
         )
     )

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pandas as pd
 
 from auricle.config.model_names import is_own
@@ -12,15 +14,13 @@ with running(snakemake) as (job, run):
     recipe = job.settings["recipe"]
     # A user's code may change under the same weights.
     features = None if is_own(job.settings["model"]) else FEATURES
-    run.once(
-        lambda out: fit_classifier(
+    run.train_once(
+        partial(
+            fit_classifier,
             images,
             split,
-            out,
             **job.settings,
             weights=job.optional_input("weights"),
-            device=run.device,
-            checkpoint=run.checkpoint,
             cache=TRAINING_SETS,
             board=BOARDS / job.id,
             features=features,

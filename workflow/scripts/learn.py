@@ -1,3 +1,5 @@
+from functools import partial
+
 from auricle.data.image_set import ImageSet
 from auricle.plan.jobs import BOARDS, TRAINING_SETS
 from auricle.runtime.runner import running
@@ -9,15 +11,13 @@ with running(snakemake) as (job, run):
     if members := job.optional_input("validation_members"):
         members = read_members(members, job.optional_input("validation_sides"))
         validation = ValidationSet(ImageSet(job.input("validation_images")), members)
-    run.once(
-        lambda out: fit_embedder(
+    run.train_once(
+        partial(
+            fit_embedder,
             ImageSet(job.input("images")),
             read_members(job.input("members"), job.optional_input("sides")),
-            out,
             **job.settings,
             weights=job.optional_input("weights"),
-            device=run.device,
-            checkpoint=run.checkpoint,
             cache=TRAINING_SETS,
             board=BOARDS / job.id,
             validation=validation,

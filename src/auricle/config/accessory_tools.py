@@ -126,7 +126,7 @@ class Yolo(Learner, BoxFilter):
     size: Literal["n", "s", "m", "b", "l", "x"] = "n"
     """The network."""
     weights: Annotated[str | None, Role.WEIGHTS] = None
-    """A file of ultralytics' to start from, or its address. Loading one runs code from it."""
+    """A file of ultralytics' to start from, or its address. No code in it is run."""
     canvas: tuple[By32, By32] = (96, 128)
     """Width and height of its input, in multiples of 32."""
     training: Optimization = Optimization(

@@ -46,6 +46,7 @@ class Cluster(Settings):
             "slurm_partition": (gpus and self.gpu_partition) or self.partition,
             "gpu": gpus,
             "gpu_model": gpus and self.gpu_type,
+            "nodes": 1 if gpus > 1 else None,  # or SLURM may find the GPUs on several
         }
         if gpus and not re.fullmatch(r"[\w.]*", self.gpu_type or ""):
             # The SLURM plugin refuses such a name, and SLURM a second request without the type.

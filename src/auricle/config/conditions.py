@@ -19,6 +19,8 @@ _Tiles = Annotated[int, Field(ge=1, le=64)]
 _BIG_LAMA = (
     "https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt"
 )
+# For a default address whose file is a program. Keys hold the address as it is, without this.
+KNOWN_CHECKSUMS = {_BIG_LAMA: "7ba7aa7ac37a4d41fdbbeba3a2af7ead18058552997e3a3cd1a3b2210c9e6b4c"}
 
 
 class Step(Operation):
@@ -188,6 +190,15 @@ class Lama(Restore):
     step: Literal["lama"]
     weights: Annotated[str, Role.WEIGHTS] = _BIG_LAMA
     """A TorchScript file, or its address. Loading one runs code from it."""
+    sha256: Annotated[str | None, Role.REFERENCE, Field(pattern="^[0-9a-fA-F]{64}$")] = None
+    """The checksum that the file must have to be loaded. That of the default address is known."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_known_checksum(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("sha256"):
+            return given
+        return given | {"sha256": KNOWN_CHECKSUMS.get(str(given.get("weights", _BIG_LAMA)))}
 
     @property
     def export_obstacle(self) -> str | None:

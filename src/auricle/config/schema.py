@@ -59,6 +59,11 @@ class Config(Settings):
     """The most threads for one network's job; by default 8, your `OMP_NUM_THREADS`, a GPU's share
     of the cores, or a cluster's `max_threads`. Many small jobs finish sooner side by side, with
     1."""
+    gpus_per_training: Annotated[int, Field(ge=1, le=64)] = 1
+    """Share a training's accumulated batches among up to this many GPUs of one machine. It takes
+    the greatest common divisor of this and its `accumulate`. On a CPU, that many processes run."""
+    trainings_per_gpu: Annotated[int, Field(ge=1, le=64)] = 1
+    """On one machine: how many recognisers may train on a GPU at once, if their memory fits."""
     trial: bool = False
     """Shorten every job, to try a setup: four images a subject, one epoch and one seed. Results
     go to `results/<name>-trial/`."""

@@ -54,10 +54,21 @@ class YoloNetwork(Network):
         batch = {"img": images, "bboxes": targets, "batch_idx": owners, "cls": owners * 0}
         return self.detector.loss(batch)[0].sum() / len(images)
 
+    def weigh_heads(self, epoch: int, epochs: int) -> None:
+        """Set the loss for an epoch, counted from 0, as ultralytics' trainer would have by then.
+
+        The weight moves from the head that helps in training to the one that predicts.
+        """
+        self.detector.args.epochs = epochs
+        self.detector.criterion = criterion = self.detector.init_criterion()
+        for _ in range(epoch):
+            criterion.update()
+
     def load_backbone(self, folder: Path) -> None:
         """All but the class scores, from one of ultralytics' checkpoints, which are pickles.
 
         ultralytics' loader knows the former names of its classes, which older checkpoints use.
+        With `safe_only` it builds those classes alone, and runs no other code from the file.
         """
         file = weights_file(folder).resolve()
         try:
@@ -65,10 +76,11 @@ class YoloNetwork(Network):
                 # The loader takes only `.pt`, and rewrites paths that hold an apostrophe or
                 # another model's name, and then looks for those online.
                 (link := Path(scratch, "start.pt")).symlink_to(file)
-                saved, _ = _ultralytics().nn.tasks.torch_safe_load(str(link))
+                saved, _ = _ultralytics().nn.tasks.torch_safe_load(str(link), safe_only=True)
             theirs = (saved.get("ema") or saved["model"]).float().state_dict()
         except Exception as error:  # unpickling can raise anything
-            raise misfit(folder, f"not a checkpoint of ultralytics': {error}"[:200]) from None
+            cause = str(error).rpartition("start.pt ")[2].partition(". ")[0]
+            raise misfit(folder, f"not a checkpoint of ultralytics': {cause}"[:200]) from None
         ours = self.detector.state_dict()
         fitting = {k: v for k, v in theirs.items() if k in ours and v.shape == ours[k].shape}
         if missing := [key for key in ours if key not in fitting and "cv3" not in key]:

@@ -11,6 +11,7 @@ from auricle.config.schema import Config
 from auricle.config.trial import shortened
 from auricle.errors import AuricleError
 from auricle.plan.costs import cost_job
+from auricle.plan.gpus import require_use_of_gpus
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RESULTS, Job, lineage
 from auricle.plan.near_duplicates import rescore_jobs
@@ -98,7 +99,9 @@ def make_plan(config: Config) -> Plan:
         )
     skipped = [cell for cell in cells if not is_possible(cell.job)]
     trials = [trial for each in planned for trial in each.trials if is_possible(trial.cell.job)]
-    return Plan(config, kept, skipped, trials, extras, validations)
+    plan = Plan(config, kept, skipped, trials, extras, validations)
+    require_use_of_gpus(plan.jobs.values(), config)
+    return plan
 
 
 def _experiment_jobs(jobs: ImageJobs, name: str) -> ExperimentJobs:

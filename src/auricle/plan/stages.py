@@ -71,7 +71,9 @@ CORRECTIONS: dict[str, int] = {
     # 1: other libraries' networks are read at a layer that keeps the image's places.
     "gradcam": 1,
     "verify": 1,  # 1: rank-1 is also given as a mean over many galleries
+    "fit_detector": 1,  # 1: from the second epoch on, the loss moves to the head that predicts
 }
 
+RECOGNIZER_STAGES = ("identify", "learn")  # which follow a recipe
 # Their results are also kept under a content id, so that the same work is never done twice.
-TRAINING_STAGES = ("identify", "learn", "fit", "fit_detector", "fit_masker", "fit_inpainter")
+TRAINING_STAGES = (*RECOGNIZER_STAGES, "fit", "fit_detector", "fit_masker", "fit_inpainter")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
+from auricle.hardware import precision_of_jobs
 from auricle.metrics.fusion import fuse
 from auricle.models.network import Network
 from auricle.models.onnx_network import OnnxNetwork
@@ -32,6 +33,7 @@ class Ensemble:
         loaded = [_load(folders[network_place(n)]) for n in range(len(card.networks))]
         self._networks = [(network.on(device), preprocessing) for network, preprocessing in loaded]
 
+    @precision_of_jobs()
     def __call__(
         self, rows: Sequence[Row], images: Sequence[Pixels], sides: bool = False
     ) -> tuple[NDArray[np.float32], list[Row]]:

@@ -11,6 +11,7 @@ from auricle.config.tools import GivenTool
 from auricle.data.decoding import Pixels, capped
 from auricle.data.image_set import Row
 from auricle.errors import AuricleError
+from auricle.hardware import precision_of_jobs
 from auricle.recognizer.chain import Chain, Folders
 from auricle.steps.registry import follow_mask, load_step
 from auricle.tools.accessories.annotations import known_annotation
@@ -33,6 +34,7 @@ class Preparer:
         self._tools: dict[str, Annotator] = {}
         self._applies = [self._load_step(*numbered) for numbered in enumerate(chain.steps)]
 
+    @precision_of_jobs()
     def __call__(
         self, rows: Sequence[Row], images: Sequence[Pixels], *, sides: bool = True
     ) -> list[Prepared]:

@@ -1,7 +1,7 @@
-"""Running a preempted SLURM job again.
+"""Ending the wait for a SLURM job that was preempted or cancelled.
 
-Snakemake's SLURM plugin leaves such a job to SLURM, and waits for ever on a cluster that cancels
-preempted jobs instead of putting them back in the queue.
+Snakemake's SLURM plugin leaves a preempted job to SLURM, and waits for ever on a cluster that
+doesn't put it back in the queue. Nor does it know `CANCELLED by 1000`, which `sacct` says.
 """
 
 import subprocess
@@ -22,6 +22,7 @@ def resubmit_preempted_jobs() -> None:
         states, seconds = await query(command, logger)
         if states is None:
             return states, seconds
+        states = {job: state.partition(" ")[0].rstrip("+") for job, state in states.items()}
         # A job that SLURM requeues passes through this state, so once is not enough.
         preempted = {job for job, state in states.items() if state == "PREEMPTED"}
         for job in sorted(preempted & seen - given_up):

@@ -10,23 +10,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from auricle import __version__, user_code
+from auricle.config import Config
 from auricle.data.records import NOTES, Record, require_whole
 from auricle.data.watching import checksum
 from auricle.errors import AuricleError, advice_on
 from auricle.files import atomic, read_json, sha256_of, write_json
 from auricle.gpu import ON_CLUSTER, is_given_a_gpu
-from auricle.hardware import describe_device, processor_name, take_device
+from auricle.gpu_claims import Claim, claim_share, claim_whole, visible_gpus
+from auricle.hardware import TF32, describe_device, processor_name, take_device
+from auricle.plan.gpus import may_share_a_gpu, processes_of
 from auricle.plan.jobs import KEPT, Job, digest, lineage, plain
-from auricle.plan.stages import STAGE_VERSIONS
+from auricle.plan.stages import RECOGNIZER_STAGES, STAGE_VERSIONS
 from auricle.runtime import kept
 from auricle.runtime.content_ids import content_id
 from auricle.runtime.freshness import actual_reading, changed_meanwhile, source_changes
-from auricle.runtime.job_progress import report_progress
+from auricle.runtime.job_log import start_log
 
 if TYPE_CHECKING:
     import torch
@@ -50,18 +53,39 @@ class Run:
     snakemake: Any
     started: datetime = field(default_factory=lambda: datetime.now(UTC))
     taken: Record | None = None  # of what `once` put into `out`
+    claim: Claim | None = None  # the GPUs that it holds
+    processes: int = 1  # that have trained
 
     @cached_property
     def device(self) -> "torch.device":
         config, threads = self.snakemake.params.config, self.snakemake.threads
         asked = os.environ.get(ON_CLUSTER) and self.snakemake.resources.get("gpu")
         is_given = bool(asked) or is_given_a_gpu()
-        device = take_device(config.device, threads, alone=True, is_given=is_given)
-        if config.trial and self.job.stage in ("learn", "identify"):
-            from auricle.training.compiling import compile_short_trainings
+        self.claim = self.claim or self._claimed(1)
+        gpu = self.claim.gpus[0] if self.claim else None
+        device = take_device(config.device, threads, gpu=gpu, is_given=is_given)
+        if self.claim and self.claim.share < 1 and device.type == "cuda":
+            import torch
 
-            compile_short_trainings()
+            # Or cuDNN's trials and torch's cache would take the memory of the other trainings.
+            torch.cuda.set_per_process_memory_fraction(self.claim.share, device)
+        _compile_if_trial(self.job, config)
         return device
+
+    def _claimed(self, count: int) -> Claim | None:
+        """Claim GPUs, before anything computes on one. None if the job has to do without."""
+        config, job = self.snakemake.params.config, self.job
+        if config.device == "cpu" or not (gpus := visible_gpus()):
+            return None
+        if not may_share_a_gpu(job, config):
+            return claim_whole(gpus, count)
+        from auricle.training.memory import training_bytes
+
+        weights = job.optional_input("weights")
+        needed = training_bytes(job.settings["model"], job.settings["recipe"], weights)
+        claim = claim_share(gpus, config.trainings_per_gpu, needed)
+        log.info("Taking %.0f%% of a GPU, for about %.1f GB", 100 * claim.share, needed / 1e9)
+        return claim
 
     @cached_property
     def content_id(self) -> str:
@@ -92,14 +116,37 @@ class Run:
         kept.link_files(KEPT / self.content_id, record.files, self.out)
         kept.checkpoint_of(self.content_id).unlink(missing_ok=True)
 
+    def train_once(self, fit: Callable[..., object]) -> None:
+        """As `once`, for `fit(out=, device=, checkpoint=)`, which may run in several processes."""
+        self.once(partial(self._train, partial(fit, checkpoint=self.checkpoint)))
+
+    def _train(self, fit: Callable[..., object], out: Path) -> None:
+        config = self.snakemake.params.config
+        self.processes = processes_of(self.job, config)
+        if self.processes == 1:
+            fit(out=out, device=self.device)
+            return
+        from auricle.runtime.processes import in_processes
+
+        self.claim = self._claimed(self.processes)
+        gpus = self.claim.gpus if self.claim else []
+        # Taking the CPU stops a job that must have a GPU. A GPU is left to the training's own
+        # process, since exclusive mode admits only one.
+        log.info("Training in %d processes, on %s", self.processes, "GPUs" if gpus else self.device)
+        prepare = partial(_prepare_process, self.job, config, Path(self.snakemake.log[0]))
+        threads = self.snakemake.threads
+        in_processes(fit, out, self.processes, threads=threads, gpus=gpus, prepare=prepare)
+
     def measured(self) -> dict[str, Any]:
         """When, where and with what the job has run so far."""
+        has_computed = "device" in vars(self) or self.processes > 1
+        is_on_gpu = has_computed and self.device.type == "cuda"
         return {
             "started": self.started.isoformat(timespec="seconds"),
             "seconds": round((datetime.now(UTC) - self.started).total_seconds(), 1),
-            "hardware": describe_device(self.device)
-            if "device" in vars(self)
-            else processor_name(),
+            "hardware": describe_device(self.device) if has_computed else processor_name(),
+            **({"processes": self.processes} if self.processes > 1 else {}),
+            **({"tf32": TF32} if is_on_gpu else {}),
             "versions": _versions(),
             "code": code_checksum(),
         }
@@ -108,14 +155,7 @@ class Run:
 @contextmanager
 def logged(snakemake: Any, label: str) -> Iterator[None]:
     """Log to the rule's file and the console. A user's mistake ends the job with no traceback."""
-    console = logging.StreamHandler()
-    console.setFormatter(logging.Formatter(f"[{label}] %(message)s"))
-    file = logging.FileHandler(snakemake.log[0], encoding="utf-8")
-    file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    log.handlers = [console, file]
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    report_progress(Path(snakemake.log[0]))
+    start_log(Path(snakemake.log[0]), label)
     # Loading the model libraries makes a million objects, and sweeping them takes seconds a job.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -163,6 +203,21 @@ def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
         write_json(out / NOTES, notes)
         Record.of(out, read, record.files).write(out)
     job.checkpoint.unlink(missing_ok=True)
+
+
+def _prepare_process(job: Job, config: Config, log_file: Path, number: int) -> None:
+    """Set one of a training's processes up as the job's own is. Only the first writes the log."""
+    if number == 0:
+        start_log(log_file, f"{job.stage} {job.name}")
+    _load_users_code(job)
+    _compile_if_trial(job, config)
+
+
+def _compile_if_trial(job: Job, config: Config) -> None:
+    if config.trial and job.stage in RECOGNIZER_STAGES:
+        from auricle.training.compiling import compile_short_trainings
+
+        compile_short_trainings()
 
 
 def _sources_read_by(job: Job) -> list[Job]:

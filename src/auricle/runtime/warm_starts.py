@@ -106,7 +106,8 @@ def _can_fork(script: Any) -> bool:
 
     elsewhere = (script.conda_env, script.container_img, script.env_modules, script.shadow_dir)
     is_wrapped = script.bench_record or shell._process_prefix or shell._process_suffix
-    if any(elsewhere) or is_wrapped or script.resources.get("gpu") or not script.is_local:
+    is_on_gpu = script.resources.get("gpu") or script.resources.get("gpu_shares")
+    if any(elsewhere) or is_wrapped or is_on_gpu or not script.is_local:
         return False
     return (
         Path(script.local_path).resolve().parent == workflow_folder().resolve() / "workflow/scripts"

@@ -9,6 +9,7 @@ import torch
 from auricle.config.conditions import Lama
 from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
+from auricle.files import sha256_of
 from auricle.models.state import misfit, weights_file
 from auricle.steps.interface import Apply
 from auricle.steps.restoring import restoring
@@ -21,6 +22,12 @@ _LAMA_MIN_SIDE = 32  # it halves an image three times, and then reflects its bor
 
 def load(step: Lama, model: Path, device: torch.device) -> Apply:
     """Fill each mask with the LaMa whose weights are in the folder `model`."""
+    file = weights_file(model)
+    if step.sha256 and (found := sha256_of(file)) != step.sha256.lower():
+        raise AuricleError(
+            f"{file} is not run, since its SHA-256 is {found} and not {step.sha256}. Check the "
+            f"step's `weights` and `sha256`, or delete {model} to have it fetched again."
+        )
     return restoring(step, load_lama(model, device))
 
 

@@ -47,8 +47,8 @@ class Compilation:
     Any step may compile, forward or backward: the first, and each with a new batch size.
     """
 
-    def __init__(self, model: nn.Module, is_wanted: bool) -> None:
-        self._model, self._is_wanted = model, is_wanted
+    def __init__(self, model: nn.Module, is_wanted: bool, may_repeat_a_step: bool = True) -> None:
+        self._model, self._is_wanted, self._may_repeat = model, is_wanted, may_repeat_a_step
 
     def __enter__(self) -> Self:
         if self._is_wanted:
@@ -66,6 +66,9 @@ class Compilation:
             except AuricleError:
                 raise
             except Exception as error:  # from Triton, the C compiler or the GPU
+                if not self._may_repeat:  # the other processes would be out of step
+                    error.add_note("If compiling is what failed, set TORCHDYNAMO_DISABLE=1.")
+                    raise
                 _warn(error)
                 self._undo()
         return step(batch)

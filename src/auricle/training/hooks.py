@@ -20,6 +20,7 @@ class Hook:
     """The loop calls these. What `state` gives is kept in checkpoints, for an exact resume."""
 
     stops = False  # the training, before its next epoch
+    only_watches = False  # if so, it runs only in the first of a training's processes
 
     def start_epoch(self, epoch: int) -> None:
         """Also called for an epoch that is resumed. Epochs count from 0 here."""
@@ -55,6 +56,8 @@ class Freezing(Hook):
 class Averaging(Hook):
     """Keeps a moving average of a model's weights, which replaces them in the end."""
 
+    only_watches = True
+
     def __init__(self, model: nn.Module, decay: float) -> None:
         from timm.utils import ModelEmaV3
 
@@ -77,6 +80,8 @@ class Averaging(Hook):
 
 class Validation(Hook):
     """Scores a model every few epochs. It may keep the best weights, and stop when none follow."""
+
+    only_watches = True
 
     def __init__(
         self,
@@ -122,6 +127,8 @@ class Validation(Hook):
 
 class Board(Hook):
     """Writes each epoch's row for TensorBoard."""
+
+    only_watches = True
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

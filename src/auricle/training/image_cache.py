@@ -21,7 +21,7 @@ from auricle.plan.jobs import digest
 log = logging.getLogger(__name__)
 
 MOST_IN_MEMORY = 2**30  # bytes; more goes to a mapped file
-_GPU_SHARE = 0.35  # of its free memory; the rest is the network's
+GPU_SHARE = 0.35  # of the memory that is free for the job; the rest is the network's
 _AT_ONCE = 1024
 
 
@@ -51,7 +51,7 @@ class ImageCache:
     ) -> None:
         shape = (len(images), *preprocessing.canvas[::-1], 3)
         size, chunks = int(np.prod(shape)), _placed(images, preprocessing)
-        if device.type == "cuda" and size <= _GPU_SHARE * torch.cuda.mem_get_info(device)[0]:
+        if device.type == "cuda" and size <= GPU_SHARE * _free_bytes(device):
             self._all, place = _gathered(chunks, shape, device), "on the GPU"
         elif size <= MOST_IN_MEMORY:
             self._all, place = _gathered(chunks, shape, torch.device("cpu")), "in memory"
@@ -71,6 +71,11 @@ class ImageCache:
         if self._device.type == "cuda" and not drawn.is_cuda:
             drawn = drawn.pin_memory()
         return drawn.to(self._device, non_blocking=True).permute(0, 3, 1, 2)
+
+
+def _free_bytes(device: torch.device) -> float:
+    free, total = torch.cuda.mem_get_info(device)
+    return min(free, total * torch.cuda.get_per_process_memory_fraction(device.index))
 
 
 def _placed(images: Sequence[Pixels], preprocessing: Preprocessing) -> Iterator[Tensor]:

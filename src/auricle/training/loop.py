@@ -1,7 +1,7 @@
 """The training loop.
 
-Each epoch's order and each step's random draws are functions of the seed and the step alone.
-So a checkpoint needs no generator state, and a resumed run ends as an unbroken one does.
+Each epoch's order and each batch's random draws are functions of the seed and their place alone.
+So a checkpoint needs no generator state, and a batch is the same in whichever process it runs.
 """
 
 import logging
@@ -24,12 +24,16 @@ from auricle.progress import progress_log
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.compiling import Compilation, pays_to_compile
 from auricle.training.hooks import Hook
+from auricle.training.parallel import (
+    Gradients,
+    Objective,
+    from_all_processes,
+    process_count,
+    process_number,
+)
 from auricle.training.step import TrainStep, learning_rate
 
 log = logging.getLogger(__name__)
-
-# Takes a batch's indices. Returns "loss", and any other scalars for the learning curve.
-Objective = Callable[[Tensor], dict[str, Tensor]]
 
 # Reading a value makes the host wait for the GPU.
 _STEPS_BETWEEN_READS = {"cpu": 1, "cuda": 25}
@@ -40,7 +44,7 @@ _SHOWN = ("validation_auc", "validation_eer", "validation_rank1")  # in the log
 class _Progress:
     step: int = 0
     curve: list[dict[str, float]] = field(default_factory=list)
-    sums: dict[str, Tensor] = field(default_factory=dict)  # of the current epoch
+    sums: dict[str, float] = field(default_factory=dict)  # of the current epoch
     seconds: float = 0.0  # likewise
 
 
@@ -64,32 +68,31 @@ def train(
     """
     batches = batches or partial(epoch_batches, samples, settings, seed)
     train_step = TrainStep(model, settings, loss, groups)
+    is_first, is_alone = process_number() == 0, process_count() == 1
+    hooks = [hook for hook in hooks if is_first or not hook.only_watches]
     progress = _resume(checkpoint, train_step, hooks)
+    gradients = Gradients(objective, train_step)
     per_epoch = len(batches(0))
     total = settings.epochs * per_epoch
     read_every = _STEPS_BETWEEN_READS[train_step.device.type]
-    compilation = Compilation(model, pays_to_compile(train_step.device, total - progress.step))
+    compiles = pays_to_compile(train_step.device, total - progress.step)
+    compilation = Compilation(model, compiles, may_repeat_a_step=is_alone)
     torch.backends.cudnn.benchmark = True  # as all batches but the last have one shape
     saved_at = started = time.monotonic()
     first_step = progress.step
+    unread: list[tuple[str, Tensor]] = []
     model.train()
 
-    def find_gradients(step: Tensor) -> list[tuple[int, dict[str, Tensor]]]:
-        _seed_step(seed, progress.step, train_step.device)
-        train_step.zero_grad()
-        found = []
+    def find_gradients(step: Tensor) -> list[tuple[str, Tensor]]:
         # Even parts, since BatchNorm can't train on a last batch of one.
-        for batch in step.tensor_split(min(-(-len(step) // settings.batch_size), len(step) // 2)):
-            with train_step.autocast():
-                values = objective(batch)
-            train_step.backward(values["loss"] * (len(batch) / len(step)))
-            found.append((len(batch), values))
-        return found
+        parts = step.tensor_split(min(-(-len(step) // settings.batch_size), len(step) // 2))
+        return gradients.find(parts, partial(_seed_batch, seed, train_step.device, progress.step))
 
-    bar = tqdm(desc="Training", total=total, initial=progress.step, unit="step", disable=None)
+    hidden = None if is_first else True
+    bar = tqdm(desc="Training", total=total, initial=progress.step, unit="step", disable=hidden)
     with compilation, bar:
         for epoch in range(progress.step // per_epoch, settings.epochs):
-            if any(hook.stops for hook in hooks):
+            if any(from_all_processes(any(hook.stops for hook in hooks))):
                 log.info("Stopping early, after epoch %d", epoch)
                 break
             for hook in hooks:
@@ -98,26 +101,25 @@ def train(
             for batch in steps[progress.step % per_epoch :]:
                 began = time.monotonic()
                 rate = learning_rate(settings, progress.step, per_epoch)
-                found = compilation.run(find_gradients, batch)
+                unread += compilation.run(find_gradients, batch)
                 train_step.update(rate)
 
                 progress.step += 1
                 for hook in hooks:
                     hook.end_step(progress.step)
-                for count, values in found:
-                    for name, value in values.items():
-                        share = value.detach().float() * count
-                        progress.sums[name] = share + progress.sums.get(name, 0)
                 ends_epoch = progress.step % per_epoch == 0
-                saves = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
-                if ends_epoch or saves or progress.step % read_every == 0:
+                is_due = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
+                # Several processes must read at the same step, which their clocks can't agree on.
+                reads = ends_epoch or progress.step % read_every == 0 or (is_due and is_alone)
+                if reads:
+                    _add_up(unread, progress)
                     _require_finite(progress, epoch, rate)
                     pace = (time.monotonic() - started) / (progress.step - first_step)
                     _tell(progress, steps, settings.epochs, pace)
                 progress.seconds += time.monotonic() - began
                 if ends_epoch:
                     _close_epoch(progress, sum(map(len, steps)), rate, settings.epochs, hooks)
-                if checkpoint and saves:
+                if checkpoint and is_due and reads and is_first:
                     state = {"descent": train_step.state(), "progress": asdict(progress)}
                     checkpoint.save(state | {"hooks": {type(h).__name__: h.state() for h in hooks}})
                     saved_at = time.monotonic()
@@ -141,12 +143,21 @@ def epoch_batches(samples: int, settings: Optimization, seed: int, epoch: int) -
     return [batch for batch in order.split(settings.step_size) if len(batch) >= smallest]
 
 
-def _seed_step(seed: int, step: int, device: torch.device) -> None:
+def _seed_batch(seed: int, device: torch.device, step: int, number: int) -> None:
     """Not by `torch.manual_seed`, which spends half a millisecond on unused backends."""
-    mixed = int(np.random.SeedSequence(seed, spawn_key=[step]).generate_state(1)[0])
+    place = [step, number] if number else [step]  # stored models were trained on these draws
+    mixed = int(np.random.SeedSequence(seed, spawn_key=place).generate_state(1)[0])
     torch.default_generator.manual_seed(mixed)
     if device.type == "cuda":
         torch.cuda.manual_seed_all(mixed)
+
+
+def _add_up(unread: list[tuple[str, Tensor]], progress: _Progress) -> None:
+    """Move the latest batches' scalars, of all processes, into the epoch's sums."""
+    for values in from_all_processes([(name, float(value)) for name, value in unread]):
+        for name, value in values:
+            progress.sums[name] = float(progress.sums.get(name, 0)) + value
+    unread.clear()
 
 
 def _require_finite(progress: _Progress, epoch: int, rate: float) -> None:
@@ -164,14 +175,14 @@ def _tell(progress: _Progress, steps: list[Tensor], epochs: int, seconds_a_step:
         seen = len(steps[0]) * within + len(steps[within])
         state = {"step": progress.step, "steps": epochs * len(steps), "epoch": epoch + 1}
         left = seconds_a_step * (state["steps"] - progress.step)
-        loss = float(progress.sums["loss"]) / seen
+        loss = progress.sums["loss"] / seen
         progress_log.debug("%s", state | {"epochs": epochs, "loss": loss, "seconds_left": left})
 
 
 def _close_epoch(
     progress: _Progress, seen: int, rate: float, epochs: int, hooks: Sequence[Hook]
 ) -> None:
-    means = {name: float(total) / seen for name, total in progress.sums.items()}
+    means = {name: total / seen for name, total in progress.sums.items()}
     epoch = len(progress.curve) + 1
     row = {"epoch": epoch, **means, "learning_rate": rate, "seconds": progress.seconds}
     for hook in hooks:

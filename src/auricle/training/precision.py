@@ -9,8 +9,11 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from auricle.hardware import has_fast_bfloat16
+from auricle.versions import why_no_bfloat16_training
 
 log = logging.getLogger(__name__)
+
+_NO_BFLOAT16 = "Keeping single precision, since this processor has no bfloat16"
 
 
 def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
@@ -19,24 +22,32 @@ def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
         return torch.float32
     if device.type == "cuda":
         return torch.float16
-    if has_fast_bfloat16():
-        return torch.bfloat16
-    log.info("Keeping single precision, since this processor has no bfloat16")
-    return torch.float32
+    if not has_fast_bfloat16():
+        log.info(_NO_BFLOAT16)
+        return torch.float32
+    if obstacle := why_no_bfloat16_training(torch.__version__):
+        log.warning("Keeping single precision. %s", obstacle)
+        return torch.float32
+    return torch.bfloat16
 
 
 @contextmanager
 def computing_in(kind: torch.dtype, device: torch.device) -> Iterator[None]:
     """The context in which a forward pass computes in this number format."""
-    if kind == torch.bfloat16:
+    if kind == torch.bfloat16 and device.type == "cpu":
         _keep_layer_norm_in_single_precision()
-    with attention_for(kind), torch.autocast(device.type, kind, enabled=kind != torch.float32):
+    is_mixed = kind != torch.float32
+    with attention_for(kind, device), torch.autocast(device.type, kind, enabled=is_mixed):
         yield
 
 
 def inference_format(bfloat16: bool, device: torch.device) -> torch.dtype:
     """The number format of a frozen network whose settings may ask for bfloat16 on a CPU."""
-    return number_format(bfloat16 and device.type == "cpu", device)
+    if bfloat16 and device.type == "cpu":
+        if has_fast_bfloat16():
+            return torch.bfloat16
+        log.info(_NO_BFLOAT16)
+    return torch.float32
 
 
 def inferring_in(kind: torch.dtype) -> torch.autocast:
@@ -45,13 +56,13 @@ def inferring_in(kind: torch.dtype) -> torch.autocast:
 
 
 @contextmanager
-def attention_for(kind: torch.dtype) -> Iterator[None]:
+def attention_for(kind: torch.dtype, device: torch.device) -> Iterator[None]:
     """The context that picks the attention kernel for training.
 
     On a CPU in bfloat16, the fused attention's backward pass would double a ViT's step.
     """
     with ExitStack() as stack:
-        if kind == torch.bfloat16:
+        if kind == torch.bfloat16 and device.type == "cpu":
             stack.enter_context(sdpa_kernel(SDPBackend.MATH))
             before = torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed()
             stack.callback(torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp, before)

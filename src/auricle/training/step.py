@@ -26,7 +26,7 @@ class TrainStep:
     ) -> None:
         self.device = next(model.parameters()).device
         self._model, self._clip_norm = model, settings.clip_norm
-        trained = nn.ModuleList([model] if loss is None else [model, loss])
+        self.trained = trained = nn.ModuleList([model] if loss is None else [model, loss])
         self._format = number_format(settings.mixed_precision, self.device)
         groups = groups or [each for each in trained.parameters() if each.requires_grad]
         self._optimizer = _make_optimizer(groups, settings, self._format)
@@ -53,7 +53,7 @@ class TrainStep:
 
     def backward(self, loss: Tensor) -> None:
         """Add a loss's gradients to those of this step."""
-        with attention_for(self._format):  # a network may compute its forward pass again
+        with attention_for(self._format, self.device):  # a network may repeat its forward pass
             self._scaler.scale(loss).backward()
 
     def update(self, rate: float) -> None:

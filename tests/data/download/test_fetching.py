@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from auricle.config.conditions import KNOWN_CHECKSUMS, Lama
 from auricle.data.download import fetching
 from auricle.data.download.fetching import (
     download_file,
@@ -244,3 +245,11 @@ def test_weights_are_checked_against_the_checksum_in_their_address(server, tmp_p
     with pytest.raises(AuricleError, match=f"expected {sha256(SECOND)} but got {sha256(FIRST)}"):
         fetch_weights(f"{url}#sha256={sha256(SECOND)}", tmp_path / "wrong")
     assert names_in(tmp_path / "wrong") == []
+
+
+def test_a_default_address_is_checked_against_its_known_checksum(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    url, known = server.offer("/big-lama.pt", FIRST), Lama(step="lama", mask="any")
+    monkeypatch.setitem(KNOWN_CHECKSUMS, url, KNOWN_CHECKSUMS[known.weights])
+    with pytest.raises(AuricleError, match=f"expected {known.sha256} but got"):
+        fetch_weights(url, tmp_path)

@@ -1,3 +1,6 @@
+import hashlib
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -5,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auricle.config.accessory_tools import EarDiffusion, Identity
-from auricle.config.conditions import Diffusion, Gate
+from auricle.config.conditions import Diffusion, Gate, Lama
 from auricle.config.recipes import Optimization
 from auricle.data.download.weights import fetch_weights
 from auricle.errors import AuricleError
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
+from auricle.steps import lama
 from auricle.steps.diffusion import load_pipeline
 from auricle.steps.lama import load_lama
 from auricle.steps.restoring import restore
@@ -99,10 +103,22 @@ class Inverter(torch.nn.Module):
 def test_lama_runs_through_its_library_at_any_size(noise, cpu, tmp_path, monkeypatch, shape):
     monkeypatch.setenv("LAMA_MODEL", "")
     torch.jit.script(Inverter()).save(tmp_path / "lama.pt")
-    lama = load_lama(tmp_path, cpu)
+    inpainter = load_lama(tmp_path, cpu)
     pixels, mask = noise(*shape), square(shape, 3, 2, 5)
     expected = np.where(mask[..., None], 255 - pixels, pixels)
-    assert np.array_equal(inpaint(lama, pixels, mask), expected)
+    assert np.array_equal(inpaint(inpainter, pixels, mask), expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_lama_runs_only_the_file_that_was_meant(cpu, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAMA_MODEL", "")
+    torch.jit.script(Inverter()).save(file := tmp_path / "big-lama.pt")
+    with pytest.raises(AuricleError, match=r"is not run.*and not 7ba7aa7ac37a4d41"):
+        lama.load(Lama(step="lama", mask="any"), tmp_path, cpu)
+    assert os.environ["LAMA_MODEL"] == ""
+    checksum = hashlib.sha256(file.read_bytes()).hexdigest().upper()
+    lama.load(Lama(step="lama", mask="any", weights=str(file), sha256=checksum), tmp_path, cpu)
+    assert os.environ["LAMA_MODEL"] == str(file)
 
 
 def test_lama_is_refused_on_python_3_14(cpu, tmp_path, monkeypatch):

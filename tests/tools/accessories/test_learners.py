@@ -127,13 +127,40 @@ def test_yolo_starts_from_an_older_checkpoint(file, offline, tmp_path):
 def test_a_bad_checkpoint_is_neither_fetched_again_nor_installed_for(offline, tmp_path):
     ours, file = YoloNetwork("n", (32, 32)), tmp_path / "yolov10n.pt"
     save_under_name(file, torch.nn.Identity(), ModuleType("absent_library"), "Model")
-    with pytest.raises(AuricleError, match="No module named 'absent_library'"):
+    with pytest.raises(AuricleError, match="types outside the supported"):
         ours.load_backbone(tmp_path)
     file.write_bytes(cut := file.read_bytes()[:100])
     with pytest.raises(AuricleError, match="not a checkpoint"):
         ours.load_backbone(tmp_path)
     assert file.read_bytes() == cut
     assert offline == []
+
+
+def test_no_code_in_a_checkpoint_is_run(offline, tmp_path):
+    class Program:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    ours = YoloNetwork("n", (32, 32))
+    torch.save({"model": ours.detector, "extra": Program()}, tmp_path / "start.pt")
+    with pytest.raises(AuricleError, match="not a checkpoint"):
+        ours.load_backbone(tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_loss_moves_to_the_head_that_predicts(unoccluded_sets, cpu, tmp_path, monkeypatch):
+    weights, loss = [], YoloNetwork.loss
+
+    def noting(model, *batch):
+        weights.append(model.detector.criterion.o2o)
+        return loss(model, *batch)
+
+    monkeypatch.setattr(YoloNetwork, "loss", noting)
+    tool = Yolo(kind="yolo", canvas=(32, 32), composites=4, training=adamw(3, 0.001), **NAMES)
+    fit_yolo(
+        tool, TeacherData([MASKS], *([each] for each in unoccluded_sets)), tmp_path, device=cpu
+    )
+    assert list(dict.fromkeys(weights)) == pytest.approx([0.2, 0.55, 0.9])
 
 
 def test_ultralytics_sends_installs_writes_and_patches_nothing(tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from auricle.config.conditions import KNOWN_CHECKSUMS
 from auricle.config.model_names import HUB_PREFIX
 from auricle.data.download.fetching import download_file, why_unreachable
 from auricle.errors import AuricleError
@@ -28,8 +29,9 @@ def fetch_weights(source: str, out: Path) -> None:
     elif _is_address(source):
         parts = urlsplit(source)
         target = out / (Path(parts.path).name or "weights.pt")
+        sha256 = parts.fragment.removeprefix("sha256=") or KNOWN_CHECKSUMS.get(source)
         try:
-            download_file(source, target, sha256=parts.fragment.removeprefix("sha256=") or None)
+            download_file(source, target, sha256=sha256)
         except AuricleError as error:
             raise AuricleError(f"{error.__cause__} {remedy(source)}") from None
     elif (location := Path(source).expanduser()).exists():

@@ -153,7 +153,7 @@ class Costs:
         if recipe.strategy == "frozen":
             return Cost(seconds + steps.setup, inference.saved_bytes, gpu_bytes)
         kept, shared = 3 * images * math.prod(inference.canvas), None
-        if gpu_bytes is not None and kept <= image_cache._GPU_SHARE * self._rig.free_bytes:
+        if gpu_bytes is not None and kept <= image_cache.GPU_SHARE * self._rig.free_bytes:
             gpu_bytes += kept
         elif kept > image_cache.MOST_IN_MEMORY:
             sources = [

@@ -19,6 +19,7 @@ from auricle.tools.accessories.samples import TeacherData, gather_samples
 from auricle.tools.interface import Annotation
 from auricle.training.augmentation import draw_warps, recolor, warp, warp_boxes
 from auricle.training.checkpoint import Checkpoint
+from auricle.training.hooks import Hook
 from auricle.training.inputs import predict
 from auricle.training.loop import train
 
@@ -64,10 +65,21 @@ def fit_yolo(
         tool.training,
         seed=tool.seed,
         checkpoint=checkpoint,
+        hooks=[_HeadWeights(model, tool.training.epochs)],
     )
     save_model(out, model, f"yolov10{tool.size}", [], preprocessing)
     curve.to_csv(out / "curve.csv", index=False)
     write_json(out / "lessons.json", counts)
+
+
+class _HeadWeights(Hook):
+    """Moves the loss's weight to the head that predicts, epoch by epoch."""
+
+    def __init__(self, model: YoloNetwork, epochs: int) -> None:
+        self._model, self._epochs = model, epochs
+
+    def start_epoch(self, epoch: int) -> None:
+        self._model.weigh_heads(epoch, self._epochs)
 
 
 class YoloDetector:
