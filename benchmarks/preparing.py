@@ -35,7 +35,7 @@ def main() -> None:
     args = parser.parse_args()
     run = Run(args.results)
     dataset = run.largest_dataset
-    chain, folders = run.finished.chain("aligned", dataset)
+    chain, folders = run.finished.chain("aligned", run.finished.config.datasets[dataset].max_side)
     if chain.side_tool is None:
         parser.error(f"{args.results} has no side tool; name a run that has.")
     ours, sam = Preparer(chain, folders, run.device), run.tool("sam2")

@@ -18,6 +18,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all-pairs", action="store_true", help="Train every pair of settings.")
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

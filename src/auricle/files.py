@@ -8,6 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from auricle.errors import AuricleError
+
+MOST_JSON_BYTES = 2**28
+
 
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
@@ -82,9 +86,27 @@ def sha256_of(path: Path) -> str:
     return digest.hexdigest()
 
 
+def require_at_most(path: Path, most_bytes: int) -> None:
+    """Refuse a file that is past a limit, before any of it is read."""
+    if (size := path.stat().st_size) > most_bytes:
+        raise AuricleError(
+            f"{path} has {size / 2**20:,.0f} MiB, and the limit for such a file is "
+            f"{most_bytes / 2**20:,.0f} MiB. Check that it is the right one, or divide it."
+        )
+
+
 def read_json(path: Path) -> Any:
-    """Read a JSON file in UTF-8."""
-    return json.loads(path.read_text(encoding="utf-8"))
+    """Read a JSON file. A damaged one raises ValueError."""
+    require_at_most(path, MOST_JSON_BYTES)
+    return parse_json(path.read_bytes())
+
+
+def parse_json(content: str | bytes) -> Any:
+    """As `json.loads`, which raises another error for lists that are nested too deeply."""
+    try:
+        return json.loads(content)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def write_json(path: Path, content: Any) -> None:

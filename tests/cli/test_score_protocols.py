@@ -133,6 +133,31 @@ def test_written_scores_read_back_to_the_same_figures(scored, embedded, options)
     assert ours["genuine_pairs"] == {0: 180, "--different": 108, "--same": 150}[(options or [0])[0]]
     again = scored("--scores", "out.csv")
     assert {name: again[name] for name in ours} == pytest.approx(ours, abs=1e-5)
+    assert "rank1" not in again  # since each pair stands once, a probe meets only some identities
+
+
+def test_a_list_may_tell_a_persons_ears_apart(scored, embedded):
+    Path("p.csv").write_text("ears/1 é.png,ears/2 é.png,0\nears/1 é.png,ears/3 é.png,1", "utf-8")
+    assert scored("e.npy", "l.csv", "--pairs", "p.csv")["impostor_pairs"] == 1
+
+
+def test_a_file_past_its_limit_is_refused_unread(command, embedded):
+    with Path("cut.npy").open("wb") as file:
+        header = {"descr": "<f4", "fortran_order": False, "shape": (10**9, 512)}
+        np.lib.format.write_array_header_1_0(file, header)
+    with Path("big.csv").open("wb") as file:
+        file.truncate(5 * 2**30)  # which takes no room
+    Path("model").mkdir()
+    Path("model/card.json").write_text("[" * 200_000)
+    for arguments, message in {
+        "score cut.npy l.csv": "is cut off",
+        "score --scores big.csv": "the limit for such a file is 4,096 MiB",
+        "score e.npy l.csv --pairs big.csv": "2,048 MiB",
+        "check big.csv": "256 MiB",
+        "verify model a.png a.png": "card.json is missing or damaged",
+    }.items():
+        done = command(*arguments.split())
+        assert done.returncode == 2 and message in done.stderr
 
 
 def test_fairness_errors_and_folds(scored, command, embedded):
@@ -173,6 +198,11 @@ def test_fairness_errors_and_folds(scored, command, embedded):
         ("e.npy f --search", "subject\n" + "a\n" * 72, "unknown column 'role'"),
         ("e.npy l.csv --search --pairs f", "", "don't go together"),
         ("e.npy l.csv --errors l.csv", "", "is an input"),
+        ("e.npy l.csv --pairs f", "ears/1 é.png,ears/9 é.png,1", "contradicts l.csv in 1 of"),
+        ("e.npy l.csv --pairs f", "ears/1 é.png,ears/3 é.png,0", "'0' and '0' an impostor pair"),
+        ("--genuine f --genuine f --impostor f", "0.5", "--genuine is given twice"),
+        ("--scores f --merge-spellings", "", "don't go together"),
+        ("--scores f --as-embeddings", "", "don't go together"),
     ],
 )
 def test_bad_input_is_named(command, embedded, arguments, text, message):

@@ -328,3 +328,28 @@ def test_a_pil_image_whose_file_is_closed_is_refused(tmp_path):
         pass
     with pytest.raises(AuricleError, match="closed"):
         as_pixels(image)
+
+
+@pytest.mark.parametrize(
+    ("bits", "row", "levels"),
+    [
+        (1, b"\x80", [0, 0]),
+        (2, b"\xe0", [0, 170]),
+        (4, b"\xf8", [0, 136]),
+        (16, b"\xff\xff\x80\x80", [0, 128]),
+    ],
+)
+def test_a_grey_pngs_transparent_level_is_black_at_any_depth(tmp_path, bits, row, levels):
+    chunks = {
+        b"IHDR": struct.pack(">IIBBBBB", 2, 1, bits, 0, 0, 0, 0),
+        b"tRNS": struct.pack(">H", 2**bits - 1),
+        b"IDAT": zlib.compress(b"\0" + row),
+        b"IEND": b"",
+    }
+    content = b"\x89PNG\r\n\x1a\n"
+    for kind, body in chunks.items():
+        content += (
+            struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        )
+    (tmp_path / "grey.png").write_bytes(content)
+    assert read_image(tmp_path / "grey.png")[0, :, 0].tolist() == levels

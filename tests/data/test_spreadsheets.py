@@ -6,7 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from auricle.data.spreadsheets import read_spreadsheet, read_text, write_csv
+from auricle.data.spreadsheets import read_spreadsheet, write_csv
+from auricle.data.tables import read_text
 from auricle.errors import AuricleError
 
 VALUES = st.sampled_from(["007", "7", "NA", "1e3", "Zoë", "a,b", "a;b", 'say "x"', "null"])

@@ -1,5 +1,7 @@
 import inspect
+import io
 import sys
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -31,6 +33,7 @@ OPTIONS = {
     "P2SGradLoss": {"descriptors_dim": 8},
     "HistogramLoss": {"n_bins": 20},
 }
+STEPS = count()
 NAMES = sorted({name for name, _ in inspect.getmembers(losses, inspect.isclass)} - WRAPPERS - BASES)
 
 
@@ -41,10 +44,13 @@ def batch():
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_loss_of_pytorch_metric_learning_gives_a_gradient(name, batch):
+def test_each_loss_of_pytorch_metric_learning_gives_gradients_and_can_be_saved(name, batch):
     loss = build_loss(Recipe(loss=f"{PML}.losses:{name}", loss_options=OPTIONS.get(name, {})), 4, 8)
-    loss(*batch)["loss"].backward()
+    for _ in range(2):
+        loss(batch[0] * 1, batch[1])["loss"].backward()
     assert batch[0].grad.any()
+    torch.save(loss.variables(), saved := io.BytesIO())
+    loss.restore(torch.load(io.BytesIO(saved.getvalue()), weights_only=True), batch[0].device)
 
 
 def test_options_and_a_miner_reach_it(batch):
@@ -84,6 +90,10 @@ def test_a_function_may_be_the_loss_or_build_it(own, batch):
         (lambda embeddings, labels: embeddings, {}, "must return one number"),
         (lambda embeddings, labels: embeddings.sum().item(), {}, "must return one number"),
         (lambda embeddings: embeddings.sum(), {}, "is called with embeddings and labels"),
+        (lambda e, labels: {"loss": e.sum(), "rows": e}, {}, "'rows', which is not one number"),
+        (lambda e, labels: {"loss": e.sum(), "epoch": 1}, {}, "'epoch', which is a column"),
+        (lambda e, labels: torch.nn.Linear(8, 1)(e).sum(), {}, "the optimiser can't reach"),
+        (lambda e, labels: e.sum() * next(STEPS), {}, "keeps an iterator"),
     ],
 )
 def test_a_mistake_is_named(own, batch, code, options, message):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 import torchvision
+from safetensors.torch import load_file, save_file
 
 import auricle
 from auricle.errors import AuricleError
@@ -183,3 +184,29 @@ def test_saved_weights_can_be_read_by_whoever_can_read_their_card(tmp_path):
     model = build_model("timm:test_resnet")
     save_model(tmp_path, model, "timm:test_resnet", [], stretched_for(model))
     assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda tensors: {"junk": torch.zeros(3)}, "more are missing"),
+        (lambda tensors: {f"module.x.{k}": v for k, v in tensors.items()}, "more are missing"),
+        (lambda tensors: {k: v for k, v in tensors.items() if k != "bn1.bias"}, "bn1.bias and 0"),
+        (lambda tensors: tensors | {"layer1.7.conv1.weight": torch.zeros(3)}, "a larger network"),
+        (lambda tensors: tensors | {"bn1.bias": torch.zeros(3)}, "bn1.bias"),
+    ],
+)
+def test_weights_fill_every_tensor_or_are_refused(small_weights, tmp_path, spoil, message):
+    save_file(spoil(load_file(small_weights / "weights.safetensors")), tmp_path / "a.safetensors")
+    with pytest.raises(AuricleError, match=f"don't fit the model.*{message}"):
+        build_model("timm:test_resnet", weights=tmp_path)
+
+
+def test_only_the_classifier_may_be_left_out(tmp_path):
+    tensors = build_model("iresnet18", 0, (16, 16)).state_dict()
+    save_file(tensors | {"fc.weight": torch.zeros(3)}, tmp_path / "a.safetensors")
+    loaded = build_model("iresnet18", 5, (16, 16), tmp_path).state_dict()
+    assert all(torch.equal(loaded[key], tensor) for key, tensor in tensors.items())
+    save_file(tensors, tmp_path / "b.safetensors")
+    with pytest.raises(AuricleError, match=r"both a\.safetensors and b\.safetensors"):
+        build_model("iresnet18", 5, (16, 16), tmp_path)

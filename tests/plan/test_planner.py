@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from auricle.config import parse_config
+from auricle.config.applicability import Use
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
 from auricle.plan.stages import STAGE_VERSIONS
@@ -115,7 +116,7 @@ def test_the_papers_config_has_their_grids_and_recipes(settings_of):
     for job in plan.stage("identify"):
         recipe = job.settings["recipe"]
         theirs = ensembles_recipe(recipe.strategy, "wput" if "wput" in job.name else "ami")
-        assert not departures(recipe, theirs, (133, 190))
+        assert not departures(Use(recipe, "vgg11", "identification"), theirs, (133, 190))
     for cell in (cell for cell in plan.cells if cell.study == "verification"):
         recipe, size = cell.networks[0].job.settings["recipe"], cell.model[4]
         is_overlap = cell.experiment == "overlap"

@@ -47,7 +47,7 @@ def test_a_vit_learns_in_bfloat16_as_in_single_precision(bfloat16, cpu):
     assert mixed == pytest.approx(single, rel=0.02)
 
 
-def test_layer_norm_gets_its_true_gradient(cpu):
+def test_layer_norm_gets_its_true_gradient(cpu, bfloat16):
     def gradient(kind):
         torch.manual_seed(0)
         network = nn.Sequential(nn.Linear(16, 16), nn.LayerNorm(16))

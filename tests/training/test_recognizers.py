@@ -1,5 +1,7 @@
 """What a recipe adds to the plain loop."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 import torch
@@ -94,10 +96,42 @@ def test_frozen_epochs_move_only_the_new_layers(fit):
     assert not torch.equal(one["neck.0.weight"], two["neck.0.weight"])
 
 
-def test_averaged_weights_are_the_moving_average_of_the_steps(fit):
+@pytest.mark.parametrize("decay", [0.25, 0.9, 0.9999])
+def test_averaged_weights_are_the_moving_average_of_the_steps(fit, decay):
     steps = [fit(epochs=epochs, batch_size=24)[0]["neck.0.weight"] for epochs in (1, 2, 3)]
-    averaged = fit(epochs=3, batch_size=24, average_weights=0.25)[0]["neck.0.weight"]
-    assert torch.allclose(averaged, steps[0].lerp(steps[1], 0.75).lerp(steps[2], 0.75), atol=1e-6)
+    averaged = fit(epochs=3, batch_size=24, average_weights=decay)[0]["neck.0.weight"]
+    expected = (decay**2 * steps[0] + decay * steps[1] + steps[2]) / (decay**2 + decay + 1)
+    assert torch.allclose(averaged, expected, atol=1e-6)
+
+
+def test_a_layer_that_thaws_under_sgd_starts_its_momentum_then(fit, monkeypatch):
+    settings = {"optimizer": "sgd", "freeze_epochs": 1, "epochs": 2, "learning_rate": 1e-5}
+    ours = fit(**settings)[0]
+    monkeypatch.setattr(
+        "auricle.training.step._make_optimizer", lambda found, _: torch.optim.SGD(found, 1, 0.9)
+    )
+    torch.testing.assert_close(ours, fit(**settings)[0], atol=1e-5, rtol=1e-3)
+
+
+def test_frozen_epochs_need_something_to_train(fit):
+    with pytest.raises(AuricleError, match=r"`freeze_epochs` is for the layers.*`projection`"):
+        fit(freeze_epochs=1, projection=None, loss="pytorch_metric_learning.losses:NTXentLoss")
+
+
+@pytest.mark.parametrize("loss", ["with_memory", "in_a_closure", "Counting", "soft_margin"])
+def test_a_users_loss_resumes_with_all_that_it_keeps(fit, tmp_path, monkeypatch, loss):
+    monkeypatch.syspath_prepend(Path(__file__).parent)
+    settings = {"loss": f"own_losses:{loss}", "images_per_class": 4, "epochs": 2}
+
+    class AtStepFour(Checkpoint):
+        def save(self, state):
+            if state["progress"]["step"] == 4:
+                super().save(state)
+
+    unbroken, whole = fit(AtStepFour(tmp_path / "state.pt", "run", 0), **settings)
+    weights, curve = fit(Checkpoint(tmp_path / "state.pt", "run"), **settings)
+    assert same(weights, unbroken) and curve.equals(whole)
+    assert "moved" not in curve or curve["moved"].min() > 0
 
 
 @pytest.mark.parametrize("name", ["timm:test_convnext", "timm:test_vit"])

@@ -41,7 +41,9 @@ def tiny_run(snakemake, small_weights, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny run")
     shutil.copy(small_weights / "weights.safetensors", folder)
     # One thread each lets two jobs load their libraries at once.
-    done = snakemake(folder, "--max-threads", "1")
+    with pytest.MonkeyPatch.context() as patch:  # as from a notebook of another environment
+        patch.setenv("MPLBACKEND", "module://matplotlib_inline.backend_inline")
+        done = snakemake(folder, "--max-threads", "1")
     assert done.returncode == 0, done.stdout[-6000:]
     assert done.stdout.splitlines()[-1] == "Report: results/tiny/report.html"
     return folder

@@ -37,6 +37,8 @@ if IS_LOCAL and USES_GPU and not CONFIG.threads:
     THREADS = min(THREADS, max(1, (limits["_cores"] or THREADS) // shares))
 
 os.environ.update(TORCH_ENVIRONMENT | dict(os.environ))
+# A notebook names its own backend to every command, and matplotlib won't load if that is absent.
+os.environ.pop("MPLBACKEND", None)
 quote_python()
 
 if workflow.remote_exec:

@@ -30,6 +30,8 @@ def clean(
     if check:
         if delete:
             raise AuricleError("--check removes nothing. Give it or --delete, not both.")
+        if configs:
+            raise AuricleError("--check reads the whole store. Leave the configs out.")
         return _check(as_json)
     if not (in_use := projects.configs_in_use(configs or [])):
         raise AuricleError("There is no config or run here. Name the configs to keep.")

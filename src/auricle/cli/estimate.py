@@ -66,6 +66,11 @@ def understand(arguments: list[str]) -> tuple["Config", int]:
         raise typer.Exit(2 if stop.code else 0) from None
     if strays := [each for each in options.targets or [] if Path(each).suffix in (".yaml", ".yml")]:
         raise AuricleError(f"Put --configfile before {strays[0]}, as for `auricle run`.")
+    if options.targets:
+        raise AuricleError(
+            f"An estimate is of whole experiments, so it takes no target such as "
+            f"{options.targets[0]}. Choose them with `--config run=NAME`."
+        )
     if options.directory:
         os.chdir(options.directory)
     config = parse_config(given)
@@ -87,5 +92,5 @@ def _threads(config: "Config", options: Namespace) -> int:
     threads = min(wanted, cores, options.max_threads or cores)
     if is_local and config.device != "cpu" and has_gpu_driver() and not config.threads:
         gpus = dict(options.resources.unwrapped_items()).get("gpu") or 1
-        threads = min(threads, max(1, cores // (int(gpus) + 1)))
+        threads = min(threads, max(1, cores // (int(gpus) * config.trainings_per_gpu + 1)))
     return min(threads, Cluster().max_threads)

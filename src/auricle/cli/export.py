@@ -21,12 +21,17 @@ def export(
     onnx: Annotated[
         bool, typer.Option("--onnx", help="Also write model.onnx, which needs no PyTorch.")
     ] = False,
+    max_side: Annotated[
+        int | None, typer.Option(help="Which test set's size to take, if they differ.")
+    ] = None,
 ) -> None:
     """List a run's models, or write one as a folder for embed, verify, enrol and identify."""
     from auricle.recognizer.export import export_detector, export_model
     from auricle.recognizer.finished_run import FinishedRun
 
     run = FinishedRun(results)
+    if model is None and (onnx or max_side is not None):
+        raise AuricleError("--onnx and --max-side are for one model. Give MODEL and -o FOLDER.")
     if model is None and out is None:
         calibrated = {name: bool(entry["calibration"]) for name, entry in run.models.items()}
         if as_json:
@@ -40,10 +45,12 @@ def export(
     if model is None or out is None:
         raise AuricleError("Give both MODEL and -o FOLDER, or neither to list the models.")
     if model in run.detectors:
+        if max_side is not None:
+            raise AuricleError("An ear detector takes photos of any size. Leave --max-side out.")
         export_detector(results, model, out)
         name, is_calibrated, onnx = model, False, True
     else:
-        card = export_model(results, model, out, onnx)
+        card = export_model(results, model, out, onnx, max_side)
         name, is_calibrated = card.name, bool(card.thresholds)
     summary = {"name": name, "folder": str(out), "calibrated": is_calibrated}
     if as_json:

@@ -1,10 +1,12 @@
 """The `auricle` command."""
 
 import logging
+import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from auricle import __version__
 from auricle.cli.check import check
@@ -18,13 +20,35 @@ from auricle.cli.run import PassingOn, run
 from auricle.cli.score import score
 from auricle.errors import AuricleError
 
+
+class EachOptionOnce(TyperCommand):
+    """Refuses an option that is given twice, of which only the last would count."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            takes_one = not getattr(option, "is_flag", True) and not option.multiple
+            if takes_one and given.count(option) > 1:
+                raise AuricleError(f"{option.opts[0]} is given twice, and takes one value.")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(check)
-app.command()(init)
-app.command(cls=PassingOn)(run)
-app.command(cls=PassingOn)(estimate)
-for command in (clean, score, prepare, export, embed, verify, enrol, identify):
-    app.command()(command)
+for command in (
+    check,
+    init,
+    run,
+    estimate,
+    clean,
+    score,
+    prepare,
+    export,
+    embed,
+    verify,
+    enrol,
+    identify,
+):
+    app.command(cls=PassingOn if command in (run, estimate) else EachOptionOnce)(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -41,8 +65,14 @@ def main() -> None:
     """Run the command line. A user's mistake ends with a message and exit status 2."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("auricle").setLevel(logging.INFO)
+    os.environ.pop("MPLBACKEND", None)  # a notebook's, which this environment may lack
     try:
         app()
     except (AuricleError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        print(
+            "Error: The input is too large for this machine's memory. Divide it.", file=sys.stderr
+        )
         sys.exit(2)

@@ -1,12 +1,10 @@
 """Where a dataset can be read in two ways: which was taken, and how to choose the other."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from auricle.config.datasets import Dataset
-from auricle.data.layouts.detection import pattern_of_names
-from auricle.data.layouts.readers import Listing, describe_by
+from auricle.data.layouts.readers import Listing
 from auricle.data.layouts.subject_folders import subject_depth
 from auricle.data.spelling import side_named
 from auricle.data.subject_ids import ears_among, quoted, read_ids, spelled_alike, two_ears
@@ -33,7 +31,6 @@ def other_readings(dataset: Dataset, as_written: Listing, *, is_guessed: bool) -
         yield _guessed_pattern(dataset.pattern, as_written)
     if dataset.layout == "folders":
         yield from _nested_folders(as_written)
-        yield from _people_in_names(as_written)
     ids = sorted({image["subject"] for image in as_written.images})
     if dataset.side_in_subject and (groups := two_ears(ids)):
         yield (
@@ -73,20 +70,3 @@ def _nested_folders(listing: Listing) -> Iterator[str]:
                 f"folders. If those are the subjects, add --pattern '{deeper}'."
             )
             return
-
-
-def _people_in_names(listing: Listing) -> Iterator[str]:
-    """Folders may be batches of files that are named after their subjects."""
-    paths = [Path(image["path"]) for image in listing.images]
-    if not (pattern := pattern_of_names(paths)):
-        return
-    describe, named = describe_by(pattern), defaultdict(set)
-    for image, path in zip(listing.images, paths, strict=True):
-        if found := describe(path):
-            named[image["subject"]].add(found["subject"])
-    mixed = [folder for folder, names in named.items() if len(names) > 1]
-    if len(mixed) > len(named) / 2:
-        yield (
-            f"Each folder counts as a subject, though '{mixed[0]}' holds files named after "
-            f"{quoted(sorted(named[mixed[0]]))}. If those are the subjects, add --layout pattern."
-        )

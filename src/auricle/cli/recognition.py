@@ -102,6 +102,8 @@ def enrol(
 
     if images is None and (subject is not None or not remove):
         raise AuricleError("Give IMAGES to add, or --remove SUBJECT.")
+    if images is None and (min_quality is not None or refuse_poor or device != "auto"):
+        raise AuricleError("--min-quality, --refuse-poor and --device are for IMAGES. Give some.")
     if images is None:  # a person can be removed even if the model is lost
         summary = remove_subjects(gallery, remove or [])
     else:

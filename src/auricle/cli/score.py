@@ -74,7 +74,8 @@ def score(
     protocols |= {"--different": different, "--same": same}
     analyses = {"--fairness": fairness, "--errors": errors}
     of_embeddings = {"EMBEDDINGS": embeddings, "--intervals": intervals, **protocols, **analyses}
-    of_embeddings |= {"--write-scores": write_scores}
+    of_embeddings |= {"--write-scores": write_scores, "--as-embeddings": as_embeddings}
+    of_embeddings |= {"--side-in-subject": side_in_subject, "--merge-spellings": merge_spellings}
     if genuine or impostor or scores:
         _at_most_one({"a score file": True, **of_embeddings})
         if bool(genuine) != bool(impostor) or (genuine and scores):

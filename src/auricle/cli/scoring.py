@@ -28,7 +28,7 @@ from auricle.metrics.intervals import interval
 from auricle.metrics.threads import thread_count
 from auricle.studies.analysis import error_threshold, shared_threshold
 from auricle.studies.cross_validation import mean_estimates, mean_metrics
-from auricle.studies.file_scores import score_comparisons
+from auricle.studies.file_scores import is_whole_search, score_comparisons
 from auricle.studies.protocols import Scored, TestSet
 from auricle.studies.score_exports import write_bob_scores, write_pair_scores
 
@@ -56,6 +56,8 @@ def of_files(
             _warn(
                 f"{scores}: some ids differ only in case or leading zeros, and count as two people."
             )
+        if "probe" in table and not is_whole_search(table):
+            _warn(f"{scores} doesn't compare each probe with every identity, so it gives no ranks.")
     else:
         lists = list(map(read_score_list, files))
         kinds = np.repeat([True, False], list(map(len, lists)))

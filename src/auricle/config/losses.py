@@ -72,13 +72,19 @@ class LossChoice(Settings):
     @field_validator("loss")
     @classmethod
     def _known_loss(cls, loss: str) -> str:
-        known = [k for k, v in cls.model_fields.items() if isinstance(v.default, LossSettings)]
-        if loss not in known and ":" not in loss:
-            raise ValueError(unknown("loss", loss, [*known, "<module>:<name>"]))
-        return loss if loss in known else checked_code(loss)
+        if loss not in BUILT_IN_LOSSES and ":" not in loss:
+            raise ValueError(unknown("loss", loss, [*BUILT_IN_LOSSES, "<module>:<name>"]))
+        return loss if loss in BUILT_IN_LOSSES else checked_code(loss)
 
     @model_validator(mode="after")
     def _miner_has_a_loss(self) -> Self:
         if self.miner and ":" not in self.loss:
             raise ValueError(f"{self.loss} takes no `miner`; name a loss as `module:name`.")
         return self
+
+
+BUILT_IN_LOSSES = [
+    name
+    for name, field in LossChoice.model_fields.items()
+    if isinstance(field.default, LossSettings)
+]

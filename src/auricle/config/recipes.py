@@ -274,6 +274,11 @@ class Recipe(LossChoice, Optimization):
     def pretrained(self) -> bool:
         return self.strategy != "scratch"
 
+    @property
+    def trains(self) -> bool:
+        """Whether it runs the training loop."""
+        return self.strategy not in ("probe", "frozen")
+
     def on(self, dataset: str, model: str | None = None) -> "Recipe":
         """The recipe as it applies to one dataset and model."""
         values = merged(self.changed(omit=_OVERRIDES), self.per_dataset.get(dataset, {}))

@@ -45,8 +45,12 @@ _ONLY_FOR = {"identification": ["label_smoothing"], "verification": ["refine", "
 
 def check_references(config: Config) -> None:
     """Raise one error that lists every name which stands for nothing, or for the wrong thing."""
-    found = list(_past_limits(config)) or islice(_problems(config), 50 * MOST_PROBLEMS)
-    if problems := list(dict.fromkeys(found))[:MOST_PROBLEMS]:
+    refuse(list(_past_limits(config)) or _problems(config))
+
+
+def refuse(found: Iterable[str]) -> None:
+    """Raise one error that lists these problems, if there are any."""
+    if problems := list(dict.fromkeys(islice(found, 50 * MOST_PROBLEMS)))[:MOST_PROBLEMS]:
         raise AuricleError("The config is not valid:\n" + "\n".join(f"  {p}" for p in problems))
 
 

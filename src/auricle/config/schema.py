@@ -18,7 +18,7 @@ from auricle.config.model_names import GIVEN_PREFIX, ModelName, model_title
 from auricle.config.only import Only
 from auricle.config.recipes import Recipe
 from auricle.config.steps import Condition
-from auricle.config.studies import Experiment, Study
+from auricle.config.studies import Experiment
 from auricle.config.tools import Sam2, ToolSettings
 from auricle.config.yaml_files import read_yaml
 from auricle.errors import AuricleError
@@ -117,13 +117,6 @@ class Config(Settings):
         return recipe.with_settings(
             member.settings and member.settings | (TRIAL if self.trial else {})
         )
-
-    @property
-    def swept(self) -> list[str]:
-        """The settings that the selected experiments sweep. Each is a column of their tables."""
-        studies = (self.experiments[name] for name in self.run or self.experiments)
-        grids = (each.grid for each in studies if isinstance(each, Study))
-        return list(dict.fromkeys(key for grid in grids for key in grid.sweep))
 
     def given(self, model: str) -> GivenEmbeddings:
         return self.embeddings[model.removeprefix(GIVEN_PREFIX)]

@@ -153,16 +153,29 @@ def _decode(file: IO[bytes], suffix: str, apply_exif: bool) -> Pixels:
 
 def _from_pillow(image: Image.Image, apply_exif: bool) -> Pixels:
     white, tags = _stated_white(image), getattr(image, "tag_v2", {})
+    grey_bits = _bits_of_grey_png(image)
     image.load()
+    clear = image.info.get("transparency") if grey_bits else None
     turn = _turn_of(image.getexif) if apply_exif else None
     if image.mode.startswith(("I", "F")):  # Pillow would clip these instead of scaling them
         levels = np.asarray(image)
         if image.mode == "I" and tags.get(Tag.BitsPerSample) == (32,):
             levels = levels.view(np.int32 if tags.get(Tag.SampleFormat) == (2,) else np.uint32)
-        grey = to_bytes(levels, white)
+        grey = to_bytes(levels if clear is None else np.where(levels == clear, 0, levels), white)
         image = Image.fromarray(~grey if tags.get(Tag.PhotometricInterpretation) == 0 else grey)
+    elif clear is not None and grey_bits in (2, 4):  # Pillow scales the levels, but not this one
+        image = image.copy()
+        image.info["transparency"] = clear * 255 // (2**grey_bits - 1)
     pixels = np.asarray(_on_black(image))
     return np.ascontiguousarray(turn(pixels)) if turn else pixels
+
+
+def _bits_of_grey_png(image: Image.Image) -> int | None:
+    """The depth of a grey PNG, in which one level may be transparent. It is gone once loaded."""
+    if image.mode == "I;16":
+        return 16
+    tiles = getattr(image, "tile", []) if image.format == "PNG" else []
+    return {"L;2": 2, "L;4": 4}.get(tiles[0].args) if tiles else None
 
 
 def _stated_white(image: Image.Image) -> int | None:

@@ -16,8 +16,10 @@ from auricle.data.score_matrices import why_scores
 from auricle.data.spelling import folded
 from auricle.data.spreadsheets import read_spreadsheet, unguarded
 from auricle.errors import AuricleError
+from auricle.files import require_at_most
 
 EMBEDDINGS, LABELS = "embeddings.npy", "labels.csv"
+MOST_ARRAY_BYTES = 2**34  # eight million embeddings of width 512
 
 
 def adopt_images(
@@ -85,13 +87,15 @@ def adopt_embeddings(folder: Path, manifest: pd.DataFrame) -> NDArray[np.float32
 def read_array(path: Path) -> Any:
     """Read a .npy file of numbers, without unpickling anything."""
     try:
-        with path.open("rb") as file:
-            return np.lib.format.read_array(file)
+        require_at_most(path, MOST_ARRAY_BYTES)
+        # Mapped first, which holds the header's shape against the file's size.
+        np.lib.format.open_memmap(path, "r")
+        return np.load(path)
     except OSError as error:
         raise AuricleError(f"{path} can't be opened: {error.strerror}. Check the path.") from None
     except (ValueError, EOFError):
         raise AuricleError(
-            f"{path} is not a .npy file of numbers. Write one with numpy.save(path, array)."
+            f"{path} is not a .npy file of numbers, or is cut off. Write it with numpy.save."
         ) from None
 
 
@@ -104,6 +108,7 @@ def path_matcher(paths: Iterable[str], source: str) -> Callable[[str], int | Non
         loose[_loosely(path)].append(number)
 
     def match(path: str) -> int | None:
+        path = path if path in exact else unguarded(path).replace("\\", "/")
         found = exact.get(path) or loose.get(_loosely(PurePosixPath(path)), [])
         if len(found) > 1:
             first, second = (written[number] for number in found[:2])
@@ -114,4 +119,5 @@ def path_matcher(paths: Iterable[str], source: str) -> Callable[[str], int | Non
 
 
 def _loosely(path: PurePosixPath) -> str:
-    return folded(str(path.parent / path.stem))
+    has_suffix = path.suffix[1:2].isalpha()  # in 1.5 or ann.2, the end is part of the name
+    return folded(str(path.parent / path.stem if has_suffix else path))

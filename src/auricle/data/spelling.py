@@ -12,6 +12,26 @@ _SPLIT = re.compile(
 )
 
 
+# What lists and score files call the column that says whether a pair is genuine.
+ANSWER_COLUMNS = (
+    *("genuine", "label", "labels", "decision", "same", "is_same", "issame", "match", "is_match"),
+    *("mated", "is_genuine", "target", "truth", "gt", "y", "y_true", "same_person"),
+)
+_ANSWERS = {
+    **dict.fromkeys(("true", "yes", "y", "genuine", "same", "match", "mated", "target"), True),
+    **dict.fromkeys(("false", "no", "n", "impostor", "imposter", "different", "mismatch"), False),
+    **dict.fromkeys(("non-mated", "nonmated", "nontarget", "non-match"), False),
+}
+
+
+def answer_named(text: str) -> bool | None:
+    """Whether a word or number says that a pair is genuine: 1 or Yes, and not 0, -1 or No."""
+    try:
+        return {1.0: True, 0.0: False, -1.0: False}.get(float(text))
+    except ValueError:
+        return _ANSWERS.get(text.strip().lower())
+
+
 def split_named(text: str) -> str | None:
     """The split that a word names: `train` for Training or gallery, and likewise `val`, `test`."""
     match = _SPLIT.fullmatch(text.strip().lower())

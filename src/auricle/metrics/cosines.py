@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from auricle.arrays import without_tensors
 from auricle.errors import AuricleError
 
 Scores: TypeAlias = NDArray[np.float32]
@@ -66,7 +67,7 @@ def unit_vectors(embeddings: ArrayLike) -> NDArray[np.float32]:
 def _as_table(embeddings: ArrayLike) -> NDArray[Any]:
     remedy = "Give a table of real numbers, with one row an image and all rows equally long."
     try:
-        table = np.asarray(embeddings)
+        table = np.asarray(without_tensors(embeddings))
         if table.dtype == object:
             table = table.astype(np.float64)
     except (TypeError, ValueError, OverflowError):

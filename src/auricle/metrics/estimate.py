@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from auricle.arrays import without_tensors
 from auricle.errors import AuricleError
 from auricle.metrics.labels import Labels, encode
 
@@ -29,7 +30,7 @@ class Estimate:
 
 def mean_estimate(values: ArrayLike, subjects: Labels) -> Estimate:
     """The mean of one value an image, such as its rank-1 hit. Values within 0..1 make a rate."""
-    numbers: Any = np.asarray(values)
+    numbers: Any = np.asarray(without_tensors(values))
     if numbers.dtype.kind not in "biuf" or numbers.ndim != 1 or not np.isfinite(numbers).all():
         raise AuricleError("The values are not a flat list of finite numbers. Give one an image.")
     subject, names = encode(subjects, len(numbers), "subjects")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from auricle.arrays import without_tensors
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.evaluation import rounded_up
 from auricle.metrics.jackknife import by_subject
@@ -36,7 +37,7 @@ def group_rates(
     threads: int | None = None,
 ) -> dict[str, GroupRates]:
     """By each label in `groups`. An FMR near 1 / `one_in` takes that many impostor pairs."""
-    vectors, bar = np.asarray(embeddings), rounded_up(np.array([threshold]))
+    vectors, bar = np.asarray(without_tensors(embeddings)), rounded_up(np.array([threshold]))
     group, names = encode(groups, len(vectors), "groups")
     subject, people = encode(subjects, len(vectors), "subjects")
     identity = subject if identities is None else encode(identities, len(vectors), "identities")[0]

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from auricle.arrays import without_tensors
 from auricle.errors import AuricleError
 from auricle.metrics.counting import Count
 from auricle.metrics.estimate import Estimate
@@ -75,7 +76,7 @@ def fold_accuracy(scores: Values, is_genuine: NDArray[np.bool_], folds: ArrayLik
 
 def _sorted(scores: ArrayLike, kind: str) -> Values:
     try:
-        values = np.sort(np.asarray(scores, np.float64), axis=None)
+        values = np.sort(np.asarray(without_tensors(scores), np.float64), axis=None)
     except (TypeError, ValueError):
         raise AuricleError(f"The {kind} scores are not numbers. Give a list of them.") from None
     if not len(values):

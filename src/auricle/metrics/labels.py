@@ -1,11 +1,12 @@
 """Labels of any hashable kind as small integers."""
 
 from collections.abc import Hashable, Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from auricle.arrays import is_tensor
 from auricle.errors import AuricleError
 
 Labels: TypeAlias = Iterable[Hashable]
@@ -16,7 +17,7 @@ def encode(labels: Labels, rows: int, what: str) -> tuple[NDArray[np.intp], list
     seen: dict[Hashable, int] = {}
     try:
         listed = labels.tolist() if hasattr(labels, "tolist") else labels
-        codes = [seen.setdefault(label, len(seen)) for label in listed]
+        codes = [seen.setdefault(_by_value(label), len(seen)) for label in listed]
         missing = [code for label, code in seen.items() if label != label]
     except TypeError:
         raise AuricleError(
@@ -33,3 +34,10 @@ def encode(labels: Labels, rows: int, what: str) -> tuple[NDArray[np.intp], list
             "Label that row or leave it out."
         )
     return np.array(codes, dtype=np.intp), [str(label) for label in seen]
+
+
+def _by_value(label: Any) -> Any:
+    """Two tensors are never one key, even if they are equal."""
+    if isinstance(label, tuple):
+        return tuple(map(_by_value, label))
+    return label.tolist() if is_tensor(label) else label

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from auricle.arrays import without_tensors
 from auricle.errors import AuricleError
 from auricle.metrics.cmc import cmc_curve
 from auricle.metrics.cosines import Cosines, Scores, unit_vectors
@@ -77,7 +78,7 @@ def search(
     """
     vectors = unit_vectors(embeddings)
     identity = encode(identities, len(vectors), "identities")[0]
-    enrolled = np.asarray(in_gallery)
+    enrolled = np.asarray(without_tensors(in_gallery))
     if enrolled.dtype != bool or enrolled.shape != identity.shape:
         raise AuricleError("`in_gallery` must hold True or False for each row of the embeddings.")
     gallery = _Gallery(identity, enrolled)

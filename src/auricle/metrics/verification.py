@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from auricle.arrays import without_tensors
 from auricle.data.score_matrices import why_scores
 from auricle.data.subject_ids import doubts_about
 from auricle.metrics.counting import Count, count_pairs
@@ -63,7 +64,7 @@ def score(embeddings: ArrayLike, subjects: Labels, *, threads: int | None = None
     pairs = AllPairs(embeddings, subjects)
     for doubt in doubts_about(pairs.subject_names):
         log.warning(doubt)
-    if sign := why_scores(np.asarray(embeddings)):
+    if sign := why_scores(np.asarray(without_tensors(embeddings))):
         log.warning("The embeddings look like a matrix of scores, since %s.", sign)
     return metrics_of(count_pairs(pairs, thread_count(threads)))
 

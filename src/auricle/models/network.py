@@ -48,7 +48,7 @@ class Network(nn.Module):
 
     def load_backbone(self, folder: Path) -> None:
         """Take pretrained weights from a folder that `fetch_weights` filled."""
-        load_all(self, read_tensors(folder), folder)
+        load_all(self, read_tensors(folder), folder, lambda key: key.startswith("classifier."))
 
     def set_drop_path(self, rate: float) -> None:
         """Skip the last block this often in training, and the earlier ones less often."""

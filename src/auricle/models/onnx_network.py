@@ -17,16 +17,24 @@ class OnnxNetwork(Network):
     """Embeds normalised images through ONNX Runtime, on the CPU."""
 
     def __init__(self, folder: Path, canvas: tuple[int, int]) -> None:
-        session = open_session(folder / MODEL_FILE)
+        content = (folder / MODEL_FILE).read_bytes()
+        session = open_session(folder / MODEL_FILE, content)
         super().__init__(canvas, session.get_outputs()[0].shape[1], 0)
-        self._session = session
+        self._session, self._source = session, (folder / MODEL_FILE, content)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A session can't be pickled, so a pool's process opens its own from the same bytes."""
+        return super().__getstate__() | {"_session": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state | {"_session": open_session(*state["_source"])})
 
     def embed(self, images: Tensor) -> Tensor:
         (embeddings,) = self._session.run(None, {"images": images.cpu().contiguous().numpy()})
         return torch.from_numpy(embeddings).to(images.device)
 
 
-def open_session(file: Path) -> Any:
+def open_session(file: Path, content: bytes | None = None) -> Any:
     """An ONNX Runtime session with as many threads as torch has, and only built-in operators."""
     require_onnx("onnxruntime")
     import onnxruntime
@@ -34,7 +42,9 @@ def open_session(file: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = torch.get_num_threads(), 4
     try:
-        return onnxruntime.InferenceSession(file.read_bytes(), options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            content or file.read_bytes(), options, ["CPUExecutionProvider"]
+        )
     except Exception as error:  # its errors have no base of their own
         raise AuricleError(
             f"ONNX Runtime can't open {file.name} of {file.parent} ({str(error)[:200]}). Export "

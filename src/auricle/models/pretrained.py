@@ -6,7 +6,7 @@ from typing import Any
 from transformers.utils import logging
 
 from auricle.models.linear import with_fast_linears
-from auricle.models.state import misfit
+from auricle.models.state import misfit, require_none_missing
 
 
 def from_folder(model_class: Any, folder: Path) -> Any:
@@ -19,7 +19,5 @@ def from_folder(model_class: Any, folder: Path) -> Any:
         )
     except (OSError, RuntimeError, ValueError) as error:
         raise misfit(folder, str(error)[:200]) from None
-    # transformers would carry on with random values in their place.
-    if missing := sorted(notes["missing_keys"]):
-        raise misfit(folder, f"{missing[0]} and {len(missing) - 1} more are missing")
+    require_none_missing(notes["missing_keys"], folder)
     return with_fast_linears(model).eval()

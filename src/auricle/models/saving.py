@@ -17,7 +17,7 @@ from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
 from auricle.models.refined import Refined
 from auricle.models.segmenter import Segmenter
-from auricle.models.state import write_weights
+from auricle.models.state import load_all, write_weights
 
 _HEADS: dict[str, Any] = {
     "probe": LinearProbe,
@@ -68,7 +68,7 @@ def load_model(folder: Path) -> tuple[Network, Card]:
         model = _HEADS[card.head](model, **card.head_arguments or {})
     if card.refinement:
         model = Refined(model, **card.refinement)
-    model.load_state_dict(tensors)
+    load_all(model, tensors, folder)
     return model.eval(), card
 
 

@@ -14,7 +14,7 @@ from auricle.config.model_names import TIMM_PREFIX
 from auricle.errors import AuricleError
 from auricle.models.layers import cam_layer_among, watching
 from auricle.models.network import Network, tokens_as_map
-from auricle.models.state import misfit, weights_file
+from auricle.models.state import load_all, misfit, weights_file
 
 Grid = tuple[int, int]  # rows and columns
 _MOST_PREFIX_TOKENS = 9
@@ -50,17 +50,29 @@ class TimmNetwork(Network):
     def load_backbone(self, folder: Path) -> None:
         # timm's own loader also renames old keys and resamples position embeddings.
         overlay = {"file": str(weights_file(folder)), "custom_load": False}
+        tensors: dict[str, Tensor] = {}
+
+        def note(_: nn.Module, given: dict[str, Tensor], prefix: str, *__: object) -> None:
+            tensors.update({} if prefix else given)
+
+        def watch(parent: nn.Module, *_: object) -> None:
+            parent.register_load_state_dict_pre_hook(note)
+
+        # It also passes over whatever is missing, so we take its tensors and not its model.
         try:
-            loaded = self._create(pretrained=True, pretrained_cfg_overlay=overlay)
-        except (RuntimeError, KeyError) as error:
-            raise misfit(folder, str(error)[:200]) from None
-        self.backbone.load_state_dict(loaded.state_dict())
+            with nn.modules.module.register_module_module_registration_hook(watch):
+                self._create(pretrained=True, pretrained_cfg_overlay=overlay)
+        except Exception as error:  # each family's filter fails in its own way
+            raise misfit(folder, " ".join(str(error).split())[:200]) from None
+        load_all(self.backbone, tensors, folder)
 
     def set_drop_path(self, rate: float) -> None:
         try:
             rebuilt = self._create(drop_path_rate=rate)
         except TypeError:
             return super().set_drop_path(rate)
+        if rate and not any(getattr(layer, "drop_prob", 0) for layer in rebuilt.modules()):
+            return super().set_drop_path(rate)  # some take the argument and ignore it
         rebuilt.load_state_dict(self.backbone.state_dict())
         self.backbone = rebuilt
 

@@ -4,6 +4,7 @@ That trainer downloads fonts and models, reports usage and writes caches into th
 """
 
 import os
+import re
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,13 +12,13 @@ from typing import Any, Self
 
 import torch
 from PIL import Image
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from auricle.errors import AuricleError
 from auricle.models.network import Network
-from auricle.models.state import misfit, weights_file
+from auricle.models.state import load_all, misfit, read_tensors, weights_file
 
+_CLASS_SCORES = re.compile(r"model\.\d+\.(one2one_)?cv3\.\d")
 _MOST_BOXES = 30
 _SIZE_PRIOR = 0.7  # the fall in log odds for each cell that an edge lies further out
 
@@ -81,14 +82,10 @@ class YoloNetwork(Network):
         except Exception as error:  # unpickling can raise anything
             cause = str(error).rpartition("start.pt ")[2].partition(". ")[0]
             raise misfit(folder, f"not a checkpoint of ultralytics': {cause}"[:200]) from None
-        ours = self.detector.state_dict()
-        fitting = {k: v for k, v in theirs.items() if k in ours and v.shape == ours[k].shape}
-        if missing := [key for key in ours if key not in fitting and "cv3" not in key]:
-            raise misfit(folder, f"{missing[0]} and {len(missing) - 1} more differ; check `size`")
-        self.detector.load_state_dict(fitting, strict=False)
+        load_all(self.detector, theirs, folder, lambda key: bool(_CLASS_SCORES.match(key)))
 
     def restore(self, fitted: Path) -> Self:
-        self.load_state_dict(load_file(fitted / "model.safetensors"))
+        load_all(self, read_tensors(fitted), fitted)
         return self.eval()
 
 

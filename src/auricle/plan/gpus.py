@@ -38,5 +38,5 @@ def _optimization(job: Job) -> Optimization | None:
     """The settings of the training loop, if the job runs it."""
     if job.stage in RECOGNIZER_STAGES:
         recipe = job.settings["recipe"]
-        return None if recipe.strategy in ("probe", "frozen") else recipe
+        return recipe if recipe.trains else None
     return getattr(job.operation, "training", None) if job.stage in TRAINING_STAGES else None

@@ -6,7 +6,8 @@ from itertools import product
 
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
-from auricle.config.model_names import is_given, revision_of
+from auricle.config.idle_settings import shown_settings
+from auricle.config.model_names import is_given
 from auricle.config.only import Only
 from auricle.config.schema import Config
 from auricle.config.studies import Identification
@@ -16,7 +17,13 @@ from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job, Parents
 from auricle.plan.leaks import label_audits, labelled_for, require_other_identity_networks
 from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined, settings_of
-from auricle.plan.sources import given_embeddings, protocol_files, training_name, training_sources
+from auricle.plan.sources import (
+    given_embeddings,
+    protocol_files,
+    training_name,
+    training_revision,
+    training_sources,
+)
 from auricle.plan.typed_jobs import GradCamJob
 
 
@@ -91,7 +98,7 @@ class _Results:
             job=_rank(fitted, self.experiment.breakdowns),
             networks=(SystemNetwork(fitted[0], self.condition),) if can_embed else (),
             checks=tuple(_audits(self.jobs, self.dataset, fitted)),
-            settings=settings_of(*members),
+            settings=settings_of(self.jobs.config, self.name, *members),
         )
 
     def chosen(self) -> Iterator[Result]:
@@ -173,12 +180,13 @@ def _identify(
     if experiment.choose and not recipe.validate_every:  # a choice needs held-out images
         recipe = recipe.model_copy(update={"validate_every": recipe.epochs})
     parents |= training_sources(jobs.config, member.model, recipe)
+    shown = shown_settings(jobs.config, member, experiment.study, bool(experiment.choose))
     return Job(
         "identify",
-        training_name(images, member, recipe, seed),
+        training_name(images, member.model, recipe, shown, seed),
         {"model": member.model, "recipe": recipe, "seed": seed},
         parents,
-        revision=revision_of(member.model),
+        revision=training_revision(member.model, recipe),
     )
 
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from auricle.config.conditions import BuiltInStep, GivenImages, OwnStep, Restore
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import Member
+from auricle.config.idle_settings import shown_settings
 from auricle.config.kinds import Role
-from auricle.config.model_names import revision_of
 from auricle.config.schema import Config
 from auricle.config.tools import Fitted, GivenTool
 from auricle.errors import AuricleError
@@ -136,10 +136,11 @@ class ImageJobs:
             if sides and "sides" in parents:
                 parents["validation_sides"] = self.annotations_of(sides, other)
         parents |= sources.training_sources(self.config, member.model, recipe)
-        name = sources.training_name(images, member, recipe, seed)
+        shown = shown_settings(self.config, member, "verification", chooses=False)
+        name = sources.training_name(images, member.model, recipe, shown, seed)
         training = recipe.model_copy(update={"refine": None})
         settings = {"model": member.model, "recipe": training, "seed": seed}
-        revision = 0 if recipe.strategy == "frozen" else revision_of(member.model)
+        revision = sources.training_revision(member.model, recipe)
         trained = Job("learn", name, settings, parents, revision=revision)
         if (refine := recipe.refine) is None:
             return trained

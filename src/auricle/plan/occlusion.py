@@ -56,7 +56,9 @@ def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> Experim
                 planned.extras.append(error := Job("grade", images.name, parents=parents))
             for embedder in networks:
                 job = _verify(jobs, embedder, images, clean, jobs.members(reference))
-                cell = System.alone(embedder, condition).cell(name, reference, _PROTOCOL, job)
+                cell = System.alone(embedder, condition).cell(
+                    jobs.config, name, reference, _PROTOCOL, job
+                )
                 cell = replace(cell, checks=tuple(people_audits(job)))
                 planned.trials.append(OcclusionResult(cell, masks, images, error))
     return planned

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
+from auricle.config.idle_settings import require_settings_to_apply
 from auricle.config.references import check_references
 from auricle.config.schema import Config
 from auricle.config.trial import shortened
@@ -45,6 +46,12 @@ class Plan:
         return {job.path: job for job in lineage([*scored, *self.extras, *last])}
 
     @cached_property
+    def swept(self) -> list[str]:
+        """The settings that its results name. Each is a column of their tables."""
+        results = self.cells + [trial.cell for trial in self.trials] + self.validations
+        return list(dict.fromkeys(key for result in results for key in result.settings))
+
+    @cached_property
     def cost(self) -> Job | None:
         """The job that measures the tested networks' size and speed, if there are any."""
         return cost_job(self.cells)
@@ -69,9 +76,14 @@ class Plan:
         return [job for job in jobs if isinstance(job, kind)]
 
 
-def make_plan(config: Config) -> Plan:
-    """Check the names in a config, and plan the experiments that it selects."""
+def make_plan(config: Config, *, to_run: bool = True) -> Plan:
+    """Check a config, and plan the experiments that it selects.
+
+    A plan that only finds stored results is not `to_run`, and may have settings that do nothing.
+    """
     check_references(config)
+    if to_run:
+        require_settings_to_apply(config)
     config = shortened(config) if config.trial else config
     jobs = ImageJobs(config)
     planned = [_experiment_jobs(jobs, name) for name in config.run or config.experiments]
@@ -100,7 +112,8 @@ def make_plan(config: Config) -> Plan:
     skipped = [cell for cell in cells if not is_possible(cell.job)]
     trials = [trial for each in planned for trial in each.trials if is_possible(trial.cell.job)]
     plan = Plan(config, kept, skipped, trials, extras, validations)
-    require_use_of_gpus(plan.jobs.values(), config)
+    if to_run:
+        require_use_of_gpus(plan.jobs.values(), config)
     return plan
 
 

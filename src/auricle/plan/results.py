@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from auricle.config.experiments import Member
+from auricle.config.idle_settings import shown_settings
 from auricle.config.only import Only
+from auricle.config.schema import Config
 from auricle.config.sweeps import as_text, settings_text
 from auricle.plan.jobs import Job
 
@@ -105,10 +107,14 @@ class ExperimentJobs:
     validations: list[Result] = field(default_factory=list)  # on validation images
 
 
-def settings_of(*members: Member) -> dict[str, str]:
+def settings_of(config: Config, experiment: str, *members: Member) -> dict[str, str]:
     """The swept settings of a model that stands alone. An ensemble's name says what it holds."""
-    swept = members[0].settings if len(members) == 1 else {}
-    return {name: as_text(value) for name, value in swept.items()}
+    if len(members) != 1:
+        return {}
+    study = config.experiments[experiment]
+    kind = "identification" if study.study == "identification" else "verification"
+    shown = shown_settings(config, members[0], kind, bool(getattr(study, "choose", None)))
+    return {name: as_text(value) for name, value in shown.items()}
 
 
 def joined(names: Iterable[str]) -> str:

@@ -7,8 +7,14 @@ from typing import Any, TypeVar
 
 from auricle.config.accessory_tools import label_folders
 from auricle.config.datasets import split_reference
-from auricle.config.experiments import Member
-from auricle.config.model_names import DESCRIPTORS, GIVEN_PREFIX, HUB_PREFIX, hub_weights, is_own
+from auricle.config.model_names import (
+    DESCRIPTORS,
+    GIVEN_PREFIX,
+    HUB_PREFIX,
+    hub_weights,
+    is_own,
+    revision_of,
+)
 from auricle.config.recipes import Recipe
 from auricle.config.schema import Config
 from auricle.config.sweeps import as_text
@@ -114,10 +120,22 @@ def training_sources(config: Config, model: str, recipe: Recipe) -> Parents:
     return {**found, **({"code": watched} if watched else {})}
 
 
-def training_name(images: Job, member: Member, recipe: Recipe, seed: int) -> str:
-    """What a training is called in the store and the logs."""
-    swept = [f"{key}={as_text(value)}" for key, value in member.settings.items()]
-    return "-".join([images.name, member.model, recipe.strategy, *swept, f"seed{seed}"])
+def training_name(
+    images: Job, model: str, recipe: Recipe, settings: Mapping[str, Any], seed: int
+) -> str:
+    """What a training is called in the store and the logs. `settings` are the swept ones."""
+    swept = [f"{key}={as_text(value)}" for key, value in settings.items()]
+    return "-".join([images.name, model, recipe.strategy, *swept, f"seed{seed}"])
+
+
+def training_revision(model: str, recipe: Recipe) -> int:
+    """How often this training has been corrected, which enters its key.
+
+    The moving average's correction lets its decay count from the first step.
+    """
+    if recipe.strategy == "frozen":
+        return 0
+    return revision_of(model) + bool(recipe.trains and recipe.average_weights)
 
 
 def code(reference: str, depends: Sequence[Path] = ()) -> Job:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import EXTERNAL, EnsembleMember, Member
 from auricle.config.model_names import is_given
+from auricle.config.schema import Config
 from auricle.config.studies import Verification
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job
@@ -75,7 +76,9 @@ class System:
         name = f"committee-of-{len(parts)}-seed{self.seed}-on-{reference}"
         return Job("fuse", name, settings, {"embeddings": parts})
 
-    def cell(self, experiment: str, dataset: str, protocol: str, job: Job) -> Result:
+    def cell(
+        self, config: Config, experiment: str, dataset: str, protocol: str, job: Job
+    ) -> Result:
         conditions = [member.tested_in for member in self.members]
         networks = [SystemNetwork(by.job, at, weight) for by, at, weight in self.members if by.job]
         return Result(
@@ -94,7 +97,7 @@ class System:
             networks=tuple(networks) if len(networks) == len(self.members) else (),
             mixes_conditions=len(set(conditions)) > 1,
             member_conditions=tuple(conditions),
-            settings=settings_of(*(each.member for each in self.embedders)),
+            settings=settings_of(config, experiment, *(each.member for each in self.embedders)),
             choice=self.embedders[0].choice,
             candidates=tuple(each.member for each in self.embedders[0].candidates),
         )

@@ -28,11 +28,11 @@ def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> E
 
     def result(system: System, reference: str, protocol: str) -> Result:
         job = _verify(jobs, experiment, system, reference, protocol)
-        cell = system.cell(name, reference, protocol, job)
+        cell = system.cell(jobs.config, name, reference, protocol, job)
         return replace(cell, checks=tuple(people_audits(job)))
 
     def selected_tests(system: System) -> list[str]:
-        cells = (system.cell(name, test, "", _NO_JOB) for test in experiment.test)
+        cells = (system.cell(jobs.config, name, test, "", _NO_JOB) for test in experiment.test)
         return [cell.dataset for cell in cells if cell.is_among(only)]
 
     every = list(systems(jobs, experiment))

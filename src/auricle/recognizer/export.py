@@ -7,7 +7,6 @@ from typing import Any
 from auricle import __version__
 from auricle.config.base import unknown
 from auricle.config.costs import Cost
-from auricle.config.datasets import split_reference
 from auricle.config.model_names import is_own
 from auricle.config.tools import EarLocator
 from auricle.data.download.weights import PLAIN_SUFFIXES
@@ -30,19 +29,21 @@ from auricle.recognizer.finished_run import FinishedRun
 _NOTES = ("job.json", "origin.json", "lessons.json")
 
 
-def export_model(results: Path, model: str, out: Path, onnx: bool = False) -> ModelCard:
+def export_model(
+    results: Path, model: str, out: Path, onnx: bool = False, max_side: int | None = None
+) -> ModelCard:
     """Write one of a run's models as a folder that `auricle.load` opens.
 
     `model` is a name from `FinishedRun.models`, or some of its parts that fit only one. With
-    `onnx`, the folder also gets model.onnx.
+    `onnx`, the folder also gets model.onnx. `max_side` chooses among its test sets' sizes.
     """
     run = FinishedRun(results)
     name = _choose(model, list(run.models))
-    entry = run.models[name]
+    entry, max_side = run.models[name], _max_side(run.max_sides(name), max_side)
     networks = {network_place(n): each for n, each in enumerate(entry["networks"])}
     chains, folders = [], {place: run.stored(each["job"], name) for place, each in networks.items()}
     for condition in dict.fromkeys(each["condition"] for each in networks.values()):
-        chain, needed = run.chain(condition, split_reference(entry["dataset"])[0])
+        chain, needed = run.chain(condition, max_side)
         chains.append(chain)
         folders |= needed
     names = {place: read_json(folders[place] / "model.json")["name"] for place in networks}
@@ -117,6 +118,18 @@ def export_detector(results: Path, tool: str, out: Path) -> None:
             "largest_difference": write_detector(fitted, folder),
         }
         write_json(folder / "detector.json", about)
+
+
+def _max_side(of_test_sets: dict[str, int], asked: int | None) -> int:
+    """The size that an exported model shrinks images to, which decides its figures."""
+    sizes = set(of_test_sets.values())
+    if asked in sizes or (asked is None and len(sizes) == 1):
+        return asked or sizes.pop()
+    listed = ", ".join(f"{size} for {name}" for name, size in of_test_sets.items())
+    raise AuricleError(
+        f"The run shrank this model's test images to a `max_side` of {listed}, and an exported "
+        "model takes one size. Choose one of these with --max-side."
+    )
 
 
 def _require_free(out: Path) -> None:

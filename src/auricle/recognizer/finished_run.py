@@ -7,6 +7,7 @@ from auricle.config import parse_config
 from auricle.config.base import unknown
 from auricle.config.conditions import GivenImages
 from auricle.config.costs import COSTS
+from auricle.config.datasets import split_reference
 from auricle.config.tools import EarLocator, Fitted
 from auricle.data.records import NOTES, require_whole
 from auricle.data.watching import changes_to
@@ -38,8 +39,14 @@ class FinishedRun:
             ) from None
         self._store = results.resolve().parent / STORE.name
 
-    def chain(self, condition: str, dataset: str | None = None) -> tuple[Chain, Folders]:
-        """Images are shrunk as `dataset`'s were, or else as the least shrunk dataset's."""
+    def max_sides(self, model: str) -> dict[str, int]:
+        """The size that each test set of one of `models` was shrunk to."""
+        experiment = self.config.experiments[model.partition("/")[0]]
+        tested = getattr(experiment, "test", None) or [self.models[model]["dataset"]]
+        return {name: self.config.datasets[split_reference(name)[0]].max_side for name in tested}
+
+    def chain(self, condition: str, max_side: int | None = None) -> tuple[Chain, Folders]:
+        """Images are shrunk to `max_side`, or else as the least shrunk dataset's were."""
         config = self.config
         if condition not in (known := ["raw", *config.conditions]):
             raise AuricleError(f"The run has an {unknown('condition', condition, known)}")
@@ -60,10 +67,9 @@ class FinishedRun:
         fitted_after = (
             len(config.steps(side_tool.condition)) if isinstance(side_tool, Fitted) else 0
         )
-        datasets = [config.datasets[dataset]] if dataset else config.datasets.values()
         chain = Chain(
             condition=condition,
-            max_side=max(each.max_side for each in datasets),
+            max_side=max_side or max(dataset.max_side for dataset in config.datasets.values()),
             steps=steps,
             tools=tools,
             side_tool=sides,

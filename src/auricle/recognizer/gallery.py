@@ -20,7 +20,7 @@ from safetensors.numpy import save
 from auricle.config.base import unknown
 from auricle.data.spelling import plain
 from auricle.errors import AuricleError
-from auricle.files import atomic
+from auricle.files import atomic, parse_json
 
 GALLERY_FORMAT = 1
 _MARK = "auricle_gallery"
@@ -116,7 +116,7 @@ class StoredGallery:
             raise AuricleError(f"{file} does not exist. Name a file that `auricle enrol` wrote.")
         try:
             with safe_open(file, "numpy") as opened:
-                notes = json.loads((opened.metadata() or {})[_MARK])
+                notes = parse_json((opened.metadata() or {})[_MARK])
                 if notes["format_version"] > GALLERY_FORMAT:
                     raise AuricleError(
                         f"{file} was written by a newer auricle. Upgrade to read it."

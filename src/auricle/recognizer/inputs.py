@@ -1,7 +1,7 @@
 """The images that a command or a program hands to a run's tools or an exported model."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
+from auricle.arrays import is_tensor, without_tensors
 from auricle.data.decoding import Pixels, UnreadableImage, pixels_of, read_image
 from auricle.data.image_formats import is_image, starts_like_image
 from auricle.data.layouts.detection import detect_layout
@@ -91,7 +92,7 @@ def files_with_any_subjects(images: Path) -> Files:
 
 
 def as_pixels(image: ImageInput) -> Pixels:
-    """Turn a path or an array of bytes into RGB pixels of shape height × width × 3."""
+    """Turn a path, an array of bytes or a tensor into RGB pixels of shape height × width × 3."""
     if isinstance(image, str | PathLike):
         try:
             return read_image(Path(image).expanduser())
@@ -102,7 +103,7 @@ def as_pixels(image: ImageInput) -> Pixels:
             return pixels_of(image)
         except UnreadableImage as error:
             raise AuricleError(f"A PIL image can't be read: {error}. Give its path.") from None
-    given = np.asarray(image)
+    given = _bytes_of_tensor(image) if is_tensor(image) else np.asarray(image)
     pixels = np.atleast_3d(given)
     is_image_like = given.ndim in (2, 3) and pixels.shape[2] in (1, 3, 4) and given.size
     if given.dtype != np.uint8 or not is_image_like:
@@ -115,11 +116,30 @@ def as_pixels(image: ImageInput) -> Pixels:
     return np.ascontiguousarray(np.broadcast_to(pixels, (*pixels.shape[:2], 3)))
 
 
+def _bytes_of_tensor(tensor: Any) -> Any:
+    """As torchvision has images: channels first, and floats from 0 to 1."""
+    levels = without_tensors(tensor)
+    if levels.ndim == 3 and len(levels) in (1, 3, 4) and levels.shape[2] not in (1, 3, 4):
+        levels = np.moveaxis(levels, 0, 2)
+    if levels.dtype.kind not in "iuf" or not levels.size:
+        return levels
+    white = 1 if levels.dtype.kind == "f" and levels.max() <= 1 else 255
+    is_whole = white == 1 or not (levels % 1).any()
+    if not (levels.min() >= 0 and levels.max() <= white and is_whole):
+        raise AuricleError(
+            f"A tensor from {levels.min():g} to {levels.max():g} is no image. Give bytes, or "
+            "floats from 0 to 1 that are not normalised, since the model does that itself."
+        )
+    return np.round(levels * (255 / white)).astype(np.uint8)
+
+
 def is_several(images: Any) -> bool:
-    """Whether this is a list or a batch of images, and not one."""
-    return isinstance(images, list | tuple) or getattr(images, "ndim", 0) == 4
+    """Whether this is a sequence or a batch of images, and not one."""
+    if isinstance(images, str | bytes | PathLike | Image.Image) or not isinstance(images, Iterable):
+        return False
+    return getattr(images, "ndim", 1) in (1, 4)
 
 
 def several(images: Any) -> Sequence[ImageInput]:
     """One image or many, as many."""
-    return images if is_several(images) else [images]
+    return list(images) if is_several(images) else [images]

@@ -45,7 +45,7 @@ def load(
 class Recognizer:
     """An exported model that embeds, verifies, enrols and identifies ears.
 
-    An image is a path, a PIL image or RGB bytes.
+    An image is a path, a PIL image, RGB bytes or a tensor.
     """
 
     def __init__(
@@ -148,13 +148,13 @@ class Recognizer:
         """
         if top < 1 or not (threshold is None or -1 <= threshold <= 1):
             raise AuricleError("Give a `top` of at least 1, and a `threshold` from -1 to 1.")
+        if far is not None and threshold is not None:
+            raise AuricleError("`far` has no effect beside `threshold`. Give only one of them.")
         queries, attributes = self._embed(several(probes))
         known, warnings = self._enrolment.to_search(gallery)
         bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
         limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
         answers, notes = [], warnings + _too_lenient(bar, len(known))
-        if far is not None and threshold is not None:
-            notes.append("`far` has no effect beside `threshold`. Give only one of them.")
         for found, each in zip(known.search(unit_vectors(queries), top), attributes, strict=True):
             is_refused = self._bar.refuses(each["quality"])
             is_nobody = limit["threshold"] is not None and found[0][1] < limit["threshold"]

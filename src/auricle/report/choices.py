@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 
 from auricle.plan import Plan
 from auricle.plan.results import Result, settings_of
@@ -22,9 +23,13 @@ def with_choices(plan: Plan) -> Plan:
             return cell
         # Seeds that chose differently stay in one row, which names each of their winners.
         labels = [
-            {"model": w.model, "recipe": w.recipe} | settings_of(w) for w in winners[_row_of(cell)]
+            {"model": w.model, "recipe": w.recipe} | settings_of(plan.config, cell.experiment, w)
+            for w in winners[_row_of(cell)]
         ]
-        shown = {key: " or ".join(dict.fromkeys(each[key] for each in labels)) for key in labels[0]}
+        shown = {
+            key: " or ".join(dict.fromkeys(label[key] for label in labels if key in label))
+            for key in chain(*labels)
+        }
         model, recipe = shown.pop("model"), shown.pop("recipe")
         winner = cell.candidates[read_choice(cell.choice.path)]
         return replace(cell, model=model, recipe=recipe, settings=shown, members=(winner,))

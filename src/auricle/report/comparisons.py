@@ -13,7 +13,6 @@ from auricle.config.sweeps import settings_text
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
 from auricle.plan import Plan
-from auricle.plan.results import settings_of
 from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped, seed_groups_of
 
 BASELINE = "baseline"  # the `factor` of an ablation's rows
@@ -50,7 +49,7 @@ def comparisons_frame(plan: Plan) -> pd.DataFrame:
         for side, one, other in (("first", each, baseline), ("second", baseline, each)):
             labels[side] = settings_text({k: v for k, v in one.key.items() if v != other.key[k]})
         rows += _compared(each, baseline, labels) if each is not baseline else []
-    frame = pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *plan.config.swept, *_COMPARISON_COLUMNS])
+    frame = pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *plan.swept, *_COMPARISON_COLUMNS])
     families = frame.dropna(subset="p_value").groupby(["experiment", "metric"])["p_value"]
     return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
 
@@ -112,7 +111,7 @@ def _pairs(
         return {
             number
             for number, (a, b) in enumerate(candidates)
-            if (one is a or one is b) and all(a.key[c] == b.key[c] for c in fixed)
+            if (one is a or one is b) and all(_agree(a, b, column) for column in fixed)
         }
 
     chosen: set[int] = set()
@@ -124,9 +123,16 @@ def _pairs(
     return [candidates[number] for number in sorted(chosen)]
 
 
+def _agree(one: SeedGroup, other: SeedGroup, column: str) -> bool:
+    """A row without a swept setting, such as a frozen network's, meets each of its values."""
+    values = {one.key[column], other.key[column]}
+    return len(values) == 1 or (column in one.swept and "" in values)
+
+
 def _chosen_columns(seed_group: SeedGroup) -> set[str]:
     keys = [
-        {"model": m.model, "recipe": m.recipe} | settings_of(m) for m in seed_group.first.candidates
+        {"model": member.model, "recipe": member.recipe} | member.settings
+        for member in seed_group.first.candidates
     ]
     return {column for key in keys for column, value in key.items() if value != keys[0][column]}
 

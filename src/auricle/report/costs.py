@@ -31,7 +31,7 @@ def costs_frame(plan: Plan) -> pd.DataFrame:
         for each, costs in costs_by_group(plan)
         for cell, cost in zip(each.cells, costs, strict=True)
     ]
-    frame = pd.DataFrame(rows, columns=[*CELL_COLUMNS, *plan.config.swept, *Cost.model_fields])
+    frame = pd.DataFrame(rows, columns=[*CELL_COLUMNS, *plan.swept, *Cost.model_fields])
     return frame.astype({"flops": "Int64"})
 
 
@@ -54,4 +54,4 @@ def costs_table(plan: Plan) -> Table:
         "For one image, without the steps that prepare it. A multiplication and an addition count "
         f"as two FLOPs. The latency is on {', '.join(hardware)}."
     ]
-    return Table("costs", "Cost beside accuracy", rows, label_count(plan.config), notes)
+    return Table("costs", "Cost beside accuracy", rows, label_count(plan.swept), notes)

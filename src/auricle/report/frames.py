@@ -49,6 +49,6 @@ def _metrics(plan: Plan, cell: Result) -> dict[str, float | None]:
 
 
 def _frame(plan: Plan, rows: list[dict[Any, Any]], columns: list[str]) -> pd.DataFrame:
-    swept = plan.config.swept
+    swept = plan.swept
     frame = pd.DataFrame(rows, columns=[*CELL_COLUMNS, *swept, *columns])
     return frame.fillna(dict.fromkeys(swept, ""))

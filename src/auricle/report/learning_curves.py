@@ -4,6 +4,7 @@ import pandas as pd
 
 from auricle.config.sweeps import settings_text
 from auricle.plan import Plan
+from auricle.plan.results import settings_of
 
 TRAINING_COLUMNS = ["experiment", "train_dataset", "train_condition", "model", "recipe", "settings"]
 
@@ -23,10 +24,10 @@ def curves_frame(plan: Plan) -> pd.DataFrame:
                 "train_condition": getattr(images, "condition", "raw"),
                 "model": member.model,
                 "recipe": member.recipe,
-                "settings": settings_text(member.settings),
+                "settings": settings_text(settings_of(plan.config, result.experiment, member)),
                 "seed": result.seed,
             }
-            has_epochs = training.settings["recipe"].strategy not in ("probe", "frozen")
+            has_epochs = training.settings["recipe"].trains
             if has_epochs and (key := tuple(labels.values())) not in curves:
                 curves[key] = pd.read_csv(training.path / "curve.csv").assign(**labels)
     first = [*TRAINING_COLUMNS, "seed", "epoch", "loss"]

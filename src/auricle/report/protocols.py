@@ -33,7 +33,7 @@ def analysis_file(result: Result, name: str) -> Path:
 def fairness_frame(plan: Plan) -> pd.DataFrame:
     """fairness.csv: each group's FMR and FNMR, as a mean over seeds with its interval."""
     rows = [row for each in analysed(plan, "fairness") for row in fairness_rows(each)]
-    return pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *plan.config.swept, *_FAIRNESS])
+    return pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *plan.swept, *_FAIRNESS])
 
 
 def fairness_rows(seed_group: SeedGroup) -> Iterator[dict[str, Any]]:
@@ -53,5 +53,5 @@ def errors_frame(plan: Plan) -> pd.DataFrame:
         for each in analysed(plan, "errors")
         for cell in each.cells
     ]
-    columns = [*CELL_COLUMNS, *plan.config.swept, *_ERRORS, "false_matches", "false_non_matches"]
+    columns = [*CELL_COLUMNS, *plan.swept, *_ERRORS, "false_matches", "false_non_matches"]
     return (pd.concat(tables) if tables else pd.DataFrame()).reindex(columns=columns)

@@ -71,7 +71,18 @@ class Results:
             )
         # Names such as 007 and NA stay text.
         names = dict.fromkeys(_NAMES, unguarded)
-        return pd.read_csv(file, converters=names)
+        table = pd.read_csv(file, converters=names, keep_default_na=False, na_values=[""])
+        # A swept setting's `null` is one of its values, and its other values stay numbers.
+        for column in table.columns[table.isin(["null"]).any()].difference(list(_NAMES)):
+            table[column] = table[column].astype(object).map(_as_swept, na_action="ignore")
+        return table
+
+
+def _as_swept(text: str) -> object:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def results(folder: str | PathLike[str]) -> Results:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from auricle.config import Config
+from auricle.config.applicability import Use
 from auricle.config.datasets import split_reference
 from auricle.config.recipes import Recipe
 from auricle.config.sweeps import settings_text
@@ -45,6 +46,7 @@ class SeedGroup:
 
     config: Config
     cells: list[Result]
+    swept: Sequence[str] = ()  # the settings that are columns of its run's tables
 
     @property
     def first(self) -> Result:
@@ -52,7 +54,7 @@ class SeedGroup:
 
     @property
     def key(self) -> dict[str, str]:
-        swept = dict.fromkeys(self.config.swept, "")
+        swept = dict.fromkeys(self.swept, "")
         return (
             {c: getattr(self.first, c) for c in GROUP_COLUMNS} | swept | dict(self.first.settings)
         )
@@ -100,10 +102,14 @@ class SeedGroup:
         return trained_note(self.key)
 
     @property
+    def uses(self) -> list[Use]:
+        """Each network's recipe, as it applied to the training data."""
+        dataset, study = split_reference(self.first.train_dataset)[0], self.first.study
+        return [Use(self.config.recipe_of(m, dataset), m.model, study) for m in self.first.members]
+
+    @property
     def recipes(self) -> list[Recipe]:
-        """Each member's, as it applied to the training data."""
-        dataset = split_reference(self.first.train_dataset)[0]
-        return [self.config.recipe_of(m, dataset) for m in self.first.members]
+        return [use.recipe for use in self.uses]
 
     @cached_property
     def metrics(self) -> list[dict[str, float | None]]:
@@ -155,7 +161,7 @@ def seed_groups_of(
     for cell in plan.cells:
         if study in (None, cell.study) and (with_folds or not cell.is_fold):
             groups.setdefault(tuple((cell.key | {"seed": ""}).values()), []).append(cell)
-    return [SeedGroup(plan.config, cells) for cells in groups.values()]
+    return [SeedGroup(plan.config, cells, plan.swept) for cells in groups.values()]
 
 
 def grouped(seed_groups: Iterable[SeedGroup], *columns: str) -> list[list[SeedGroup]]:

@@ -47,7 +47,7 @@ def _earlier_plans() -> Iterator[Plan]:
     for folder in sharers()[0]:
         for file, config in run_configs(folder).items():
             try:
-                yield make_plan(config)
+                yield make_plan(config, to_run=False)
             except AuricleError as error:
                 log.warning("The jobs of %s are left as they are, since: %s", file, error)
 

@@ -28,7 +28,7 @@ def unused(configs: Iterable[Config]) -> list[Path]:
     whole = [config.model_copy(update=_EVERYTHING) for config in configs]
     # A trial takes the first seed of those selected, so another selection may have other jobs.
     whole += [config for config in configs if config.trial]
-    jobs = [job for config in whole for job in make_plan(config).jobs.values()]
+    jobs = [job for config in whole for job in make_plan(config, to_run=False).jobs.values()]
     used = {job.path for job in jobs} | {job.checkpoint for job in jobs}
     latest = kept.latest_content_ids()
     content_ids: set[str | None] = set()

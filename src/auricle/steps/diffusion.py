@@ -1,6 +1,7 @@
 """The step `diffusion`: inpaint accessories with a diffusion model."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ from PIL import Image
 
 from auricle.config.conditions import Diffusion
 from auricle.data.decoding import Pixels, resize
-from auricle.models.state import misfit
+from auricle.models.state import misfit, require_none_missing
 from auricle.steps.interface import Apply
 from auricle.steps.restoring import restoring
 from auricle.tools.accessories.ear_diffusion import load_ear_diffusion
@@ -24,18 +25,23 @@ def load(step: Diffusion, model: Path, device: torch.device) -> Apply:
 
 def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpainter:
     """One of diffusers' inpainting pipelines, from its folder."""
-    from diffusers import AutoPipelineForInpainting
+    from diffusers import AutoModel, AutoPipelineForInpainting
 
     has_only_halves = all(".fp16." in file.name for file in folder.glob("unet/*.safetensors"))
     try:
         if not (folder / "unet").is_dir():
             raise ValueError("only pipelines with a U-Net are supported")
+        options: dict[str, Any] = {"local_files_only": True, "use_safetensors": True}
+        options["variant"] = "fp16" if has_only_halves else None
+        networks = {}
+        for name in ("unet", "vae"):  # apart, since a pipeline doesn't say what is missing
+            networks[name], notes = AutoModel.from_pretrained(
+                folder, subfolder=name, output_loading_info=True, **options
+            )
+            require_none_missing(notes["missing_keys"], folder)
+        # The safety checker would blacken close-ups of skin.
         pipeline = AutoPipelineForInpainting.from_pretrained(
-            folder,
-            local_files_only=True,
-            use_safetensors=True,
-            variant="fp16" if has_only_halves else None,
-            safety_checker=None,  # it would blacken close-ups of skin
+            folder, safety_checker=None, **networks, **options
         )
     except (OSError, RuntimeError, ValueError) as error:
         raise misfit(folder, f"not an inpainting pipeline: {error}"[:200]) from None

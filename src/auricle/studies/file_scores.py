@@ -12,7 +12,7 @@ from auricle.metrics.search import Searches
 def score_comparisons(table: pd.DataFrame, threshold: float | None = None) -> dict[str, Any]:
     """The metrics of a table with the columns `genuine` and `score`, in which NaN is a failure.
 
-    With the columns `claimed`, `real` and `probe`, it also gives those of a search.
+    With the columns `claimed`, `real` and `probe`, it also gives those of a search, if it is one.
     """
     scores, genuine = table["score"].to_numpy(), table["genuine"].to_numpy()
     failed = np.isnan(scores)
@@ -23,13 +23,19 @@ def score_comparisons(table: pd.DataFrame, threshold: float | None = None) -> di
     if threshold is not None:
         metrics["fmr"] = float((kinds[1] >= threshold).mean())
         metrics["fnmr"] = float((kinds[0] < threshold).mean())
-    if "probe" in table:
+    if "probe" in table and is_whole_search(table):
         searches = _searches(table)
         shown = searches.metrics
         del shown["map"]  # a file needn't compare a probe with each of the gallery's images
         metrics |= {k: v for k, v in shown.items() if "fnir" not in k or not searches.mated.all()}
         metrics |= {} if threshold is None else searches.rates_at(threshold)
     return metrics
+
+
+def is_whole_search(table: pd.DataFrame) -> bool:
+    """Whether each probe is compared with every identity. A rank among fewer would flatter."""
+    identities = table.groupby(["real", "probe"], sort=False)["claimed"].nunique()
+    return bool((identities == table["claimed"].nunique()).all())
 
 
 def _searches(table: pd.DataFrame) -> Searches:

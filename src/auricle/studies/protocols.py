@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from auricle.config.base import unknown
 from auricle.config.protocols import PairSet, Search
-from auricle.data.protocols import Checksums, ImageFinder, checked_roles, read_pairs, read_roles
+from auricle.data.pair_lists import read_pairs
+from auricle.data.protocols import Checksums, ImageFinder, checked_roles, read_roles
+from auricle.data.tables import first_where
 from auricle.errors import AuricleError
 from auricle.metrics.cosines import unit_vectors
 from auricle.metrics.counting import count_pairs
@@ -115,11 +117,36 @@ class TestSet:
         first, second, labels = pairs["first"], pairs["second"], self.identities.to_numpy()
         parts = np.array_split(np.c_[first, second], len(pairs) // 4096 + 1)
         cosines = [np.vecdot(*units[part.T].astype(np.float64)) for part in parts]
+        if "genuine" in pairs:
+            self._require_agreement(pairs, file)
         genuine = pairs.get("genuine", labels[first] == labels[second])
         # Single precision, so that copies tie as they do among all pairs.
         return pairs.assign(
             genuine=genuine, score=np.concatenate(cosines).astype(np.float32).astype(float)
         )
+
+    def _require_agreement(self, pairs: pd.DataFrame, file: Path) -> None:
+        """A list may call a person's two ears impostors, but may not say otherwise who is who."""
+        first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
+        subjects = self.images["subject"].factorize()[0]
+        is_one_person = subjects[first] == subjects[second]
+        # A protocol of auricle's may go by sides that a tool found, and that these labels lack.
+        may_be_two_ears = np.full(len(pairs), pairs.attrs["has_checksums"])
+        if "side" in self.images:
+            sides = self.images["side"].fillna("").factorize()[0]
+            may_be_two_ears |= sides[first] != sides[second]
+        is_wrong = pairs["genuine"] != is_one_person
+        is_wrong &= ~(is_one_person & may_be_two_ears)
+        if line := first_where(is_wrong):
+            place = is_wrong.argmax()
+            one, other = self.images["subject"].iloc[[first[place], second[place]]]
+            raise AuricleError(
+                f"{file}, line {line}: it calls '{one}' and '{other}' "
+                f"{'a genuine' if pairs['genuine'][line] else 'an impostor'} pair, and "
+                f"contradicts {self.name} in {is_wrong.sum():,} of its {len(pairs):,} pairs. "
+                "Correct one of the two. If the list tells a person's ears apart, give the images "
+                "a column `side`."
+            )
 
     def all_pairs(self, settings: PairSet | None = None) -> AllPairs:
         """All pairs, or those that a rule on a column takes."""

@@ -40,7 +40,7 @@ def write_bob_scores(
     with file.open("w", encoding="utf-8", newline="") as stream:
         for number, block in enumerate(scored_pairs(tested, settings)):
             first, second = block["first"].to_numpy(), block["second"].to_numpy()
-            # bob tells a genuine pair by its ids, and a list of pairs may overrule the labels.
+            # bob tells a genuine pair by its ids, and a list may tell a person's ears apart.
             other = np.where(
                 labels[first] == labels[second], labels[first] + " (other)", labels[first]
             )

@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from auricle.config.metrics import is_better
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
+from auricle.losses.own import OwnLoss
 
 log = logging.getLogger(__name__)
 
@@ -61,12 +63,14 @@ class Averaging(Hook):
     def __init__(self, model: nn.Module, decay: float) -> None:
         from timm.utils import ModelEmaV3
 
-        # The warm-up keeps a short training's average from being mostly its starting weights.
-        self._model, self._average = model, ModelEmaV3(model, decay, use_warmup=True)
+        self._model, self._decay, self._average = model, decay, ModelEmaV3(model)
         self.averaged: nn.Module = self._average.module
 
     def end_step(self, step: int) -> None:
-        self._average.update(self._model, step)
+        # Each step counts `decay` times as much as the next, and the starting weights not at all.
+        # timm's own warm-up would overrule the decay for thousands of steps.
+        self._average.decay = 1 - (1 - self._decay) / (1 - self._decay**step)
+        self._average.update(self._model)
 
     def finish(self) -> None:
         self._model.load_state_dict(self.averaged.state_dict())
@@ -76,6 +80,19 @@ class Averaging(Hook):
 
     def restore(self, state: dict[str, Any]) -> None:
         self.averaged.load_state_dict(state)
+
+
+class LossVariables(Hook):
+    """Saves what a user's loss keeps from batch to batch, such as a memory of embeddings."""
+
+    def __init__(self, loss: OwnLoss, device: torch.device) -> None:
+        self._loss, self._device = loss, device
+
+    def state(self) -> dict[str, Any]:
+        return {"variables": self._loss.variables()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._loss.restore(state.get("variables", []), self._device)
 
 
 class Validation(Hook):

@@ -200,6 +200,9 @@ def _resume(
 ) -> _Progress:
     if not (checkpoint and (saved := checkpoint.load())):
         return _Progress()
+    if saved["descent"]["weights"].keys() != train_step.trained.state_dict().keys():
+        log.warning("The checkpoint is of other parameters, so training starts afresh")
+        return _Progress()
     train_step.restore(saved["descent"])
     for hook in hooks:
         hook.restore(saved.get("hooks", {}).get(type(hook).__name__, {}))

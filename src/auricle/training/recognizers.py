@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
+from auricle.losses.own import OwnLoss
 from auricle.models import Network
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.token_masking import masking_tokens
@@ -23,7 +24,7 @@ from auricle.plug_ins import set_up
 from auricle.training.batches import class_batches
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.depthwise import fast_depthwise
-from auricle.training.hooks import Averaging, Board, Freezing, Hook, Validation
+from auricle.training.hooks import Averaging, Board, Freezing, Hook, LossVariables, Validation
 from auricle.training.image_cache import ImageCache
 from auricle.training.inputs import as_input
 from auricle.training.loop import train
@@ -57,6 +58,7 @@ def train_recognizer(
     files, which are written if that is installed.
     """
     device = next(network.parameters()).device
+    _require_layers_for_each_setting(network, loss, recipe)
     transform = _transform(recipe) if recipe.transform else None
     growth, has_own_code = _Growth(recipe), bool(recipe.code)
     by_class = partial(class_batches, labels, recipe, seed)
@@ -72,6 +74,7 @@ def train_recognizer(
     faster = fast_depthwise(network) if recipe.fast_depthwise else nullcontext()
     with masking_tokens(network, recipe.token_masking), faster:
         hooks: list[Hook] = [Board(board)] if board and find_spec("tensorboard") else []
+        hooks += [LossVariables(loss, device)] if isinstance(loss, OwnLoss) else []
         return train(
             network,
             objective,
@@ -84,6 +87,18 @@ def train_recognizer(
             batches=by_class if recipe.images_per_class else None,
             hooks=[growth, *_hooks(network, recipe, validator), *hooks],
         )
+
+
+def _require_layers_for_each_setting(network: Network, loss: nn.Module, recipe: Recipe) -> None:
+    """What a plan can't tell without building the network and the loss."""
+    if {*network.parameters(), *loss.parameters()} - set(backbone_of(network).parameters()):
+        return
+    for key in ("freeze_epochs", "head_learning_rate"):
+        if getattr(recipe, key):
+            raise AuricleError(
+                f"`{key}` is for the layers after the backbone, but neither the network nor the "
+                f"loss has any. Give the recipe a `projection`, or take `{key}` out."
+            )
 
 
 def _hooks(network: Network, recipe: Recipe, validator: Validator | None) -> list[Hook]:

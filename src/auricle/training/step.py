@@ -29,7 +29,7 @@ class TrainStep:
         self.trained = trained = nn.ModuleList([model] if loss is None else [model, loss])
         self._format = number_format(settings.mixed_precision, self.device)
         groups = groups or [each for each in trained.parameters() if each.requires_grad]
-        self._optimizer = _make_optimizer(groups, settings, self._format)
+        self._optimizer = _make_optimizer(groups, settings)
         log.info("Training in %s", self._format)
         # bfloat16 has the range of single precision, so its gradients need no scaling.
         self._scaler = torch.GradScaler(self.device.type, enabled=self._format == torch.float16)
@@ -75,15 +75,22 @@ class TrainStep:
                 part.load_state_dict(state[name])
 
 
-def _make_optimizer(
-    trained: list[Any], settings: Optimization, kind: torch.dtype
-) -> torch.optim.Optimizer:
+def _make_optimizer(trained: list[Any], settings: Optimization) -> torch.optim.Optimizer:
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.optimizer == "adamw":
         return torch.optim.AdamW(trained, rate, weight_decay=decay, fused=True)
-    # Fused SGD leaves its momentum uninitialised if an overflow skips the first step.
-    fused = None if kind == torch.float16 else True
-    return torch.optim.SGD(trained, rate, settings.momentum, weight_decay=decay, fused=fused)
+    optimizer = torch.optim.SGD(trained, rate, settings.momentum, weight_decay=decay, fused=True)
+    _add_momentum_buffers(optimizer)
+    optimizer.register_load_state_dict_post_hook(_add_momentum_buffers)
+    return optimizer
+
+
+def _add_momentum_buffers(optimizer: torch.optim.Optimizer) -> None:
+    """Fused SGD makes its own only if all are missing, which fails once a layer thaws."""
+    for group in optimizer.param_groups:
+        for parameter in group["params"] if group["momentum"] else []:
+            if optimizer.state[parameter].get("momentum_buffer") is None:
+                optimizer.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
 
 
 def learning_rate(settings: Optimization, step: int, steps_per_epoch: int) -> float:

@@ -69,3 +69,33 @@ def test_subjects_are_found_in_names(tree, expected):
 def test_what_is_unclear_is_not_guessed(tree, names, given, message):
     with pytest.raises(AuricleError, match=message):
         detect_layout(tree(*names), **given)
+
+
+BATCHES = [f"{folder}/IMG_{n}.png" for n, folder in enumerate(["north"] * 3 + ["south"] * 3)]
+
+
+@pytest.mark.parametrize(
+    ("names", "table", "message"),
+    [
+        (BATCHES, ("people.csv", "aabbcc"), "by its column 'Person'.*'file' path"),
+        ([*BATCHES, "Manifest.xlsx"], None, r"Manifest\.xlsx may say who is who"),
+        (["day1/IMG_1.png", "Day 2/IMG_2.png"], None, "look like days or batches"),
+        ([f"{f}/{s}_1.png" for f in "xy" for s in ("ann", "bo")], None, "named after 'ann'"),
+    ],
+)
+def test_folders_are_not_taken_for_people_against_other_signs(tree, names, table, message):
+    root = tree(*names)
+    if table:
+        rows = map("{};{}\n".format, names, table[1])
+        (root / table[0]).write_text("file;Person\n" + "".join(rows))
+    with pytest.raises(AuricleError, match=f"{message}.*--layout folders"):
+        detect_layout(root)
+    assert detect_layout(root, "folders").layout == "folders"
+
+
+def test_views_and_tables_that_agree_are_no_such_signs(tree):
+    root = tree(*BATCHES, "north/front_1.png", "north/back_1.png", "budget.xlsx")
+    (root / "ages.csv").write_text(
+        "file,subject\n" + "".join(map("{},{}\n".format, BATCHES, "111222"))
+    )
+    assert detect_layout(root).layout == "folders"

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,16 +11,17 @@ from pydantic import ValidationError
 from auricle.config.datasets import Dataset
 from auricle.config.schema import explain
 from auricle.data.image_formats import starts_like_image
+from auricle.data.layouts.doubts import TABLE_SUFFIXES, doubts_about_subjects, people_in_names
 from auricle.data.layouts.folder_patterns import folders_above_names, pattern_of_folders
 from auricle.data.layouts.listing import AWE_ANNOTATIONS, list_images, walk
-from auricle.data.layouts.readers import describe_ami
+from auricle.data.layouts.readers import Describe, describe_ami, describe_by
 from auricle.data.layouts.subject_folders import subject_folders
 from auricle.data.spelling import side_named
 from auricle.data.spreadsheets import has_columns
+from auricle.data.subject_ids import quoted
 from auricle.errors import AuricleError, UnknownSubjects
 
 _ARCHIVE_SUFFIXES = {".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".rar", ".7z"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 
 # Such as ann_01.jpg, s12-3.png, Ann Lee (2).jpg or 012_L_3.png.
 _SUBJECT = r"(?P<subject>[^\d/]*\d+|[^\d/]+?)"
@@ -81,9 +83,35 @@ def _detect_in_folder(root: Path) -> Dataset:
     if is_marked and _mostly(images, lambda path: _has_number(path, digits=4)):
         return Dataset(layout="uerc", path=root)
 
+    guessed = _guess_from_paths(root, images)
+    describe = describe_by(guessed.pattern) if guessed.pattern else subject_folders(images)
+    subjects = _subjects(images, describe)
+    doubts = doubts_about_subjects(root, _above(images, files), subjects)
+    if not guessed.pattern and (pattern := pattern_of_names(images)):
+        doubts = chain(people_in_names(subjects, _subjects(images, describe_by(pattern))), doubts)
+    if doubt := next(doubts, None):
+        raise UnknownSubjects(
+            f"The paths in {root} suggest the subjects {quoted(sorted(set(subjects.values())))}. "
+            f"{doubt}",
+            f"To take them all the same, add --layout {guessed.layout}.",
+        )
+    return guessed
+
+
+def _subjects(images: list[Path], describe: Describe) -> dict[Path, str]:
+    return {path: found["subject"] for path in images if (found := describe(path))}
+
+
+def _above(images: list[Path], files: list[Path]) -> list[Path]:
+    """The files in a folder that has all the images below it."""
+    top = Path(os.path.commonpath([path.parent for path in images] or [Path()]))
+    return [path for path in files if top.is_relative_to(path.parent)]
+
+
+def _guess_from_paths(root: Path, images: list[Path]) -> Dataset:
     if pattern := pattern_of_folders(images):
         return Dataset(layout="pattern", path=root, pattern=pattern)
-    subjects = {found["subject"] for found in map(subject_folders(images), images) if found}
+    subjects = set(_subjects(images, subject_folders(images)).values())
     may_be_named = len(subjects) < 2 or folders_above_names(images)
     if may_be_named and (pattern := pattern_of_names(images)):
         return Dataset(layout="pattern", path=root, pattern=pattern)
@@ -98,11 +126,8 @@ def _detect_in_folder(root: Path) -> Dataset:
 
 def _manifest_in(root: Path, files: list[Path], images: list[Path]) -> Path | None:
     """A table of paths and subjects, in a folder that has all the images below it."""
-    top = Path(os.path.commonpath([path.parent for path in images] or [Path()]))
     tables = [
-        root / path
-        for path in files
-        if path.suffix.lower() in _TABLE_SUFFIXES and top.is_relative_to(path.parent)
+        root / path for path in _above(images, files) if path.suffix.lower() in TABLE_SUFFIXES
     ]
     manifests = [table for table in tables if table.name.lower() == "manifest.csv"] or [
         table for table in tables if has_columns(table, ["path", "subject"])

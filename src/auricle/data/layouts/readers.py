@@ -1,6 +1,5 @@
 """Dataset readers. Each says who is in which file, and decodes no image."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -17,6 +16,7 @@ from auricle.data.spelling import Speller, plain, side_named
 from auricle.data.spreadsheets import read_spreadsheet
 from auricle.data.subject_ids import read_ids
 from auricle.errors import AuricleError
+from auricle.files import read_json
 
 Attributes = dict[str, Any]
 Describe = Callable[[Path], Attributes | None]  # None for a file that doesn't fit the layout
@@ -120,7 +120,7 @@ def _earvn(path: Path) -> Attributes | None:
 def _awe(root: Path) -> Describe:
     @cache
     def annotations(file: Path) -> Any:
-        return json.loads(file.read_bytes())
+        return read_json(file)
 
     def describe(path: Path) -> Attributes | None:
         if not re.fullmatch(r"\d{3}", subject := path.parent.name):

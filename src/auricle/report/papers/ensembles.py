@@ -138,8 +138,8 @@ def _notes(seed_group: SeedGroup, model: str, place: PaperRow | None) -> list[st
     if place is None:
         listed = ", ".join(seed_group.config.title(member.model) for member in members)
         return [f"{model} is the mean posterior of {listed}."] if len(members) > 1 else []
-    for recipe in seed_group.recipes:
-        notes += departures(recipe, ensembles_recipe(recipe.strategy, place[0]), VGG_CANVAS)
+    for use in seed_group.uses:
+        notes += departures(use, ensembles_recipe(use.recipe.strategy, place[0]), VGG_CANVAS)
     experiment = seed_group.config.experiments[seed_group.first.experiment]
     if isinstance(experiment, Identification) and experiment.split != Split():
         notes.append("another split")

@@ -165,7 +165,7 @@ def dataset_column(seed_group: SeedGroup, taken: Container[str]) -> str:
 
 def setting_departures(seed_group: SeedGroup) -> list[str]:
     """How a ViT's data and recipe differ from the de-occlusion paper's."""
-    recipe = departures(seed_group.recipes[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
+    recipe = departures(seed_group.uses[0], OVERLAP_RECIPE, (VIT_SIDE, VIT_SIDE))
     return data_departures(seed_group) + recipe
 
 
@@ -175,7 +175,7 @@ def _overlap_departures(run: list[SeedGroup]) -> Iterable[str]:
         vit = parse_vit(each.first.model)
         assert vit is not None
         theirs = overlap_recipe(vit.size)
-        found += data_departures(each) + departures(each.recipes[0], theirs, (VIT_SIDE, VIT_SIDE))
+        found += data_departures(each) + departures(each.uses[0], theirs, (VIT_SIDE, VIT_SIDE))
     for condition in (run[0].first.train_condition, run[0].first.condition):
         if not all(isinstance(step, Align) for step in run[0].config.steps(condition)):
             found.append(f"its images are {condition}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from auricle.config.applicability import Use, unmet_need
 from auricle.config.recipes import Recipe
 
 _ENSEMBLES_EPOCHS = {"scratch": 500, "feature_extraction": 200, "fine_tuning": 150}
@@ -54,15 +55,16 @@ def ensembles_recipe(strategy: str, dataset: str) -> Recipe:
     return Recipe.model_validate(values | {"freeze_statistics": strategy != "feature_extraction"})
 
 
-def departures(ours: Recipe, theirs: Recipe, own_canvas: tuple[int, int]) -> list[str]:
-    """Each setting in which a recipe differs from the paper's, in a few words."""
+def departures(ours: Use, theirs: Recipe, own_canvas: tuple[int, int]) -> list[str]:
+    """Each setting that applies and differs from the paper's, in a few words."""
     mine, papers = (
-        recipe.model_dump() | {"canvas": recipe.canvas or own_canvas} for recipe in (ours, theirs)
+        recipe.model_dump() | {"canvas": recipe.canvas or own_canvas}
+        for recipe in (ours.recipe, theirs)
     )
     return [
         f"other {name}"
         if isinstance(value, dict) or isinstance(papers[name], dict)
         else f"{name} {value} (the paper: {papers[name]})"
         for name, value in mine.items()
-        if value != papers[name]
+        if value != papers[name] and not unmet_need(name, ours)
     ]

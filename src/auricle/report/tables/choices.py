@@ -31,7 +31,7 @@ def validation_table(plan: Plan) -> Table:
         "Verification validates on the experiment's validation subjects, and identification on "
         "training images that were held out. A figure by which something was chosen is optimistic."
     ]
-    return Table("validation", "Validation", rows, label_count(plan.config), notes)
+    return Table("validation", "Validation", rows, label_count(plan.swept), notes)
 
 
 def _is_of(validated: SeedGroup, winner: Result) -> bool:
@@ -62,7 +62,7 @@ def ablation_table(plan: Plan, comparisons: pd.DataFrame) -> Table:
         "are 95%, paired over subjects and seeds, and p is corrected by Holm's method."
     ]
     shared = ("Experiment", "Dataset", "Protocol")
-    labels = label_count(plan.config)
+    labels = label_count(plan.swept)
     return Table(
         "ablation", "Ablation", rows, labels, notes, best={"Value": max}, rivals_share=shared
     )

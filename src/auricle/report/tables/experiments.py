@@ -65,7 +65,7 @@ def _labels(each: SeedGroup) -> dict[str, str]:
         "Protocol": cell.protocol,
         "Model": config.title(cell.model),
         "Recipe": config.title(cell.recipe),
-        **{name: each.key[name] for name in config.swept},
+        **{name: each.key[name] for name in each.swept},
         "Images": config.title(cell.condition),
         "Trained in": config.title(cell.train_condition),
     }

@@ -40,6 +40,6 @@ def near_duplicates_table(plan: Plan) -> Table:
         "near_duplicates",
         "Results with and without near-duplicates",
         rows,
-        label_count(plan.config),
+        label_count(plan.swept),
         notes,
     )

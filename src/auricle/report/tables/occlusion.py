@@ -32,7 +32,8 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
     rows = []
     for scorer, variants in groups.items():
         seed_groups = {
-            k: SeedGroup(plan.config, [t.cell for t in each]) for k, each in variants.items()
+            k: SeedGroup(plan.config, [t.cell for t in each], plan.swept)
+            for k, each in variants.items()
         }
         occluded = seed_groups[OCCLUDED, ""]
         floor, ceiling = occluded.mean("auc") or 0, seed_groups[CLEAN, ""].mean("auc") or 0

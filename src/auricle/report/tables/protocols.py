@@ -33,7 +33,7 @@ def search_table(plan: Plan) -> Table:
         "Means over the gallery's draws. Ranks count only probes that are enrolled.",
         _INTERVALS,
     ]
-    return Table("search", "Search (1:N)", rows, label_count(plan.config), notes)
+    return Table("search", "Search (1:N)", rows, label_count(plan.swept), notes)
 
 
 def pairs_table(plan: Plan) -> Table:
@@ -54,7 +54,7 @@ def pairs_table(plan: Plan) -> Table:
                 row["Accuracy over folds"] = each.text(f"{name}_accuracy")
             rows.append(row)
     title = "Verification on chosen pairs"
-    return Table("pairs", title, rows, label_count(plan.config) + 1, [_INTERVALS])
+    return Table("pairs", title, rows, label_count(plan.swept) + 1, [_INTERVALS])
 
 
 def folds_table(plan: Plan) -> Table:
@@ -66,7 +66,7 @@ def folds_table(plan: Plan) -> Table:
         if each.first.is_fold
     ]
     notes = ["Each fold's subjects are tested by a model that trained on the other folds."]
-    return Table("folds", "Cross-validation, fold by fold", rows, label_count(plan.config), notes)
+    return Table("folds", "Cross-validation, fold by fold", rows, label_count(plan.swept), notes)
 
 
 def fairness_table(plan: Plan) -> Table:
@@ -91,7 +91,7 @@ def fairness_table(plan: Plan) -> Table:
             f"{job.settings['fairness'].fmr:g} on the {on} subjects."
         )
     notes = [*dict.fromkeys(notes), f"Both images of a pair are of the group. {_INTERVALS}"]
-    return Table("fairness", "Error rates by group", rows, label_count(plan.config) + 1, notes)
+    return Table("fairness", "Error rates by group", rows, label_count(plan.swept) + 1, notes)
 
 
 def doubts_table(plan: Plan) -> Table:
@@ -107,7 +107,7 @@ def doubts_table(plan: Plan) -> Table:
             rows.append(row | {"Evidence": _evidence(one)})
     notes = ["These are a model's suspicions, to be checked by eye. errors.csv lists more."]
     return Table(
-        "errors", "Subjects and labels to look at", rows, label_count(plan.config) + 3, notes
+        "errors", "Subjects and labels to look at", rows, label_count(plan.swept) + 3, notes
     )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from auricle.config import Config
 from auricle.config.experiments import EnsembleMember
+from auricle.config.recipes import Recipe
 from auricle.data.image_set import rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.metrics.verification import METRICS
@@ -94,12 +95,12 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
 
 def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
     """The differences in rank-1 and AUC that `compare` asks for, with their intervals."""
-    rows = []
+    rows, swept = [], _swept_in(comparisons)
     shown = comparisons["metric"].isin(["rank1", "auc"]) & (comparisons["factor"] != BASELINE)
     for found in rows_of(comparisons[shown]):
         first, second = (config.title(found[side]) for side in ("first", "second"))
         shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
-        shared += [f"{name}={found[name]}" for name in config.swept if found[name]]
+        shared += [f"{name}={found[name]}" for name in swept if found[name]]
         row = {
             "Experiment": found["experiment"],
             "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
@@ -123,16 +124,14 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
 
 def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
     """The metrics of each group of images that `breakdowns` asks for, as means over seeds."""
-    rows = []
-    for _, group in breakdowns.groupby(
-        [*GROUP_COLUMNS, *config.swept, "attribute", "group"], sort=False
-    ):
+    rows, swept = [], _swept_in(breakdowns)
+    for _, group in breakdowns.groupby([*GROUP_COLUMNS, *swept, "attribute", "group"], sort=False):
         first, means = rows_of(group)[0], group.groupby("metric")["value"].mean().dropna()
         row = {
             "Experiment": first["experiment"],
             "Dataset": set_title(config, first["dataset"], first["condition"]),
             "Model": f"{config.title(first['model'])} ({first['recipe']}{trained_note(first)})",
-            **{name: first[name] for name in config.swept},
+            **{name: first[name] for name in swept},
             "Protocol": first["protocol"],
             "Group": f"{first['attribute']}: {first['group']}",
             "Pictures": f"{group['pictures'].mean():,.0f}",
@@ -143,12 +142,17 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
         "Means over seeds. In verification both images of a pair are of the group, and a group "
         "without genuine or impostor pairs has no figures."
     ]
-    return Table("breakdowns", "Results by group", rows, label_count(config), notes)
+    return Table("breakdowns", "Results by group", rows, label_count(swept), notes)
 
 
-def label_count(config: Config) -> int:
+def label_count(swept: Sequence[str]) -> int:
     """How many of `row_labels` are words rather than numbers."""
-    return 5 + len(config.swept)
+    return 5 + len(swept)
+
+
+def _swept_in(frame: pd.DataFrame) -> list[str]:
+    """The columns of a long table that are swept settings."""
+    return [column for column in frame.columns if column.partition(".")[0] in Recipe.model_fields]
 
 
 def _table(name: str, title: str, rows: list[dict[str, str]], notes: Sequence[str] = ()) -> Table:
@@ -164,7 +168,7 @@ def row_labels(seed_group: SeedGroup) -> dict[str, str]:
         "Dataset": seed_group.title,
         "Model": seed_group.model_title,
         "Recipe": seed_group.config.title(cell.recipe) + seed_group.trained_note,
-        **{name: seed_group.key[name] for name in seed_group.config.swept},
+        **{name: seed_group.key[name] for name in seed_group.swept},
         "Protocol": cell.protocol,
         "Seeds": str(len(seed_group.cells)),
     }

@@ -13,7 +13,6 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from diffusers import DDIMScheduler, UNet2DModel
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from auricle.config.accessory_tools import EarDiffusion
@@ -22,7 +21,7 @@ from auricle.data.decoding import Pixels, resize
 from auricle.data.image_set import ImageSet
 from auricle.files import read_json, write_json
 from auricle.models.saving import load_model
-from auricle.models.state import write_weights
+from auricle.models.state import load_all, read_tensors, write_weights
 from auricle.tools.accessories.composites import add_accessory
 from auricle.tools.accessories.inpainting import Inpainter, telea
 from auricle.tools.masks import Mask, grown
@@ -120,7 +119,7 @@ def load_ear_diffusion(step: Diffusion, fitted: Path, device: torch.device) -> I
     """Load the diffusion model saved in `fitted` as an inpainter."""
     card = read_json(fitted / "model.json")
     model, canvas = Denoiser(card["width"]), tuple(card["canvas"])
-    model.load_state_dict(load_file(fitted / "model.safetensors"))
+    load_all(model, read_tensors(fitted), fitted)
     model.to(device).eval().scheduler.set_timesteps(step.steps)
 
     @torch.inference_mode()

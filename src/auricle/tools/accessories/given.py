@@ -6,7 +6,7 @@ import numpy as np
 
 from auricle.config import accessory_tools
 from auricle.data.image_set import Row
-from auricle.data.spreadsheets import read_text
+from auricle.data.tables import read_text
 from auricle.errors import AuricleError
 from auricle.tools.accessories.annotations import boxes_annotation, known_annotation
 from auricle.tools.ears.given import read_mask
