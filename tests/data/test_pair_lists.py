@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from auricle.data.pair_lists import read_pairs
 from auricle.data.protocols import ImageFinder
@@ -69,7 +71,7 @@ def test_answers_as_people_save_them(read, answers):
 
 
 def test_columns_go_by_their_names(read):
-    pairs = read("Fold,label,second,first\n" + lines(IDS["paths"], "7,{2},{1},{0}"))
+    pairs = read("Fold,Is Same,Notes,second,first\n" + lines(IDS["paths"], "7,{2},,{1},{0}"))
     assert pairs[["first", "second", "genuine"]].to_numpy().tolist() == PAIRS
     assert set(pairs["fold"]) == {"7"}
 
@@ -105,9 +107,21 @@ def test_lfws_form(read):
         ("codes", "a,b,c\np1,p2,p3\n", "Call those two `first` and `second`"),
         ("codes", "p1,p2,1,3,x\n", "it has 5 fields"),
         ("codes", "first,second\n", "lists no pair"),
+        ("codes", "first,second\nann,bob\n{}", "line 2: the set has no image ann"),
         ("codes", "", "lists no pair"),
     ],
 )
 def test_what_is_unclear_is_named(read, ids, text, message):
     with pytest.raises(AuricleError, match=message):
         read(text.format(lines(IDS[ids], "{},{}")), IDS[ids])
+
+
+@given(
+    st.lists(st.sampled_from([*'01,;\t \n\n"#', "p1", "p2", "label", "notes", "Bo"]), max_size=14)
+)
+def test_any_text_gives_pairs_or_a_message(tmp_path_factory, parts):
+    (path := tmp_path_factory.mktemp("any") / "pairs").write_text("".join(parts))
+    try:
+        assert len(read_pairs(path, ImageFinder(["p1", "p2", "0", "1"])))
+    except AuricleError as error:
+        assert str(path) in str(error)

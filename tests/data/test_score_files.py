@@ -48,6 +48,7 @@ def lines(form):
         lines("a.jpg\tb.jpg\t{}"),
         "Title;;\nid;Similarity;\n" + lines("{1};{0};").replace(".", ","),
         lines('"ann","{}"'),
+        "#Scores\n# ALL OF THEM\n" + lines("{}").replace("-", "−"),
     ],
 )
 def test_a_list_as_programs_and_people_save_it(file, text):
@@ -69,6 +70,12 @@ def test_a_list_as_programs_and_people_save_it(file, text):
         ("0.5x\n" + lines("{}"), "line 1: the score '0.5x'"),
         ("ann high\n" + lines("ann {}"), "line 1: the score 'high'"),
         ("Version 1.2\n" + lines("{}"), "either a title or a score"),
+        ("id,score\nann,\n" + lines("p{1},{0}"), "line 2: it has no score"),
+        ("score\nhigh\n" + lines("{}"), "line 2: the score 'high'"),
+        ("p7 failed\n" + lines("p{1} {0}"), "line 1: the score 'failed'"),
+        ("n/a\n" + lines("{}"), "line 1: the score 'n/a'"),
+        (lines("{}") + "#DIV/0!\n", "line 5: the score '#DIV/0!'"),
+        (lines("p{1},{0}") + "Total,0.875\n", "line 5: this sums the others up"),
         (lines("{}") + "0.1 0.2\n", "line 5: it has no score, or other fields"),
         (lines("{1} {0}") + "4\n", "line 5: it has no score"),
         ("score\n", "holds no scores"),
@@ -85,6 +92,10 @@ def test_labels_and_scores_from_pandas(file, columns):
     table = pd.DataFrame({"label": [True, False, False, True], "score": SCORES})
     found = read_comparisons(file(table[columns].to_csv()))
     assert found.to_numpy().tolist() == table.to_numpy().tolist()
+
+
+def test_a_comment_adds_no_column(file):
+    assert len(read_comparisons(file("1 0.5\n# and now the impostors\n-1 0.25\n"))) == 2
 
 
 def test_lines_keep_their_numbers_across_blocks(file, monkeypatch):

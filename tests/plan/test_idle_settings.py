@@ -8,6 +8,7 @@ from auricle.config.applicability import NEEDS, flat_settings
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
+from auricle.runtime import preflight
 
 CONFIG = """
 version: 1
@@ -111,3 +112,10 @@ def test_an_idle_value_is_left_out_of_tables_and_names():
 def test_only_a_moving_average_has_a_new_revision():
     made = plan("a: {}", "recipe: a, average_weights: [null, 0.9]")
     assert [job.revision for job in made.stage("learn")] == [0, 1]
+
+
+def test_a_sweep_of_16_bits_needs_a_processor_that_has_them(monkeypatch):
+    config = plan("a: {}", "recipe: a, mixed_precision: [false, true]").config
+    monkeypatch.setattr(preflight, "has_fast_bfloat16", lambda: False)
+    with pytest.raises(AuricleError, match=r"`mixed_precision` is swept.*no bfloat16"):
+        preflight.require_swept_formats(config)

@@ -14,7 +14,7 @@ from auricle.runtime.engine import attach
 from auricle.runtime.failures import failures_in
 from auricle.runtime.freshness import find_stale, stale_views
 from auricle.runtime.migration import take_over_store
-from auricle.runtime.preflight import check_inputs, require_results_apart
+from auricle.runtime.preflight import check_inputs, require_results_apart, require_swept_formats
 from auricle.runtime.projects import note_start, register
 from auricle.runtime.warm_starts import start_jobs_warm
 
@@ -56,6 +56,9 @@ def check_before_work():
         check_inputs(CONFIG, datasets, weights, [] if USES_CONDA else jobs)
     with plain_errors():
         check_gpu(due)
+        is_on_cpu = IS_LOCAL and (GPU_OBSTACLES or not USES_GPU)
+        if is_on_cpu and any(job.stage in RECOGNIZER_STAGES for job in jobs):
+            require_swept_formats(CONFIG)
     note_start(PLAN)
     atexit.register(shutil.rmtree, FEATURES.absolute(), ignore_errors=True)
     start_jobs_warm()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from auricle.data.protocols import ImageFinder
-from auricle.data.spelling import ANSWER_COLUMNS, answer_named, folded
+from auricle.data.spelling import ANSWER_COLUMNS, answer_named, shape_of, with_underscores
 from auricle.data.tables import SPACES, TOP_LINES, TextTable, first_where, is_pandas_header
 from auricle.errors import AuricleError
 
@@ -19,6 +19,7 @@ _NAMES = {
     **dict.fromkeys(ANSWER_COLUMNS, "genuine"),
     **dict.fromkeys(("fold", "fold_id", "folds"), "fold"),
 }
+_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description")
 _PATH = re.compile(r"[/\\].*\.\w+$|\.(jpe?g|png|bmp|tiff?)$", re.I)
 _FORM = "two paths, perhaps 1 or 0 for a genuine pair, and perhaps a fold"
 
@@ -68,7 +69,8 @@ def _named_columns(text: TextTable, finder: ImageFinder) -> pd.DataFrame:
         table = table[~table.iloc[:, : len(header)].eq(header[: table.shape[1]]).all(axis=1)]
     width = len(header or top[start])
     is_filled = table.reindex(columns=range(max(width, table.shape[1])), fill_value="") != ""
-    is_ragged = ~is_filled.iloc[:, :width].all(axis=1) | is_filled.iloc[:, width:].any(axis=1)
+    needed = [n for n in range(width) if not header or with_underscores(header[n]) not in _REMARKS]
+    is_ragged = ~is_filled[needed].all(axis=1) | is_filled.iloc[:, width:].any(axis=1)
     if line := first_where(is_ragged | (width < 2)):
         raise AuricleError(
             f"{file}, line {line}: each line needs the same fields. Those are {_FORM}."
@@ -78,7 +80,7 @@ def _named_columns(text: TextTable, finder: ImageFinder) -> pd.DataFrame:
         return table[list(names)].rename(columns=names)
     if width > len(_IN_ORDER):
         raise AuricleError(f"{file}, line {start}: it has {width} fields, and a list has {_FORM}.")
-    return table.set_axis(_IN_ORDER[:width], axis=1)
+    return table.iloc[:, :width].set_axis(_IN_ORDER[:width], axis=1)
 
 
 def _images_in(row: list[str], finder: ImageFinder) -> int:
@@ -94,7 +96,7 @@ def _start(
 ) -> tuple[int, list[str] | None]:
     """The line of the first pair, and the header above it. Any line above that is a title."""
     rows = list(top.values())
-    shapes = {_shape(cell) for row in rows[1:] or rows for cell in row if finder.has(cell)}
+    shapes = {shape_of(cell) for row in rows[1:] or rows for cell in row if finder.has(cell)}
     header: list[str] | None = None
     for line, row, below in zip(list(top)[:TOP_LINES], rows, [*rows[1:], []], strict=False):
         is_numbered = header is None and separator == "," and is_pandas_header(row)
@@ -103,11 +105,10 @@ def _start(
                 f"{file}, line {line}: 0,1 is either a pair or the header that pandas writes. "
                 "Start the file with the header first,second, in its place or above it."
             )
-        is_named = any(folded(cell) in _NAMES and answer_named(cell) is None for cell in row)
         # By their looks too, or a pair whose images are mistyped would pass for a header.
-        like_images = sum(_shape(cell) in shapes or bool(_PATH.search(cell)) for cell in row)
+        like_images = sum(shape_of(cell) in shapes or bool(_PATH.search(cell)) for cell in row)
         is_pair = like_images >= 2 or (like_images == 1 and len(row) == len(below))
-        if is_pair and not (is_named or is_numbered):
+        if (is_pair or _is_named(header)) and not (_is_named(row) or is_numbered):
             return line, header if header and len(header) >= len(row) else None
         header = row if len(row) > 1 and (separator != SPACES or len(row) == len(below)) else None
     raise AuricleError(
@@ -116,16 +117,20 @@ def _start(
     )
 
 
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell)
+def _is_named(row: list[str] | None) -> bool:
+    """Whether a line has a name that only a header would have."""
+    return any(
+        with_underscores(cell) in _NAMES and answer_named(cell) is None for cell in row or []
+    )
 
 
 def _meanings(
     file: Path, header: list[str], table: pd.DataFrame, finder: ImageFinder
 ) -> dict[int, str]:
     """Each column's meaning, by its name or else by what it holds. pandas' index has none."""
-    names = dict(enumerate(map(folded, header)))
-    if names[0] in ("", "index", "unnamed: 0") and len(names) > 2:
+    names = dict(enumerate(map(with_underscores, header)))
+    names = {place: name for place, name in names.items() if name not in _REMARKS}
+    if names.get(0) in ("", "index", "unnamed:_0") and len(names) > 2:
         del names[0]
     if all(map(str.isdecimal, names.values())) and len(names) <= len(_IN_ORDER):
         return dict(zip(names, _IN_ORDER, strict=False))

@@ -8,7 +8,14 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from auricle.data.spelling import ANSWER_COLUMNS, answer_named, folded, plain
+from auricle.data.spelling import (
+    ANSWER_COLUMNS,
+    answer_named,
+    folded,
+    plain,
+    shape_of,
+    with_underscores,
+)
 from auricle.data.spreadsheets import find_header, named_rows
 from auricle.data.tables import SPACES, TOP_LINES, TextTable, first_where, is_pandas_header
 from auricle.errors import AuricleError
@@ -23,7 +30,10 @@ _BY_WIDTH = {
 }
 _SCORE_COLUMN = re.compile(r"(.*[ _])?(scores?|similarity|distance|cosine)")
 _DECIMAL_COMMA = re.compile(r"(^|\s)-?\d+,\d+(e\S+)?$", re.I)
-_NUMBER = r"(?i)[+-]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)"
+_MISTYPED = re.compile(r"(?i)\D*\d*[.,]\d+\D*|n/?a|none|null|-|#.*")
+_COMMENT = r"#(?:$|[^A-Z]|[A-Z][a-z]|[A-Z]+(?: |$))"  # and not a spreadsheet's #N/A or #DIV/0!
+_TOTALS = ("total", "totals", "sum", "mean", "average")
+_NUMBER = r"(?i)[+−-]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)"
 
 
 def read_score_list(path: Path) -> NDArray[np.float64]:
@@ -70,7 +80,7 @@ def read_comparisons(path: Path) -> pd.DataFrame:
 
 
 def _bobs_csv(text: TextTable) -> pd.DataFrame:
-    table = named_rows(text, list(BOB_COLUMNS))
+    table = named_rows(text, list(BOB_COLUMNS)).rename(columns=with_underscores)
     probe = [name for name in _PROBE_COLUMNS if name in table][:1]
     names = BOB_COLUMNS | dict.fromkeys(probe, "probe")
     return table[list(names)].rename(columns=names)
@@ -103,7 +113,7 @@ def _score_table(text: TextTable) -> tuple[pd.DataFrame, dict[object, str]]:
     top = _without_comments(text.top(separator))
     start, names = _start(path, top, separator)
     table = text.cells(separator, start)
-    table = table[~is_comment] if (is_comment := table[0].str.startswith("#")).any() else table
+    table = table[~is_comment] if (is_comment := table[0].str.match(_COMMENT)).any() else table
     width = len(names or top[start])
     table = table.reindex(columns=range(max(width, table.shape[1])), fill_value="")
     named = [place for place, name in enumerate(names) if _SCORE_COLUMN.fullmatch(name)]
@@ -122,7 +132,9 @@ def _score_table(text: TextTable) -> tuple[pd.DataFrame, dict[object, str]]:
                 f"{path}, line {line}: it has no score, or other fields than line {start}. Give "
                 "each line as many, and write nan for a failure to acquire."
             )
-    table = table.drop(columns=place).assign(score=table[place])
+    if len(table) and folded(table[0].iloc[-1]).rstrip(":") in _TOTALS:
+        raise AuricleError(f"{path}, line {table.index[-1]}: this sums the others up. Remove it.")
+    table = table.iloc[:, :width].drop(columns=place).assign(score=table[place])
     return table, {number: name for number, name in enumerate(names) if number != place}
 
 
@@ -143,7 +155,7 @@ def _separator(text: TextTable) -> str:
 
 
 def _without_comments(top: dict[int, list[str]]) -> dict[int, list[str]]:
-    return {line: row for line, row in top.items() if not row[0].startswith("#")}
+    return {line: row for line, row in top.items() if not re.match(_COMMENT, row[0])}
 
 
 def _start(path: Path, top: dict[int, list[str]], separator: str) -> tuple[int, list[str]]:
@@ -153,11 +165,14 @@ def _start(path: Path, top: dict[int, list[str]], separator: str) -> tuple[int, 
         below = rows[place + 1 :]
         is_as_wide = not below or len(row) in map(len, below) or _is_lone_failure(below[0])
         is_numbered = separator == "," and is_pandas_header(row) and row != ["0", "1"]
-        if not _is_meant_as_data(row, below) or (is_numbered and not header):
-            header = list(map(folded, row)) if is_as_wide or separator != SPACES else []
+        follows_names = _names_scores(header) and not _names_scores(list(map(folded, row)))
+        if not (follows_names or _is_meant_as_data(row, below)) or (is_numbered and not header):
+            header = (
+                list(map(folded, row)) if is_as_wide or (separator != SPACES and row[1:]) else []
+            )
             continue
-        if len(header) >= len(row):
-            return line, header
+        if len(header) >= len(row) or follows_names:
+            return line, header if len(header) > 1 or len(row) == 1 else []
         if row == ["0"] and len(below) > 1 and not any(other[0].isdecimal() for other in below):
             raise AuricleError(
                 f"{path}, line {line}: 0 is either a score or the header that pandas writes. "
@@ -173,11 +188,17 @@ def _start(path: Path, top: dict[int, list[str]], separator: str) -> tuple[int, 
     raise AuricleError(f"{path} holds no scores. Check that it is the right file.")
 
 
+def _names_scores(names: list[str]) -> bool:
+    return any(map(_SCORE_COLUMN.fullmatch, names))
+
+
 def _is_meant_as_data(row: list[str], below: list[list[str]]) -> bool:
-    """Also a line whose score is mistyped, which must not pass for a header."""
-    if any(map(_is_number, row)) or re.match(r"[+-]?\d*[.,]\d+\D*$", row[-1]):
+    """Also a line whose score is mistyped or missing, which must not pass for a header."""
+    if any(map(_is_number, row)) or _MISTYPED.fullmatch(row[-1]):
         return True
-    return len(row) > 1 and any(other[0] == row[0] and other != row for other in below)
+    return len(row) > 1 and shape_of(row[0]) in (
+        shape_of(other[0]) for other in below if other != row
+    )
 
 
 def _is_lone_failure(row: list[str]) -> bool:
@@ -190,7 +211,9 @@ def _is_number(cell: str) -> bool:
 
 def _require_ids(columns: pd.DataFrame, scores: NDArray[np.float64], path: Path) -> None:
     """What stands before the scores must not be more of them, as in a matrix."""
-    values = columns.map(lambda cell: float(cell.replace(",", ".")) if _is_number(cell) else None)
+    values = columns.map(
+        lambda cell: float(cell.replace(",", ".").replace("−", "-")) if _is_number(cell) else None
+    )
     numbers = values.dropna(axis=1, how="all").to_numpy(float)
     has_fractions, scores_are_whole = (numbers % 1 > 0).any(), not (scores % 1 > 0).any()
     if has_fractions or (scores_are_whole and 0 < numbers.shape[1] == columns.shape[1]):
@@ -208,6 +231,7 @@ def _numbers(written: pd.Series, path: Path) -> NDArray[np.float64]:
     try:
         numbers = np.asarray(pa.array(texts).cast(pa.float64()))
     except pa.ArrowInvalid:
+        texts = texts.str.replace("−", "-")
         if not texts.str.contains(".", regex=False).any():  # so a comma is no thousands' mark
             texts = texts.str.replace(",", ".")
         is_valid = texts.str.fullmatch(_NUMBER) & ~texts.str.contains(",", regex=False)

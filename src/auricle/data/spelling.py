@@ -54,6 +54,16 @@ def folded(name: str) -> str:
     return plain(name).casefold()
 
 
+def with_underscores(name: str) -> str:
+    """A column's name as programs write it: `probe_key` for Probe Key."""
+    return re.sub(r"[ -]", "_", folded(name))
+
+
+def shape_of(name: str) -> str:
+    """What ids of one series have in common: `p0.jpg` for p7.jpg and p123.jpg."""
+    return re.sub(r"\d+", "0", name)
+
+
 class Speller:
     """Finds files as Windows and macOS do, so that a manifest written there works anywhere."""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from auricle.data.spelling import plain
+from auricle.data.spelling import plain, with_underscores
 from auricle.data.tables import TOP_LINES, TextTable, first_where
 from auricle.errors import AuricleError
 
@@ -67,11 +67,15 @@ def named_rows(text: TextTable, required: Sequence[str]) -> pd.DataFrame:
 
 def find_header(text: TextTable, required: Sequence[str]) -> Header | None:
     """The first line that names these columns, if one near the top does."""
+
+    def name_of(cell: str) -> str:
+        return name if (name := with_underscores(cell)) in required else cell.lower()
+
     found = (
         Header(line, separator, names)
         for separator in _SEPARATORS
         for line, cells in text.top(separator, TOP_LINES).items()
-        if set(required) <= set(names := [cell.lower() for cell in cells])
+        if set(required) <= set(names := list(map(name_of, cells)))
     )
     return min(found, key=lambda header: header.line, default=None)
 

@@ -114,7 +114,7 @@ def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
 
 def first_where(is_bad: pd.Series) -> int | None:
     """The number of the first line for which this is true, if there is one."""
-    return int(is_bad.index[is_bad.argmax()]) if is_bad.any() else None
+    return int(is_bad.index[int(is_bad.argmax())]) if is_bad.any() else None
 
 
 def is_pandas_header(row: list[str]) -> bool:

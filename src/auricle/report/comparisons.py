@@ -130,8 +130,8 @@ def _agree(one: SeedGroup, other: SeedGroup, column: str) -> bool:
 
 
 def _chosen_columns(seed_group: SeedGroup) -> set[str]:
-    keys = [
-        {"model": member.model, "recipe": member.recipe} | member.settings
+    keys: list[dict[str, Any]] = [
+        {"model": member.model, "recipe": member.recipe, **member.settings}
         for member in seed_group.first.candidates
     ]
     return {column for key in keys for column, value in key.items() if value != keys[0][column]}

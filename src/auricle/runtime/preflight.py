@@ -8,12 +8,14 @@ from pathlib import Path
 
 from auricle.config import Config
 from auricle.config.model_names import HUB_PREFIX
+from auricle.config.studies import Study
 from auricle.data.download.fetching import why_unreachable
 from auricle.data.download.weights import remedy, why_unavailable
 from auricle.errors import AuricleError
 from auricle.files import is_in_place
+from auricle.hardware import has_fast_bfloat16
 from auricle.plan.jobs import RESULTS, Job
-from auricle.versions import why_no_grounding_dino, why_no_lama
+from auricle.versions import why_no_bfloat16_training, why_no_grounding_dino, why_no_lama
 
 
 def check_inputs(
@@ -45,6 +47,20 @@ def require_results_apart(config: Config, datasets: Iterable[str]) -> None:
                 f"The results would lie inside the dataset '{dataset}', and their figures would "
                 "count as its images. Run from a folder outside it."
             )
+
+
+def require_swept_formats(config: Config) -> None:
+    """For a run on this processor: refuse a sweep of 16 bits if it would compute in 32 anyway."""
+    lack = None if has_fast_bfloat16() else "This processor has no bfloat16."
+    for name in config.run or config.experiments:
+        study = config.experiments[name]
+        for key, values in study.grid.sweep.items() if isinstance(study, Study) else ():
+            if key == "mixed_precision" and find_spec("torch"):
+                lack = lack or why_no_bfloat16_training(version("torch"))
+            if lack and key in ("mixed_precision", "probe.bfloat16") and len(values) > 1:
+                raise AuricleError(
+                    f"`{key}` is swept in '{name}', but does nothing here. {lack} Take it out."
+                )
 
 
 def _missing_datasets(config: Config, datasets: Iterable[str]) -> Iterator[str]:
