@@ -34,6 +34,8 @@ recipes:
     probe: {mirror: true, augmented_copies: 2, same_copies: true, bfloat16: true}
     augmentation:
       {rotation: 15, crop: 0.3, blur_chance: 0, noise: 0, contrast: 0.2, saturation: 0.1, hue: 0}
+    per_model: # recoloured copies would weaken a control that has only colours
+      colour_histogram: {probe: {augmented_copies: 0, same_copies: false, bfloat16: false}}
   # The paper's recipe, but stopped early and with the plain chain of augmentations.
   scratch_short: {strategy: scratch, epochs: 20}
 

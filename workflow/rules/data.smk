@@ -101,11 +101,8 @@ rule rescore:
     input:
         groups=parents("groups"),
         scored=parents("scored"),
-        split=parents("split"),
-        embeddings=parents("embeddings"),
-        members=parents("members"),
-        sides=parents("sides"),
-        seen=parents("seen"),
+        their_inputs=parents("their_inputs"),
+        fitted_on=parents("fitted_on"),
     output:
         stored("rescore"),
     log:
@@ -114,7 +111,7 @@ rule rescore:
         "../../envs/data.yaml"
     threads: 1
     resources:
-        **needs(gigabytes=4, minutes=240),
+        **needs(gigabytes=8, minutes=240),
     params:
         job=planned,
     script:

@@ -10,7 +10,9 @@ from auricle.studies.same_people import compare_people
 
 with running(snakemake) as (job, run):
     tested, *seen = (
-        AuditedSet(p.reference, p.origin, read_members(p.path), p.people, root_of(p.location))
+        AuditedSet(
+            p.reference, p.origin, read_members(p.path), p.people, root_of(p.location), p.ruled_out
+        )
         for p in audited_parts(job)
     )
     if split := job.optional_input("split"):

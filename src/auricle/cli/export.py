@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,21 +24,29 @@ def export(
     max_side: Annotated[
         int | None, typer.Option(help="Which test set's size to take, if they differ.")
     ] = None,
+    allow_diverged: Annotated[
+        bool, typer.Option("--allow-diverged", help="Export it even if its training failed.")
+    ] = False,
 ) -> None:
     """List a run's models, or write one as a folder for embed, verify, enrol and identify."""
     from auricle.recognizer.export import export_detector, export_model
     from auricle.recognizer.finished_run import FinishedRun
 
     run = FinishedRun(results)
-    if model is None and (onnx or max_side is not None):
-        raise AuricleError("--onnx and --max-side are for one model. Give MODEL and -o FOLDER.")
+    if model is None and (onnx or allow_diverged or max_side is not None):
+        raise AuricleError(
+            "--onnx, --max-side and --allow-diverged are for one model. Give MODEL and -o FOLDER."
+        )
     if model is None and out is None:
-        calibrated = {name: bool(entry["calibration"]) for name, entry in run.models.items()}
+        listed = [
+            {"name": name, "calibrated": bool(entry["calibration"])}
+            | ({"diverged": True} if entry.get("diverged") else {})
+            for name, entry in run.models.items()
+        ]
         if as_json:
-            listed = [{"name": name, "calibrated": each} for name, each in calibrated.items()]
             print(json.dumps({"models": listed, "detectors": run.detectors}, indent=2))
             return
-        lines = [name + ("" if each else "  (uncalibrated)") for name, each in calibrated.items()]
+        lines = [f"{each['name']}{_mark(each)}" for each in listed]
         lines += [f"{name}  (ear detector)" for name in run.detectors]
         print("\n".join(lines) or "This run fitted no model.")
         return
@@ -50,10 +58,16 @@ def export(
         export_detector(results, model, out)
         name, is_calibrated, onnx = model, False, True
     else:
-        card = export_model(results, model, out, onnx, max_side)
+        card = export_model(results, model, out, onnx, max_side, allow_diverged)
         name, is_calibrated = card.name, bool(card.thresholds)
     summary = {"name": name, "folder": str(out), "calibrated": is_calibrated}
     if as_json:
         print(json.dumps(summary | ({"onnx": str(out / "model.onnx")} if onnx else {}), indent=2))
     else:
         print(f"Wrote {name} to {out}" + ", with model.onnx" * onnx)
+
+
+def _mark(model: dict[str, Any]) -> str:
+    if "diverged" in model:
+        return "  (failed: its training diverged)"
+    return "" if model["calibrated"] else "  (uncalibrated)"

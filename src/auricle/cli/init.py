@@ -24,7 +24,7 @@ def init(
     side_in_subject: SideInSubject = None,
     merge_spellings: MergeSpellings = False,
     random_split: Annotated[
-        bool, typer.Option("--random-split", help="Ignore the data's own train and test split.")
+        bool, typer.Option("--random-split", help="Ignore the data's own split and its sittings.")
     ] = False,
 ) -> None:
     """Write auricle.yaml here: a commented config for a dataset, which `auricle run` finds."""

@@ -12,6 +12,7 @@ from auricle.cli.inspect_dataset import Inspection
 from auricle.config.experiments import Split
 from auricle.data.given_split import GivenSplit, given_split
 from auricle.data.layouts.listing import root_of
+from auricle.data.sittings import sitting_column
 from auricle.data.splits import split_images
 from auricle.data.subject_ids import possible_people
 from auricle.data.subjects import why_no_study
@@ -23,6 +24,7 @@ _FEWEST_TO_CALIBRATE = 4  # subjects
 _FEWEST_TO_TRAIN = (10, 100)  # subjects with two images, and images
 _FEWEST_TO_TEACH = (400, 100)  # photos that win back a locator's fit, and photos to fit it on
 _ALWAYS_TWO_TO_TRAIN = 4  # images of a subject, under the default split
+_SEEDS = [0, 1, 2]
 
 
 def init_config(
@@ -40,7 +42,9 @@ def init_config(
     tested, calibrating = _held_out_subjects(counts, given)
     by_column = given if given and given.divides_images else None
     probed = _probed_subjects(counts, tested, by_column)
-    can_identify = _can_probe(images[images["subject"].isin(probed or counts.index)], by_column)
+    identified = images[images["subject"].isin(probed or counts.index)]
+    split = Split() if random_split else _split_of(identified, by_column)
+    can_identify = _can_probe(identified, split)
     if not tested:
         omissions.append(
             "Verification is left out: it needs three subjects, two to test and one to train on."
@@ -71,7 +75,9 @@ def init_config(
         trained=[]
         if set(probed) <= set(tested)
         else counts.drop(tested + calibrating).index.tolist(),
-        split_column=by_column.column if by_column else None,
+        split=split,
+        seeds=_SEEDS,
+        sitting=sitting_column(images[images["subject"].isin(tested)]),
         can_identify=can_identify,
         can_train=bool(calibrating) and _can_train(counts.drop(tested + calibrating)),
         by_ear=all(
@@ -146,12 +152,26 @@ def _probed_subjects(
     return sorted(pool[: max(2, (counts[pool].cumsum() <= _MAX_PROBED).sum())])
 
 
-def _can_probe(images: pd.DataFrame, given: GivenSplit | None) -> bool:
+def _split_of(images: pd.DataFrame, given: GivenSplit | None) -> Split:
+    """The data's own, or else by sitting, since one sitting's light and hair give a person away."""
+    if given:
+        return Split(by="column", column=given.column)
+    if (column := sitting_column(images)) is None:
+        return Split()
+    if len(blank := images[images[column].fillna("") == ""]):
+        raise AuricleError(
+            f"{blank['path'].iloc[0]} has no '{column}', by which identification is split. Give "
+            "each image one, or add --random-split."
+        )
+    return Split(by="group", column=column)
+
+
+def _can_probe(images: pd.DataFrame, split: Split) -> bool:
     most = images["subject"].value_counts().max()
-    if not given and not 1 < most < _ALWAYS_TWO_TO_TRAIN:
+    if not split.column and not 1 < most < _ALWAYS_TWO_TO_TRAIN:
         return most > 1
-    roles = split_images(images, Split(by="column", column=given.column) if given else Split(), 0)
-    return bool(roles.loc[roles["role"] == "train", "subject"].duplicated().any())
+    splits = (split_images(images, split, seed) for seed in _SEEDS)
+    return all(roles["subject"][roles["role"] == "train"].duplicated().any() for roles in splits)
 
 
 def _can_train(counts: "pd.Series[int]") -> bool:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from auricle.cli.other_readings import other_readings, seems_to_name_sides
+from auricle.cli.other_readings import other_readings
 from auricle.config.datasets import Dataset
 from auricle.data.decoding import UnreadableImage, capped, read_image
 from auricle.data.given_split import split_warnings
@@ -25,12 +24,12 @@ from auricle.data.layouts.detection import detect_layout
 from auricle.data.layouts.listing import list_images, root_of
 from auricle.data.layouts.readers import Listing, read_layout, with_subject_rules
 from auricle.data.near_duplicates import joining_subjects, near_duplicates, thumbnail
-from auricle.data.subject_ids import by_flag
+from auricle.data.subject_ids import by_flag, seem_to_name_sides
 from auricle.data.subjects import subject_warnings, why_no_study
+from auricle.data.uncropped import looks_uncropped
 from auricle.hardware import usable_cores
 
 _MAX_THREADS = 8  # each holds an image at its full size
-_CAMERA_SHAPES = np.array([1, 4 / 3, 3 / 2, 16 / 9])
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,8 @@ class Inspection:
             "path": str(self.location),
             "layout": self.dataset.layout,
             "pattern": self.dataset.pattern,
-            "side_in_subject": self.dataset.side_in_subject,
-            "merge_spellings": self.dataset.merge_spellings,
+            "side_in_subject": bool(self.dataset.side_in_subject),
+            "merge_spellings": bool(self.dataset.merge_spellings),
             "images": len(self.images),
             "subjects": self.images["subject"].nunique(),
             "sides": sides.fillna("unknown").value_counts().sort_index().to_dict(),
@@ -79,10 +78,11 @@ def inspect_dataset(
     dataset = detect_layout(data, layout, pattern)
     location = dataset.path or data
     as_written = read_layout(dataset.layout, location, dataset.pattern)
-    if side_in_subject is None:
-        side_in_subject = seems_to_name_sides(as_written)
-    rules = {"side_in_subject": side_in_subject, "merge_spellings": merge_spellings}
-    dataset, listing = dataset.model_copy(update=rules), with_subject_rules(as_written, **rules)
+    if side_in_subject is None and seem_to_name_sides(as_written.images):
+        side_in_subject = True
+    rules = {"side_in_subject": side_in_subject, "merge_spellings": merge_spellings or None}
+    dataset = dataset.model_copy(update=rules)
+    listing = with_subject_rules(as_written, **dataset.subject_rules)
     files = table_of_files(listing, location, dataset.layout)
     attributes = _examine(files, root_of(location), dataset)
     thumbnails = dict(zip(attributes["id"], attributes.pop("thumbnail"), strict=True))
@@ -125,8 +125,8 @@ def _near_duplicate_warnings(groups: pd.DataFrame) -> Iterator[str]:
     if len(groups):
         yield (
             f"{len(groups):,} images are near-duplicates of others, which flatters a model that "
-            "trains on one and is tested on another. A run's report gives the figures without "
-            "them too, and a dataset's `drop_near_duplicates: true` keeps one of each group."
+            "trains on one and is tested on another. A run's figures leave such test images "
+            "out, and a dataset's `drop_near_duplicates: true` keeps one of each group."
         )
     if joining := joining_subjects(groups):
         shared = groups[groups.groupby("group")["subject"].transform("nunique") > 1]
@@ -155,12 +155,7 @@ def _too_many_unreadable(attributes: pd.DataFrame, max_unreadable: float) -> Ite
 
 
 def _whole_heads(images: pd.DataFrame) -> Iterator[str]:
-    """A cut-out ear is smallish and upright. What an image shows, only a network could tell."""
-    width, height = images[["native_width", "native_height"]].to_numpy().T
-    longer, shorter = np.maximum(width, height), np.minimum(width, height)
-    is_camera_shape = np.isclose((longer / shorter)[:, None], _CAMERA_SHAPES, atol=0.01).any(axis=1)
-    is_wide = (width > height) & (longer >= 256)
-    is_uncropped = is_wide | (is_camera_shape & (longer >= 480)) | (longer >= 1000)
+    is_uncropped = looks_uncropped(images["native_width"], images["native_height"])
     if is_uncropped.mean() >= 0.25:
         yield (
             f"{is_uncropped.sum():,} images have the size and shape of uncropped photos. If they "

@@ -15,7 +15,7 @@ from auricle.cli.estimate import estimate
 from auricle.cli.export import export
 from auricle.cli.init import init
 from auricle.cli.prepare import prepare
-from auricle.cli.recognition import embed, enrol, identify, verify
+from auricle.cli.recognition import calibrate, embed, enrol, identify, verify
 from auricle.cli.run import PassingOn, run
 from auricle.cli.score import score
 from auricle.errors import AuricleError
@@ -43,6 +43,7 @@ for command in (
     score,
     prepare,
     export,
+    calibrate,
     embed,
     verify,
     enrol,

@@ -7,19 +7,7 @@ from auricle.config.datasets import Dataset
 from auricle.data.layouts.readers import Listing
 from auricle.data.layouts.subject_folders import subject_depth
 from auricle.data.spelling import side_named
-from auricle.data.subject_ids import ears_among, quoted, read_ids, spelled_alike, two_ears
-
-
-def seems_to_name_sides(listing: Listing) -> bool:
-    """Whether most subjects' ids name a side, and some person is there with both."""
-    ids = {image["subject"] for image in listing.images}
-    ears = ears_among(ids)
-    sides_agree = all(
-        image["side"] == ears[image["subject"]].side
-        for image in listing.images
-        if "side" in image and image["subject"] in ears
-    )
-    return len(ears) > len(ids) / 2 and bool(two_ears(ears)) and sides_agree
+from auricle.data.subject_ids import quoted, read_as_ears, read_ids, spelled_alike
 
 
 def other_readings(dataset: Dataset, as_written: Listing, *, is_guessed: bool) -> Iterator[str]:
@@ -32,12 +20,11 @@ def other_readings(dataset: Dataset, as_written: Listing, *, is_guessed: bool) -
     if dataset.layout == "folders":
         yield from _nested_folders(as_written)
     ids = sorted({image["subject"] for image in as_written.images})
-    if dataset.side_in_subject and (groups := two_ears(ids)):
-        yield (
-            f"Ids such as {quoted(groups[0])} are read as the ears of one person. If they are "
-            "different people, add --no-side-in-subject."
-        )
-    people = (ear.person for ear in read_ids(ids, side_in_subject=dataset.side_in_subject).values())
+    if dataset.side_in_subject:
+        yield from read_as_ears(ids)
+    people = (
+        ear.person for ear in read_ids(ids, side_in_subject=bool(dataset.side_in_subject)).values()
+    )
     if dataset.merge_spellings and (groups := spelled_alike(people)):
         yield (
             f"Ids such as {quoted(groups[0])} are read as one person, in {len(groups):,} of the "

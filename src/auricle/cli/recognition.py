@@ -1,4 +1,4 @@
-"""auricle embed, verify, enrol and identify"""
+"""auricle embed, verify, enrol, identify and calibrate"""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from auricle.cli.options import AsJson, Device, Images, Out
+from auricle.cli.options import AsJson, Device, Images, MergeSpellings, Out, SideInSubject
 from auricle.errors import AuricleError
 
 if TYPE_CHECKING:
@@ -20,9 +20,14 @@ Far = Annotated[
     float | None, typer.Option(help="The highest false-accept rate for a pair, such as 0.001.")
 ]
 MinQuality = Annotated[
-    float | None, typer.Option(help="Warn of images of a lower quality, from 0 to 1.")
+    float | None, typer.Option(help="Give no answer for a lower quality, from 0 to 1.")
 ]
-RefusePoor = Annotated[bool, typer.Option("--refuse-poor", help="Refuse those images.")]
+RefusePoor = Annotated[
+    bool, typer.Option("--refuse-poor", help="Give those images no score either.")
+]
+GivenThreshold = Annotated[
+    float | None, typer.Option(help="Decide at this score, whatever the images are like.")
+]
 
 
 def embed(
@@ -62,19 +67,21 @@ def verify(
     a: Annotated[Path, typer.Argument(help="An image.")],
     b: Annotated[Path, typer.Argument(help="Another.")],
     far: Far = None,
+    threshold: GivenThreshold = None,
     device: Device = "auto",
     as_json: AsJson = False,
     min_quality: MinQuality = None,
     refuse_poor: RefusePoor = False,
 ) -> None:
     """Say whether two images show one person."""
-    answer = _load(folder, device, min_quality, refuse_poor).verify(a, b, far)
-    _warn(answer["warnings"])
+    answer = _load(folder, device, min_quality, refuse_poor).verify(a, b, far, threshold)
+    _warn(_besides_the_reason(answer))
     if as_json:
         print(json.dumps(answer, indent=2))
         return
-    verdict = {True: "Match. ", False: "No match. ", None: ""}[answer["match"]]
-    print(f"{verdict}The score is {answer['score']:.3f}. {_about_threshold(answer)}")
+    verdict = {True: "Match.", False: "No match.", None: "No answer."}[answer["match"]]
+    print(f"{verdict} The score is {answer['score']:.3f}.")
+    print(answer["reason"] or _about_threshold(answer))
     print("The images' qualities are {:.2f} and {:.2f}.".format(*answer["quality"]))
 
 
@@ -94,6 +101,9 @@ def enrol(
     as_json: AsJson = False,
     min_quality: MinQuality = None,
     refuse_poor: RefusePoor = False,
+    keep_all: Annotated[
+        bool, typer.Option("--keep-all", help="Also enrol images that would get no answer.")
+    ] = False,
 ) -> None:
     """Store known people's embeddings for `identify`, or add and remove people."""
     from auricle.data.subject_ids import quoted
@@ -102,8 +112,10 @@ def enrol(
 
     if images is None and (subject is not None or not remove):
         raise AuricleError("Give IMAGES to add, or --remove SUBJECT.")
-    if images is None and (min_quality is not None or refuse_poor or device != "auto"):
-        raise AuricleError("--min-quality, --refuse-poor and --device are for IMAGES. Give some.")
+    if images is None and (min_quality is not None or refuse_poor or keep_all or device != "auto"):
+        raise AuricleError(
+            "--min-quality, --refuse-poor, --keep-all and --device are for IMAGES. Give some."
+        )
     if images is None:  # a person can be removed even if the model is lost
         summary = remove_subjects(gallery, remove or [])
     else:
@@ -112,7 +124,7 @@ def enrol(
             files = all_files(images)
             people = replace(files, rows=[row | {"subject": subject} for row in files.rows])
         model = _load(folder, device, min_quality, refuse_poor)
-        summary = model.enrol(people, gallery, remove or [])
+        summary = model.enrol(people, gallery, remove or [], keep_all=keep_all)
     _warn(summary["warnings"])
     if as_json:
         print(json.dumps(summary | {"gallery": str(gallery)}, indent=2))
@@ -136,7 +148,7 @@ def identify(
     probes: Annotated[list[Path], typer.Argument(help="Images to name.")],
     top: Annotated[int, typer.Option(help="How many candidates to list.")] = 5,
     far: Far = None,
-    threshold: Annotated[float | None, typer.Option(help="Answer nobody below this score.")] = None,
+    threshold: GivenThreshold = None,
     device: Device = "auto",
     as_json: AsJson = False,
     min_quality: MinQuality = None,
@@ -146,16 +158,65 @@ def identify(
     model = _load(folder, device, min_quality, refuse_poor)
     found = model.identify(gallery, probes, top, far, threshold)
     answers = [{"probe": str(probe)} | each for probe, each in zip(probes, found, strict=True)]
-    _warn(w.replace("The probe", each["probe"]) for each in answers for w in each["warnings"])
+    _warn(
+        w.replace("The probe", each["probe"]) for each in answers for w in _besides_the_reason(each)
+    )
     if as_json:
         print(json.dumps({"probes": answers}, indent=2))
         return
     for each in answers:
         candidates = ", ".join(f"{c['subject']} {c['score']:.3f}" for c in each["candidates"])
         name = "nobody" if each["subject"] is None else each["subject"]
+        name = "no answer" if each["reason"] else name
         answer = "refused" if each["refused"] else f"{name}  ({candidates})"
         print(f"{each['probe']}: {answer}  quality {each['quality']:.2f}")
-    print(_about_threshold(answers[0]))
+        if each["reason"]:
+            print(f"  {each['reason']}")
+    if answers[0]["threshold"] is not None:
+        print(_about_threshold(answers[0]))
+
+
+def calibrate(
+    folder: Model,
+    images: Annotated[
+        Path, typer.Argument(help="People whom it wasn't trained on, as a folder or a manifest.")
+    ],
+    out: Out,
+    device: Device = "auto",
+    as_json: AsJson = False,
+    other_people: Annotated[
+        bool, typer.Option("--other-people", help="Ids that it was trained on mean others here.")
+    ] = False,
+    side_in_subject: SideInSubject = None,
+    merge_spellings: MergeSpellings = False,
+) -> None:
+    """Write a model again, with thresholds and a summary of usual images from your own."""
+    from auricle.recognizer.calibration import calibrate_model
+    from auricle.recognizer.thresholds import choose_threshold
+
+    card, warnings = calibrate_model(
+        folder,
+        images,
+        out,
+        device=device,
+        other_people=other_people,
+        side_in_subject=side_in_subject,
+        merge_spellings=merge_spellings,
+    )
+    assert card.calibration is not None
+    counts = {"images": card.calibration.images, "subjects": card.calibration.subjects}
+    _warn(
+        warnings := [*warnings, *filter(None, [choose_threshold(card.thresholds, None, None)[1]])]
+    )
+    if as_json:
+        fitted = [each.model_dump(exclude_none=True) for each in card.thresholds]
+        summary = {"folder": str(out), **counts, "thresholds": fitted, "warnings": warnings}
+        print(json.dumps(summary, indent=2))
+        return
+    print("Wrote {}, calibrated on {images:,} images of {subjects:,} people.".format(out, **counts))
+    for each in card.thresholds:
+        rates = _rates(each.false_accept_rate, each.false_reject_rate)
+        print(f"A threshold of {each.score:.3f} {rates}.")
 
 
 def _load(folder: Path, device: str, min_quality: float | None, refuse_poor: bool) -> "Recognizer":
@@ -167,15 +228,21 @@ def _load(folder: Path, device: str, min_quality: float | None, refuse_poor: boo
 
 
 def _about_threshold(answer: Mapping[str, Any]) -> str:
-    if answer["threshold"] is None:
-        return "The model has no threshold, since its experiment had no `validation` subjects."
-    if answer["false_accept_rate"] is None:
-        return f"The threshold is {answer['threshold']:.3f}."
-    return (
-        f"The threshold of {answer['threshold']:.3f} has a false-accept rate of "
-        f"{answer['false_accept_rate']:.2%} a pair on the validation subjects, and "
-        f"{answer['test_false_accept_rate']:.2%} on the test subjects."
-    )
+    sentences = [f"The threshold is {answer['threshold']:.3f}."]
+    for prefix, subjects in (("", "validation"), ("test_", "test")):
+        if (far := answer[f"{prefix}false_accept_rate"]) is not None:
+            rates = _rates(far, answer[f"{prefix}false_reject_rate"])
+            sentences.append(f"On the {subjects} subjects, it {rates}.")
+    return " ".join(sentences)
+
+
+def _rates(far: float, frr: float | None) -> str:
+    rejected = "" if frr is None else f" and a false-reject rate of {frr:.1%}"
+    return f"has a false-accept rate of {100 * far:.3g}% a pair{rejected}"
+
+
+def _besides_the_reason(answer: Mapping[str, Any]) -> list[str]:
+    return [warning for warning in answer["warnings"] if warning not in (answer["reason"] or "")]
 
 
 def _warn(warnings: Iterable[str]) -> None:

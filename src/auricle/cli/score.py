@@ -22,7 +22,7 @@ def score(
         Path | None, typer.Argument(help="A CSV file with their `subject` column.")
     ] = None,
     as_json: AsJson = False,
-    side_in_subject: SideInSubject = False,
+    side_in_subject: SideInSubject = None,
     merge_spellings: MergeSpellings = False,
     as_embeddings: Annotated[
         bool, typer.Option("--as-embeddings", help="Take them even if they look like scores.")
@@ -75,7 +75,8 @@ def score(
     analyses = {"--fairness": fairness, "--errors": errors}
     of_embeddings = {"EMBEDDINGS": embeddings, "--intervals": intervals, **protocols, **analyses}
     of_embeddings |= {"--write-scores": write_scores, "--as-embeddings": as_embeddings}
-    of_embeddings |= {"--side-in-subject": side_in_subject, "--merge-spellings": merge_spellings}
+    of_embeddings |= {"--side-in-subject": side_in_subject is not None}
+    of_embeddings |= {"--merge-spellings": merge_spellings}
     if genuine or impostor or scores:
         _at_most_one({"a score file": True, **of_embeddings})
         if bool(genuine) != bool(impostor) or (genuine and scores):
@@ -89,8 +90,9 @@ def score(
             {"EMBEDDINGS": True, "--distances": distances, "--threshold": threshold is not None}
         )
         _at_most_one({"--search or --folds": is_search or folds, "--write-scores": write_scores})
-        rules = {"side_in_subject": bool(side_in_subject), "merge_spellings": merge_spellings}
-        tested = scoring.read_test_set(embeddings, labels, as_embeddings, **rules)
+        tested = scoring.read_test_set(
+            embeddings, labels, as_embeddings, side_in_subject, merge_spellings
+        )
         pair_set = scoring.pair_set(pairs, different, same)
         with scoring.naming(embeddings, labels):
             if is_search:

@@ -16,10 +16,16 @@ from auricle.config.schema import parse_settings
 from auricle.data.external import read_array
 from auricle.data.score_files import read_comparisons, read_score_list
 from auricle.data.score_matrices import why_scores
-from auricle.data.spelling import folded, side_named
+from auricle.data.spelling import side_named
 from auricle.data.splits import subject_folds
 from auricle.data.spreadsheets import read_spreadsheet, write_csv
-from auricle.data.subject_ids import by_flag, doubts_about, read_ids
+from auricle.data.subject_ids import (
+    by_flag,
+    doubts_about,
+    read_as_ears,
+    read_ids,
+    seem_to_name_sides,
+)
 from auricle.errors import AuricleError
 from auricle.files import atomic
 from auricle.metrics.estimate import Estimate
@@ -52,10 +58,8 @@ def of_files(
             if column in table
             for name in table[column].unique()
         }
-        if len({folded(name).lstrip("0") for name in ids}) < len(ids):
-            _warn(
-                f"{scores}: some ids differ only in case or leading zeros, and count as two people."
-            )
+        for doubt in doubts_about(ids):
+            _warn(f"{scores}: {doubt}")
         if "probe" in table and not is_whole_search(table):
             _warn(f"{scores} doesn't compare each probe with every identity, so it gives no ranks.")
     else:
@@ -72,8 +76,14 @@ def of_files(
     return metrics
 
 
-def read_test_set(embeddings: Path, labels: Path, as_embeddings: bool, **rules: bool) -> TestSet:
-    """`rules` are `side_in_subject` and `merge_spellings`."""
+def read_test_set(
+    embeddings: Path,
+    labels: Path,
+    as_embeddings: bool,
+    side_in_subject: bool | None,
+    merge_spellings: bool,
+) -> TestSet:
+    """`side_in_subject` is guessed if it is None, as `auricle check` does."""
     vectors, table = read_array(embeddings), read_spreadsheet(labels, ["subject"])
     if not as_embeddings and (sign := why_scores(vectors)):
         raise AuricleError(
@@ -85,13 +95,18 @@ def read_test_set(embeddings: Path, labels: Path, as_embeddings: bool, **rules: 
             f"{embeddings} with {labels}: There are {len(vectors):,} rows but {len(table):,} "
             "labels for their subjects. Give one label a row, in the same order."
         )
-    read = read_ids(table["subject"].tolist(), **rules)
-    people = [read[name] for name in table["subject"]]
-    table["subject"] = [each.person for each in people]
     if "side" in table:
         table["side"] = [side_named(written) or written for written in table["side"]]
-    elif rules["side_in_subject"]:
-        table["side"] = [each.side for each in people]
+    ids = table["subject"].tolist()
+    if side_in_subject is None:
+        labelled = table.filter(["subject", "side"]).drop_duplicates().to_dict("records")
+        side_in_subject = seem_to_name_sides(labelled)
+        for notice in read_as_ears(set(ids)) if side_in_subject else []:
+            _warn(f"{labels}: {notice}")
+    read = read_ids(ids, side_in_subject=side_in_subject, merge_spellings=merge_spellings)
+    table["subject"] = [read[name].person for name in ids]
+    if side_in_subject and "side" not in table:
+        table["side"] = [read[name].side for name in ids]
     for doubt in doubts_about(table["subject"].tolist(), by_flag):
         _warn(f"{labels}: {doubt}")
     return TestSet(vectors, table, table["subject"], str(labels), thread_count(None))

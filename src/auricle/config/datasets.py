@@ -12,6 +12,7 @@ from auricle.config.releases import RELEASES, Release
 from auricle.errors import AuricleError
 
 Layout = Literal["ami", "earvn", "awe", "uerc", "folders", "pattern", "manifest", "synthetic"]
+_SUBJECT_RULES = ("side_in_subject", "merge_spellings")
 
 
 class Part(Settings):
@@ -100,10 +101,12 @@ class Dataset(Settings):
     """Its folder or manifest, if not `<data_dir>/<id>`."""
     pattern: str | None = None
     """For `pattern`: a regular expression with a group `subject`. Other groups are attributes."""
-    side_in_subject: bool = False
-    """Read a subject such as `ann_left` or `012R` as a person and a side."""
-    merge_spellings: bool = False
-    """Take subjects such as `Bob` and `bob`, or `007` and `7`, for one person."""
+    side_in_subject: bool | None = None
+    """Whether a subject such as `ann_left` or `012R` is a person and a side. Unless it is set,
+    each id is a subject, and a run stops if one person's two ears seem to cross a split."""
+    merge_spellings: bool | None = None
+    """Whether subjects such as `Bob` and `bob`, or `007` and `7`, are one person. Unless it is
+    set they are two, and a run stops if they cross a split."""
     synthetic: Synthesis = Synthesis()
     """For `synthetic`: what to draw."""
     release: str | None = None
@@ -156,9 +159,17 @@ class Dataset(Settings):
     @property
     def subject_rules(self) -> dict[str, bool]:
         """Those of `side_in_subject` and `merge_spellings` that are on."""
-        return {
-            rule: True for rule in ("side_in_subject", "merge_spellings") if getattr(self, rule)
-        }
+        return {rule: True for rule in _SUBJECT_RULES if getattr(self, rule)}
+
+    @property
+    def ruled_out(self) -> tuple[str, ...]:
+        """Those that are set to false, which says that such ids are different people."""
+        return tuple(rule for rule in _SUBJECT_RULES if getattr(self, rule) is False)
+
+    @property
+    def has_typed_ids(self) -> bool:
+        """Whether a user wrote its subjects' ids, and so may have given one person two."""
+        return self.layout != "synthetic" and self.layout not in RELEASES
 
     @property
     def applies_exif(self) -> bool:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 _SHOWN = 5
 _EAR = r"(?i:[ _-]?ears?)?"
@@ -63,12 +63,50 @@ def spelled_alike(ids: Iterable[str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
+def likely_people(ids: Iterable[str], ruled_out: Collection[str] = ()) -> dict[str, str]:
+    """For each id, a key that is equal for all ids that may be one person.
+
+    Every command, split and audit asks this. `ruled_out` are those of `side_in_subject` and
+    `merge_spellings` that a config has set to false.
+    """
+    read = read_ids(ids, side_in_subject="side_in_subject" not in ruled_out)
+    if "merge_spellings" in ruled_out:
+        return {name: ear.person for name, ear in read.items()}
+    return {name: " ".join(_spelling(ear.person)).strip() for name, ear in read.items()}
+
+
+def is_name(person: str) -> bool:
+    """Whether a key of `likely_people` is more than numbers, which any dataset may count with."""
+    return any(character.isalpha() for character in person)
+
+
 def possible_people(ids: Iterable[str]) -> list[list[str]]:
     """All the ids, in groups that may each be one person and so must not be set apart."""
     groups = defaultdict(list)
-    for name, ear in read_ids(sorted(ids), side_in_subject=True, merge_spellings=True).items():
-        groups[ear.person].append(name)
+    for name, person in likely_people(sorted(ids)).items():
+        groups[person].append(name)
     return list(groups.values())
+
+
+def seem_to_name_sides(images: Collection[Mapping[Any, Any]]) -> bool:
+    """Whether most images' `subject` ids name a side, and some person is there with both."""
+    ids = {image["subject"] for image in images}
+    ears = ears_among(ids)
+    sides_agree = all(
+        image["side"] == ears[image["subject"]].side
+        for image in images
+        if image.get("side") and image["subject"] in ears
+    )
+    return len(ears) > len(ids) / 2 and bool(two_ears(ears)) and sides_agree
+
+
+def read_as_ears(ids: Iterable[str]) -> list[str]:
+    """The notice that `side_in_subject` has joined some of these ids, if it has."""
+    return [
+        f"Ids such as {quoted(group)} are read as the ears of one person. If they are different "
+        "people, add --no-side-in-subject."
+        for group in two_ears(ids)[:1]
+    ]
 
 
 def two_ears(ids: Iterable[str]) -> list[list[str]]:

@@ -25,7 +25,9 @@ class Searches:
     """The outcome of each probe's search."""
 
     identities: int  # in the gallery
-    rank: NDArray[np.intp]  # from 1, and 0 if its identity isn't enrolled. A tie takes the worst
+    # From 1, and a tie takes the worst. It is 0 if the probe's identity isn't enrolled, and above
+    # `identities` if it failed.
+    rank: NDArray[np.intp]
     top: NDArray[Any]  # the best identity's score
     average_precision: NDArray[np.float64]  # over the gallery's images
 
@@ -53,7 +55,7 @@ class Searches:
     @property
     def metrics(self) -> dict[str, Any]:
         """`rank1`, `rank5`, `map`, `cmc` from rank 1, and each FNIR, which may be None."""
-        cmc = cmc_curve(self.rank[self.mated], self.identities).tolist()
+        cmc = cmc_curve(self.rank[self.mated], self.identities)[: self.identities].tolist()
         fnirs = self.fnir_at([1 / one_in for one_in in FPIR_ONE_IN.values()]).tolist()
         return {
             "rank1": cmc[0],

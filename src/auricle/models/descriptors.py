@@ -1,6 +1,7 @@
 """Fixed descriptors as models: LBP and HOG as baselines, and a colour histogram as a control."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,12 @@ from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
 from auricle.models.network import Network
 
+Describe = Callable[[Pixels], NDArray[Any]]
+
 _CANVAS = (64, 96)
 _CELLS = (6, 4)  # down and across, whatever the canvas
 _SMALLEST = 24
+_COLOUR_BINS = (8, 16, 32)  # of each channel. Stored probes name their place here.
 
 
 def _lbp(pixels: Pixels) -> NDArray[Any]:
@@ -34,8 +38,8 @@ def _hog(pixels: Pixels) -> NDArray[Any]:
     return np.append(hog(rgb2gray(pixels), 9, cell, (2, 2)), 1e-3)
 
 
-def _colours(pixels: Pixels) -> NDArray[Any]:
-    return _histogram((pixels // 32) @ np.array([64, 8, 1]), 512)
+def _colours(pixels: Pixels, bins: int) -> NDArray[Any]:
+    return _histogram((pixels // (256 // bins)) @ np.array([bins**2, bins, 1]), bins**3)
 
 
 def _histogram(values: NDArray[Any], bins: int) -> NDArray[Any]:
@@ -43,10 +47,11 @@ def _histogram(values: NDArray[Any], bins: int) -> NDArray[Any]:
     return np.sqrt(np.bincount(values.ravel(), minlength=bins) / values.size)
 
 
-_DESCRIPTORS: dict[str, Callable[[Pixels], NDArray[Any]]] = {
-    "lbp": _lbp,
-    "hog": _hog,
-    "colour_histogram": _colours,
+# The first of each is the embedding. A probe takes them for stages, and chooses among them.
+_DESCRIPTORS: dict[str, list[Describe]] = {
+    "lbp": [_lbp],
+    "hog": [_hog],
+    "colour_histogram": [partial(_colours, bins=bins) for bins in _COLOUR_BINS],
 }
 
 
@@ -57,18 +62,21 @@ class Descriptor(Network):
     has_fixed_scale = True
 
     def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
-        canvas, describe = canvas or _CANVAS, _DESCRIPTORS[name]
+        canvas, stages = canvas or _CANVAS, _DESCRIPTORS[name]
         if min(canvas) < _SMALLEST:
             raise AuricleError(f"{name} needs a `canvas` of at least {_SMALLEST} pixels each way.")
-        width = len(describe(np.zeros((*canvas[::-1], 3), np.uint8)))
+        width = len(stages[0](np.zeros((*canvas[::-1], 3), np.uint8)))
         super().__init__(canvas, width, num_classes)
-        self._describe = describe
+        self._stages = stages
         self.backbone = nn.ParameterList([torch.zeros(1)])  # by which others find its device
 
     def embed(self, images: Tensor) -> Tensor:
-        batch = (images * 255).round().clamp(0, 255).byte().permute(0, 2, 3, 1).cpu().numpy()
-        described = np.array(list(map(self._describe, batch)), np.float32)
-        return torch.from_numpy(described).to(images.device)
+        return _described(images, self._stages[0])
 
     def feature_maps(self, images: Tensor) -> list[Tensor]:
-        return [self.embed(images)[..., None, None]]
+        return [_described(images, describe)[..., None, None] for describe in self._stages]
+
+
+def _described(images: Tensor, describe: Describe) -> Tensor:
+    batch = (images * 255).round().clamp(0, 255).byte().permute(0, 2, 3, 1).cpu().numpy()
+    return torch.from_numpy(np.array(list(map(describe, batch)), np.float32)).to(images.device)

@@ -36,12 +36,12 @@ def labelled_for(images: Job) -> list[PartJob]:
 
 
 def people_audits(verify: Job) -> Iterator[Job]:
-    """The jobs that look for a test set's subjects, and its validation set's, in other datasets."""
+    """The jobs that look for a test set's subjects, and its validation set's, under other ids."""
     calibrations = [each for each in verify.parents_as("calibration") if each.stage == "verify"]
     for job in [verify, *calibrations]:
         tested, *seen = audited_parts(job.parents_as("audit")[0])
-        if others := [part for part in seen if part.dataset != tested.dataset]:
-            settings = {"people": [[part.reference, part.people] for part in [tested, *others]]}
+        if others := [p for p in seen if p.dataset != tested.dataset or tested.has_typed_ids]:
+            settings = {"people": [[p.reference, p.people, p.ruled_out] for p in [tested, *others]]}
             parents: Parents = {"tested": tested, "seen": others}
             yield Job("audit", f"{tested.name}-people", settings, parents)
 

@@ -10,36 +10,35 @@ from auricle.plan.results import Result
 
 
 def rescore_jobs(config: Config, results: Iterable[Result]) -> dict[str, Job]:
-    """A job for each experiment of identification or verification, by its name.
+    """A job for each experiment that ranks or verifies, by its name.
 
     One for each result would nearly double a run's jobs.
     """
-    scored = defaultdict(list)
+    scored: dict[str, list[Job]] = defaultdict(list)
     for result in results:
-        if result.job.stage in ("rank", "verify"):
-            scored[result.experiment].append(result.job)
+        if result.job.stage in ("rank", "verify", "pool"):
+            scored[result.experiment] += filter(None, [result.job, result.analysis])
     return {name: _rescore(config, _each_once(jobs)) for name, jobs in scored.items()}
 
 
-def read_to_rescore(scored: Job) -> dict[str, list[Job]]:
-    """By role, the jobs that say what a result was fitted and tested on."""
+def fitted_before(scored: Job) -> list[Job]:
+    """The jobs that list what a result was fitted on: a split, or sets of images."""
     if scored.stage == "rank":
-        return {"split": scored.parents_as("members")[0].parents_as("split")}
-    own = {role: scored.parents_as(role) for role in ("embeddings", "members", "sides")}
-    return own | {"seen": scored.parents_as("audit")[0].parents_as("seen")}
+        return scored.parents_as("members")[0].parents_as("split")
+    return [part for audit in scored.parents_as("audit") for part in audit.parents_as("seen")]
 
 
 def _rescore(config: Config, scored: Sequence[Job]) -> Job:
-    read: dict[str, list[Job]] = defaultdict(list)
-    for job in scored:
-        for role, jobs in read_to_rescore(job).items():
-            read[role] += jobs
-    datasets = {name for jobs in read.values() for job in jobs for name in job.datasets}
+    datasets = sorted({name for job in scored for name in job.datasets})
     images = _each_once(sources.raw(config, name) for name in datasets)
-    name = "+".join(sorted(datasets))
-    search = Job("near_duplicates", name, parents={"images": images})
-    parents: Parents = {role: _each_once(jobs) for role, jobs in read.items()}
-    return Job("rescore", name, parents=parents | {"groups": search, "scored": scored})
+    name = "+".join(datasets)
+    parents: Parents = {
+        "groups": Job("near_duplicates", name, parents={"images": images}),
+        "scored": scored,
+        "their_inputs": _each_once(parent for job in scored for parent in job.all_parents),
+        "fitted_on": _each_once(part for job in scored for part in fitted_before(job)),
+    }
+    return Job("rescore", name, parents=parents)
 
 
 def _each_once(jobs: Iterable[Job]) -> list[Job]:

@@ -59,7 +59,7 @@ class Plan:
     @cached_property
     def rescorings(self) -> dict[str, Job]:
         """By experiment, the job that scores its results again without near-duplicates."""
-        return rescore_jobs(self.config, self.cells)
+        return rescore_jobs(self.config, self.cells + [trial.cell for trial in self.trials])
 
     @property
     def reported(self) -> list[Job]:

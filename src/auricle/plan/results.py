@@ -62,6 +62,9 @@ class Result:
     analysis: Job | None = None  # runs the further protocols
     folds: int = 0  # that it is the mean of
     is_fold: bool = False
+    # These two are known only after the run, and the report fills them in.
+    rescoring: Job | None = None  # scores it without near-duplicates
+    diverged: bool = False  # one of the trainings behind it has
 
     @property
     def key(self) -> dict[str, Any]:

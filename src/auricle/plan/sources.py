@@ -69,6 +69,8 @@ def members(config: Config, reference: str) -> PartJob:
         reference=reference,
         origin=given.release_id or dataset,
         people=given.known_people,
+        has_typed_ids=given.has_typed_ids,
+        ruled_out=given.ruled_out,
         location=index(config, dataset).location,
     )
 
@@ -131,10 +133,13 @@ def training_name(
 def training_revision(model: str, recipe: Recipe) -> int:
     """How often this training has been corrected, which enters its key.
 
-    The moving average's correction lets its decay count from the first step.
+    The moving average's correction lets its decay count from the first step. That of the colour
+    histogram's probe lets it choose finer bins.
     """
     if recipe.strategy == "frozen":
         return 0
+    if (model, recipe.strategy) == ("colour_histogram", "probe"):
+        return 1
     return revision_of(model) + bool(recipe.trains and recipe.average_weights)
 
 

@@ -43,7 +43,7 @@ STAGE_VERSIONS = {
     "adopt_embeddings": 1,
     "classify": 1,
     "near_duplicates": 1,
-    "rescore": 1,
+    "rescore": 2,
     "choose": 1,
     "chosen": 1,
     "analyse": 1,

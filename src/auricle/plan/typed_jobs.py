@@ -47,6 +47,8 @@ class PartJob(ImagesJob):
     origin: str  # datasets with one origin share their subjects' ids
     people: str | None = None  # whose ids those are, if the settings tell
     location: Path = Path()  # of the dataset
+    has_typed_ids: bool = False  # these two as its dataset has them
+    ruled_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

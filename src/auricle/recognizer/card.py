@@ -17,7 +17,9 @@ from auricle.files import read_json, sha256_of
 from auricle.recognizer.chain import Chain, Folders
 
 CARD = "card.json"
-CARD_FORMAT = 2  # 2 adds `cost`, `onnx`, and networks that are ONNX files
+# 2 adds `cost`, `onnx`, and networks that are ONNX files. 3 adds `calibration`,
+# `lists_trained_people` and each threshold's `false_reject_rate`.
+CARD_FORMAT = 3
 
 
 class Threshold(Settings):
@@ -26,8 +28,21 @@ class Threshold(Settings):
     score: float
     false_accept_rate: float
     """On the validation subjects, where it was set."""
-    test_false_accept_rate: float
-    test_true_accept_rate: float
+    false_reject_rate: float | None = None
+    """Likewise."""
+    test_false_accept_rate: float | None = None
+    test_true_accept_rate: float | None = None
+
+
+class Calibration(Settings):
+    """The images on which the thresholds were set."""
+
+    images: int
+    subjects: int
+    has_usual_images: bool
+    """Whether the subjects were enough for usual_images.safetensors."""
+    has_uncropped_images: bool
+    """Whether more than a few had the size and shape of whole photos."""
 
 
 class EnsembleMember(Settings):
@@ -83,6 +98,9 @@ class ModelCard(Settings):
     protocol: str | None
     """That of the thresholds."""
     thresholds: list[Threshold]
+    calibration: Calibration | None = None
+    lists_trained_people: bool = False
+    """Whether the folder has trained_people.safetensors."""
     cost: Cost | None = None
     """Of its networks, without the steps before them."""
     onnx: OnnxFile | None = None
@@ -102,6 +120,17 @@ def network_place(number: int) -> str:
 def is_onnx(network: Path) -> bool:
     """Whether a network's folder holds it as an ONNX file, which is then all that is loaded."""
     return (network / "model.onnx").is_file()
+
+
+def require_free(out: Path) -> None:
+    """Refuse a place for a new model's folder if anything is there."""
+    if out.suffix.lower() == ".onnx":
+        raise AuricleError(
+            f"-o names a folder, since a model comes with its card. `-o {out.with_suffix('')} "
+            f"--onnx` writes {out.with_suffix('') / 'model.onnx'}."
+        )
+    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")
 
 
 def read_card(folder: Path) -> tuple[ModelCard, Folders]:

@@ -17,7 +17,7 @@ from auricle.errors import AuricleError
 from auricle.metrics.cosines import unit_vectors
 from auricle.recognizer.gallery import StoredGallery, editing, is_gallery_file
 from auricle.recognizer.known_people import Gallery, KnownPeople
-from auricle.recognizer.quality import QualityBar
+from auricle.recognizer.screening import Screening
 
 Embed = Callable[[Sequence[Row], Sequence[Pixels]], tuple[NDArray[np.float32], list[Row]]]
 
@@ -31,15 +31,16 @@ class _Embedded(NamedTuple):
 class Enrolment:
     """The galleries of one model, which `checksum` stands for."""
 
-    def __init__(self, embed: Embed, name: str, checksum: str, bar: QualityBar) -> None:
-        self._embed, self._name, self._checksum, self._bar = embed, name, checksum, bar
+    def __init__(self, embed: Embed, name: str, checksum: str, screening: Screening) -> None:
+        self._embed, self._name, self._checksum = embed, name, checksum
+        self._screening = screening
         self._opened: dict[tuple[int, ...], StoredGallery] = {}  # the latest file searched
 
     def to_search(self, given: Gallery) -> tuple[StoredGallery, list[str]]:
         """A gallery with its warnings. Images are embedded anew, since files may change."""
         file = Path(given).expanduser() if isinstance(given, str | PathLike) else None
         if not (file and is_gallery_file(file)):
-            gallery, _, warnings = self._embedded(KnownPeople(given), ids={})
+            gallery, _, warnings = self._embedded(KnownPeople(given), {}, keep_all=True)
             return gallery, warnings + _doubts(gallery, gallery)
         state = file.stat()
         version = state.st_dev, state.st_ino, state.st_size, state.st_ctime_ns
@@ -49,14 +50,16 @@ class Enrolment:
             raise AuricleError(f"{file} holds nobody. Add people with `auricle enrol`.")
         return gallery, []
 
-    def update(self, file: Path, images: Gallery | None, remove: Sequence[Any]) -> dict[str, Any]:
+    def update(
+        self, file: Path, images: Gallery | None, remove: Sequence[Any], keep_all: bool
+    ) -> dict[str, Any]:
         """Take people out of a gallery file, and then add these images."""
         if images is None:
             return remove_subjects(file, remove)
         if file.exists() or remove:  # before the work
             self._read(file).without(remove)
         ids = (people := KnownPeople(images)).stored_ids()
-        new, enrolled, warnings = self._embedded(people, ids)
+        new, enrolled, warnings = self._embedded(people, ids, keep_all)
         lacking = set(map(str, ids.values())) - set(map(str, new.subjects))
         if lost := sorted(lacking.intersection(plain(str(name)) for name in remove)):
             raise AuricleError(
@@ -80,17 +83,22 @@ class Enrolment:
             )
         return gallery
 
-    def _embedded(self, people: KnownPeople, ids: Mapping[Any, Any]) -> _Embedded:
-        """`ids` renames subjects."""
+    def _embedded(self, people: KnownPeople, ids: Mapping[Any, Any], keep_all: bool) -> _Embedded:
+        """`ids` renames subjects. Unless `keep_all`, images that get no answer are left out."""
         kept, vectors, digests, warnings = [], [], [], list[str]()
         for rows, images in people.batches():
-            for row, pixels, vector, found in zip(
-                rows, images, *self._embed(rows, images), strict=True
-            ):
+            embeddings, attributes = self._embed(rows, images)
+            units = unit_vectors(embeddings)
+            for row, pixels, vector, found in zip(rows, images, units, attributes, strict=True):
                 path, subject = row.get("path"), ids.get(row["subject"], row["subject"])
                 name = f"The gallery's {path}" if path else f"An image of {subject}"
-                warnings += self._bar.about(name, found)
-                if not self._bar.refuses(found["quality"]):
+                doubts = self._screening.doubts(name, vector, found)
+                if doubts and not keep_all:
+                    doubts[-1] += " It is left out, unless you add --keep-all."
+                warnings += doubts
+                if not doubts or (
+                    keep_all and not self._screening.quality.refuses(found["quality"])
+                ):
                     kept.append({"subject": subject, "path": path, "quality": found["quality"]})
                     vectors.append(vector)
                     digests.append(hashlib.sha256(pixels.tobytes()).digest()[:8])
@@ -102,7 +110,7 @@ class Enrolment:
             self._checksum,
             self._name,
             [each["subject"] for each in kept],
-            embeddings=unit_vectors(vectors),
+            embeddings=np.array(vectors),
             quality=np.array([each["quality"] for each in kept], np.float32),
             digests=np.frombuffer(b"".join(digests), "<u8"),
         )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
+from auricle.data.uncropped import looks_uncropped
 from auricle.hardware import precision_of_jobs
 from auricle.metrics.fusion import fuse
 from auricle.models.network import Network
@@ -37,7 +38,7 @@ class Ensemble:
     def __call__(
         self, rows: Sequence[Row], images: Sequence[Pixels], sides: bool = False
     ) -> tuple[NDArray[np.float32], list[Row]]:
-        """The embeddings, and each image's `side`, `quality` and `status`, the first failure's."""
+        """The embeddings, and what was found of each image. Its `status` is the first failure's."""
         prepared = {
             condition: prepare(rows, images, sides=sides and condition == self._tells_sides)
             for condition, prepare in self._preparers.items()
@@ -51,7 +52,9 @@ class Ensemble:
             statuses = (each[number][0]["status"] for each in prepared.values())
             failure = next((status for status in statuses if status != "ok"), None)
             quality = min(quality_of(each[number][1]) for each in prepared.values())
-            attributes.append({"side": told["side"], "status": failure or "ok", "quality": quality})
+            found_of_it = {"side": told["side"], "status": failure or "ok", "quality": quality}
+            height, width = images[number].shape[:2]
+            attributes.append(found_of_it | {"looks_uncropped": looks_uncropped(width, height)[0]})
         weights = [member.weight for member in self._members]
         return (fuse(found, weights) if len(found) > 1 else found[0]), attributes
 

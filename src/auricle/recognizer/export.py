@@ -4,33 +4,55 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from auricle import __version__
 from auricle.config.base import unknown
 from auricle.config.costs import Cost
+from auricle.config.datasets import split_reference
 from auricle.config.model_names import is_own
 from auricle.config.tools import EarLocator
 from auricle.data.download.weights import PLAIN_SUFFIXES
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, write_json
-from auricle.metrics.evaluation import Evaluation
-from auricle.metrics.roc import FAR_ONE_IN
+from auricle.metrics.threads import thread_count
+from auricle.plan.jobs import Job
+from auricle.recognizer.calibration import write_usual_images
 from auricle.recognizer.card import (
     CARD,
     CARD_FORMAT,
     EnsembleMember,
     ModelCard,
-    Threshold,
     network_place,
     obstacles,
+    require_free,
 )
 from auricle.recognizer.finished_run import FinishedRun
+from auricle.recognizer.thresholds import fit_thresholds
+from auricle.recognizer.trained_people import write_trained_people
+from auricle.studies.divergence import (
+    TRAINING_NOTES,
+    rests_on_diverged,
+    trainings_behind,
+    winner_of,
+)
+from auricle.studies.identities import read_members
+from auricle.studies.protocols import TestSet
+from auricle.studies.rescoring import clean_scores, left_out_of
+from auricle.studies.scores import read_metrics
+from auricle.studies.scoring import tested_by
 
 # The store's own notes, which may hold local paths.
-_NOTES = ("job.json", "origin.json", "lessons.json")
+_NOTES = ("job.json", "origin.json", "lessons.json", TRAINING_NOTES)
 
 
 def export_model(
-    results: Path, model: str, out: Path, onnx: bool = False, max_side: int | None = None
+    results: Path,
+    model: str,
+    out: Path,
+    onnx: bool = False,
+    max_side: int | None = None,
+    allow_diverged: bool = False,
 ) -> ModelCard:
     """Write one of a run's models as a folder that `auricle.load` opens.
 
@@ -55,23 +77,33 @@ def export_model(
             f"only plain weights. `auricle prepare {results} IMAGES -o OUT --condition "
             f"{chains[-1].condition}` applies the run's steps to new images."
         )
-    _require_free(out)
+    require_free(out)
     for each in own.values():
         run.require_same_code(each)
-    scored = run.stored(entry["scored"], name)
-    calibration = entry["calibration"] and run.stored(entry["calibration"], name)
+    scored = run.job(entry["scored"])
+    if rests_on_diverged(scored) and not allow_diverged:
+        raise AuricleError(
+            f"The training of {name} has diverged, so the model is of no use. Train it again with "
+            "a lower `learning_rate`. To export it all the same, add --allow-diverged."
+        )
+    rescored = run.stored(entry["rescored"], name) if entry.get("rescored") else None
+    validation = None
+    if entry["calibration"]:
+        validation = tested_by(winner_of(run.job(entry["calibration"])), thread_count(None))
     about: dict[str, Any] = {key: entry[key] for key in ("train_dataset", "dataset", "condition")}
     card = ModelCard(
         format_version=CARD_FORMAT,
         auricle=__version__,
         name=name,
-        about=about | {"metrics": read_json(scored / "metrics.json")},
+        about=about
+        | {"metrics": read_metrics(clean_scores(rescored, scored) if rescored else scored.path)},
         networks=[
             EnsembleMember(condition=n["condition"], weight=n["weight"]) for n in networks.values()
         ],
         chains=chains,
-        protocol=entry["protocol"] if calibration else None,
-        thresholds=_thresholds(calibration, scored) if calibration else [],
+        protocol=entry["protocol"] if validation else None,
+        thresholds=fit_thresholds(validation, _test_set(scored, rescored)) if validation else [],
+        lists_trained_people=True,
         cost=_cost(run, {each["job"]: folders[place] for place, each in networks.items()}),
     )
     with atomic(out.resolve()) as folder:
@@ -90,7 +122,12 @@ def export_model(
             card = card.model_copy(update={"onnx": written})
         for place in networks:
             _forget_subjects(folder / place / "model.json")
+        if validation:
+            card = card.model_copy(update={"calibration": write_usual_images(validation, folder)})
         write_json(folder / CARD, card.model_dump(mode="json", by_alias=True))
+        trained_on = run.config.datasets[split_reference(entry["train_dataset"])[0]]
+        images = pd.concat(map(_training_images, trainings_behind(scored)))
+        write_trained_people(folder, images, trained_on.known_people)
     return card
 
 
@@ -101,7 +138,7 @@ def export_detector(results: Path, tool: str, out: Path) -> None:
     run = FinishedRun(results)
     settings, fitted = run.config.tool(tool), run.model_of(tool)
     assert isinstance(settings, EarLocator)
-    _require_free(out)
+    require_free(out)
     with atomic(out.resolve()) as folder:
         folder.mkdir()
         about = {
@@ -132,16 +169,6 @@ def _max_side(of_test_sets: dict[str, int], asked: int | None) -> int:
     )
 
 
-def _require_free(out: Path) -> None:
-    if out.suffix.lower() == ".onnx":
-        raise AuricleError(
-            f"-o names a folder, since a model comes with its card. `-o {out.with_suffix('')} "
-            f"--onnx` writes {out.with_suffix('') / 'model.onnx'}."
-        )
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
-        raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")
-
-
 def _copy_weights(source: Path, target: Path) -> None:
     target.mkdir(parents=True)
     for file in source.iterdir():
@@ -168,22 +195,20 @@ def _choose(wanted: str, names: list[str]) -> str:
     return fitting[0]
 
 
-def _thresholds(calibration: Path, scored: Path) -> list[Threshold]:
-    """From the most lenient to the strictest."""
-    validation, test = Evaluation.load(calibration), Evaluation.load(scored)
-    rates = {"eer": validation.metrics["eer"]} | {n: 1 / each for n, each in FAR_ONE_IN.items()}
-    # Where no impostor pair passed, the rate is only known to be under one in all of them.
-    lowest = 1 / sum(validation.histograms["impostor"])
-    thresholds = [
-        Threshold(
-            score=reached["threshold"],
-            false_accept_rate=max(rates[name] or 0, lowest),
-            test_false_accept_rate=reached["far"],
-            test_true_accept_rate=reached["tar"],
-        )
-        for name, reached in test.reached.items()
-    ]
-    return sorted(thresholds, key=lambda each: each.score)
+def _test_set(scored: Job, rescored: Path | None) -> TestSet | None:
+    """The images behind the run's figures, if they are enough for any."""
+    tested = tested_by(scored, thread_count(None))
+    tested = tested.without(left_out_of(rescored, scored).ids) if rescored else tested
+    return tested if 1 < tested.identities.nunique() < len(tested.identities) else None
+
+
+def _training_images(training: Job) -> pd.DataFrame:
+    if training.stage == "learn":
+        return read_members(training.input("members"))
+    (split,) = training.parents_as("split")
+    roles = pd.read_parquet(split.path / "split.parquet")
+    images = read_members(split.input("images"))
+    return images[images["id"].isin(roles["id"][roles["role"] == "train"])]
 
 
 def _forget_subjects(file: Path) -> None:

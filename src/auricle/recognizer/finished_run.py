@@ -1,5 +1,7 @@
 """A finished run, as its run.json describes it."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +16,25 @@ from auricle.data.watching import changes_to
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.plan import sources
-from auricle.plan.jobs import RUN_FORMAT, STORE
+from auricle.plan.jobs import RUN_FORMAT, STORE, Job
 from auricle.plan.typed_jobs import WatchJob
 from auricle.recognizer.chain import Chain, Folders
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _NotedJob(Job):
+    """A job as run.json has it, which today's plan may give another key."""
+
+    run: "FinishedRun"
+    noted_place: str
+
+    @cached_property
+    def key(self) -> str:
+        return _key_of(self.noted_place)
+
+    @cached_property
+    def path(self) -> Path:
+        return self.run.stored(self.noted_place, self.name)
 
 
 class FinishedRun:
@@ -38,6 +56,8 @@ class FinishedRun:
                 f"{file} is missing or damaged. Name a finished run's folder, such as results/demo."
             ) from None
         self._store = results.resolve().parent / STORE.name
+        self._places = {_key_of(place): place for place in self._jobs}
+        self._noted: dict[str, Job] = {}
 
     def max_sides(self, model: str) -> dict[str, int]:
         """The size that each test set of one of `models` was shrunk to."""
@@ -104,6 +124,20 @@ class FinishedRun:
                 "folder that the run was started in, and put the code back or run again first."
             )
 
+    def job(self, place: str) -> Job:
+        """The job at a place in the store, with all that it rests on but shards."""
+        if place not in self._noted:
+            notes, (stage, name) = self._jobs[place], place.split("/")
+            parents = {
+                role: [self.job(self._places[key]) for key in map(_key_of, ids)]
+                for role, ids in notes["parents"].items()
+                if role != "shards" and ids
+            }
+            self._noted[place] = _NotedJob(
+                stage, name, notes["settings"], parents, run=self, noted_place=place
+            )
+        return self._noted[place]
+
     def model_of(self, tool: str) -> Path:
         return self.stored(self._tools.get(tool), f"the tool '{tool}'")
 
@@ -125,6 +159,11 @@ class FinishedRun:
                 "workflow again with this run's config and data."
             )
         return folder
+
+
+def _key_of(name: str) -> str:
+    """A job's id ends in its key. The words before it may have changed since a child noted it."""
+    return name.rpartition("-")[2]
 
 
 def _is_same_job(now: dict[str, Any], then: dict[str, Any]) -> bool:

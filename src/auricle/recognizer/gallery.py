@@ -93,6 +93,11 @@ class StoredGallery:
                     scores[self._starts[owner] : self._starts[owner + 1]] = -np.inf
                 yield found
 
+    def nearest_row(self, probe: NDArray[np.float32], subject: Any) -> int:
+        """The image of a subject that gave them their score."""
+        start, stop = self._starts[self.subjects.index(subject) :][:2]
+        return int(start + (self.embeddings[start:stop] @ probe).argmax())
+
     @cached_property
     def _starts(self) -> NDArray[np.intp]:
         return np.searchsorted(self.owners, np.arange(len(self.subjects) + 1))

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from auricle.data.decoding import Pixels, resize
-from auricle.data.image_set import Row
 from auricle.errors import AuricleError
 
 POOR = 0.2  # the default bar
@@ -46,7 +45,7 @@ def _mark(value: SupportsFloat, none: float, full: float) -> float:
 
 @dataclass(frozen=True)
 class QualityBar:
-    """The lowest quality that passes without a warning, and whether lower ones are refused."""
+    """The lowest quality that gets an answer, and whether lower ones are refused."""
 
     lowest: float = POOR
     refuse: bool = False
@@ -64,9 +63,3 @@ class QualityBar:
             f"{name} {verdict}: its quality is {quality:.2f}, under {self.lowest:g}. Use a larger, "
             "sharper or better lit image."
         ] * (quality < self.lowest)
-
-    def about(self, name: str, attributes: Row) -> list[str]:
-        """All warnings of an image that has been prepared."""
-        status = attributes["status"]
-        unprepared = f"{name} passed a step unchanged ({status}). Check that an ear fills it."
-        return [unprepared] * (status != "ok") + self.warnings(name, attributes["quality"])

@@ -14,15 +14,17 @@ from auricle.data.image_set import Row
 from auricle.errors import AuricleError
 from auricle.hardware import take_device
 from auricle.metrics.cosines import unit_vectors
-from auricle.recognizer.card import Threshold, model_checksum, read_card
+from auricle.recognizer.card import model_checksum, read_card
 from auricle.recognizer.enrolment import Enrolment
+from auricle.recognizer.gallery import StoredGallery
 from auricle.recognizer.inputs import AT_ONCE, Files, ImageInput, as_pixels, is_several, several
 from auricle.recognizer.known_people import Gallery as Gallery
 from auricle.recognizer.quality import POOR, QualityBar
+from auricle.recognizer.screening import Screening
+from auricle.recognizer.thresholds import choose_threshold
 
 Embeddings = NDArray[np.float32]
 
-_USUAL_FAR = 0.01
 _MOST_STRANGERS = 0.05  # that may pass without a warning
 
 
@@ -35,7 +37,7 @@ def load(
 ) -> "Recognizer":
     """Open a folder that `auricle export` wrote. It needs no network, and runs no code from it.
 
-    An image whose quality is below `min_quality` gets a warning, or with `refuse_poor` no answer.
+    An image whose quality is below `min_quality` gets no answer, and with `refuse_poor` no score.
     """
     return Recognizer(
         Path(folder).expanduser(), device, min_quality=min_quality, refuse_poor=refuse_poor
@@ -58,6 +60,7 @@ class Recognizer:
     ) -> None:
         self.card, folders = read_card(folder)
         self._bar = QualityBar(min_quality, refuse_poor)
+        self._screening = Screening.of(folder, self.card, self._bar)
         # Only now, so that a mistake above is reported without waiting for torch.
         import torch
 
@@ -67,7 +70,7 @@ class Recognizer:
         with torch.random.fork_rng(devices=[]):
             self._embed_batch = Ensemble(self.card, folders, take_device(device, None))
         checksum = model_checksum(folder)  # now, as a later export may replace the folder
-        self._enrolment = Enrolment(self._embed_batch, self.card.name, checksum, self._bar)
+        self._enrolment = Enrolment(self._embed_batch, self.card.name, checksum, self._screening)
 
     def embed(self, images: ImageInput | Sequence[ImageInput]) -> Embeddings:
         """A vector for one image, and a row for each of a list."""
@@ -88,20 +91,30 @@ class Recognizer:
             raise AuricleError(f"No image in {files.root} can be read. `auricle check` says why.")
         return np.concatenate(found), pd.DataFrame(labels)
 
-    def verify(self, a: ImageInput, b: ImageInput, far: float | None = None) -> dict[str, Any]:
-        """Whether two images show one person, at a false-accept rate of at most `far`.
+    def doubts(self, images: Sequence[ImageInput]) -> list[list[str]]:
+        """For each image, why it would get no answer. The list is empty for one that would."""
+        embeddings, attributes = self._embed(images)
+        found = zip(unit_vectors(embeddings), attributes, strict=True)
+        return [self._screening.doubts("The image", vector, each) for vector, each in found]
 
-        The default is 1%, or the strictest that was calibrated if that is more.
+    def verify(
+        self, a: ImageInput, b: ImageInput, far: float | None = None, threshold: float | None = None
+    ) -> dict[str, Any]:
+        """Whether two images show one person, at a false-accept rate of at most `far`, or 1%.
+
+        Where no such rate is known to hold, `match` is None and `reason` says why. A `threshold`
+        that is given always decides.
         """
-        bar = self._threshold(far, _USUAL_FAR)
+        limit, lacking = choose_threshold(self.card.thresholds, far, threshold)
         embeddings, attributes = self._embed([a, b], sides=True)
-        first, second = unit_vectors(embeddings)
+        first, second = vectors = unit_vectors(embeddings)
         score, sides = float(np.clip(first @ second, -1, 1)), [each["side"] for each in attributes]
         names = ["The first image", "The second image"]
         for name, each in zip(names, attributes, strict=True):
             if self._bar.refuses(each["quality"]):
                 raise AuricleError(self._bar.warnings(name, each["quality"])[0])
-        warnings = list(chain(*map(self._bar.about, names, attributes)))
+        warnings = list(chain(*map(self._screening.doubts, names, vectors, attributes)))
+        reason = _reason(warnings if threshold is None else [], lacking)
         if set(sides) == {"left", "right"}:
             warnings.append(
                 "The ears are of opposite sides. One person's two ears score lower than one ear "
@@ -109,8 +122,9 @@ class Recognizer:
             )
         return {
             "score": score,
-            "match": score >= bar.score if bar else None,
-            **_describe(bar),
+            "match": None if reason else _passes(score, limit),
+            "reason": reason,
+            **limit,
             "sides": sides,
             "quality": [each["quality"] for each in attributes],
             "warnings": warnings,
@@ -121,15 +135,18 @@ class Recognizer:
         images: Gallery | None,
         gallery: str | PathLike[str],
         remove: Sequence[Any] | str | int = (),
+        *,
+        keep_all: bool = False,
     ) -> dict[str, Any]:
         """Add people's images to a gallery file, which is made if it is new.
 
         `images` is a folder or manifest, or images by subject. Those in `remove` are taken out
-        first. Gives the counts of `subjects`, `images` and those `added`, each new image's
-        quality under `enrolled`, and `warnings`.
+        first. Images that would get no answer are left out, unless `keep_all`. Gives the counts of
+        `subjects`, `images` and those `added`, each new image's quality under `enrolled`, and
+        `warnings`.
         """
         gone = [remove] if isinstance(remove, str | int | np.integer) else list(remove)
-        return self._enrolment.update(Path(gallery).expanduser(), images, gone)
+        return self._enrolment.update(Path(gallery).expanduser(), images, gone, keep_all)
 
     def identify(
         self,
@@ -144,29 +161,34 @@ class Recognizer:
         The gallery is a file from `enrol`, a folder or manifest, or images by subject. A subject
         scores as its best image. `subject` is None, for nobody, if that is under the threshold:
         `threshold` if it is given, or else the one for `far`. The default lets about 1% of
-        strangers pass for someone, as far as the calibration reaches.
+        strangers pass for someone. Where no such rate is known to hold, `subject` is None too,
+        and `reason` says why. A `threshold` that is given always decides.
         """
-        if top < 1 or not (threshold is None or -1 <= threshold <= 1):
-            raise AuricleError("Give a `top` of at least 1, and a `threshold` from -1 to 1.")
-        if far is not None and threshold is not None:
-            raise AuricleError("`far` has no effect beside `threshold`. Give only one of them.")
-        queries, attributes = self._embed(several(probes))
-        known, warnings = self._enrolment.to_search(gallery)
-        bar = self._threshold(far, _USUAL_FAR / len(known)) if threshold is None else None
-        limit = _describe(bar) | ({} if threshold is None else {"threshold": threshold})
-        answers, notes = [], warnings + _too_lenient(bar, len(known))
-        for found, each in zip(known.search(unit_vectors(queries), top), attributes, strict=True):
+        if top < 1:
+            raise AuricleError("Give a `top` of at least 1.")
+        choose_threshold(self.card.thresholds, far, threshold)  # a mistake shows before the work
+        embeddings, attributes = self._embed(several(probes))
+        queries = unit_vectors(embeddings)
+        known, notes = self._enrolment.to_search(gallery)
+        limit, lacking = choose_threshold(self.card.thresholds, far, threshold, len(known))
+        notes += _too_lenient(limit["false_accept_rate"], len(known))
+        answers = []
+        for query, found, each in zip(queries, known.search(queries, top), attributes, strict=True):
+            best, score = found[0]
             is_refused = self._bar.refuses(each["quality"])
-            is_nobody = limit["threshold"] is not None and found[0][1] < limit["threshold"]
-            ranked = [{"subject": subject, "score": score} for subject, score in found]
+            doubts = self._screening.doubts("The probe", query, each)
+            doubts = doubts or self._doubts_of_nearest(known, query, best)
+            reason = _reason(doubts if threshold is None or is_refused else [], lacking)
+            ranked = [{"subject": subject, "score": value} for subject, value in found]
             answers.append(
                 {
-                    "subject": None if is_nobody or is_refused else found[0][0],
+                    "subject": best if not reason and _passes(score, limit) else None,
+                    "reason": reason,
                     "candidates": [] if is_refused else ranked,
                     **limit,
                     "quality": each["quality"],
                     "refused": is_refused,
-                    "warnings": self._bar.about("The probe", each) + notes,
+                    "warnings": doubts + notes,
                 }
             )
         return answers if is_several(probes) else answers[0]
@@ -184,32 +206,29 @@ class Recognizer:
             attributes += more
         return np.concatenate(found), attributes
 
-    def _threshold(self, asked: float | None, usual: float) -> Threshold | None:
-        thresholds = self.card.thresholds
-        strict_enough = [
-            t for t in thresholds if t.false_accept_rate <= (usual if asked is None else asked)
-        ]
-        if asked is not None and not strict_enough:
-            rates = ", ".join(f"{each.false_accept_rate:.2g}" for each in thresholds) or "none"
-            raise AuricleError(
-                f"No threshold was calibrated for a false-accept rate of {asked:g} or less; the "
-                f"model has: {rates}. Choose one of those, or use more `validation` subjects."
-            )
-        return next(iter(strict_enough or thresholds[::-1]), None)
+    def _doubts_of_nearest(self, known: StoredGallery, query: Embeddings, best: Any) -> list[str]:
+        """A gallery may hold images that were kept on request, or enrolled before a calibration."""
+        row = known.nearest_row(query, best)
+        name, quality = (
+            f"The nearest gallery image, of {best},",
+            round(float(known.quality[row]), 4),
+        )
+        return self._screening.doubts(name, known.embeddings[row], {"quality": quality})
 
 
-def _describe(bar: Threshold | None) -> dict[str, float | None]:
-    return {
-        "threshold": bar.score if bar else None,
-        "false_accept_rate": bar.false_accept_rate if bar else None,
-        "test_false_accept_rate": bar.test_false_accept_rate if bar else None,
-    }
+def _reason(doubts: list[str], lacking: str | None) -> str | None:
+    return " ".join(filter(None, [*doubts, lacking])) or None
 
 
-def _too_lenient(bar: Threshold | None, images: int) -> list[str]:
-    if bar is None or (passing := 1 - (1 - bar.false_accept_rate) ** images) <= _MOST_STRANGERS:
+def _passes(score: float, limit: dict[str, float | None]) -> bool:
+    return limit["threshold"] is not None and score >= limit["threshold"]
+
+
+def _too_lenient(far: float | None, images: int) -> list[str]:
+    """Only a rate that was asked for can be."""
+    if far is None or (passing := 1 - (1 - far) ** images) <= _MOST_STRANGERS:
         return []
     return [
         f"Against {images:,} gallery images, up to {passing:.0%} of strangers will pass for "
-        "someone. Give a stricter threshold, or calibrate on more `validation` subjects."
+        "someone. Ask for a lower `far`, or leave it out."
     ]

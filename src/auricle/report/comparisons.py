@@ -91,8 +91,10 @@ def _compared(
         ours, theirs = each.estimates(metric), other.estimates(metric)
         if ours and theirs:
             found = asdict(compare(ours, theirs))
-        else:
+        elif each.has_figures and other.has_figures:
             found = {"difference": (each.mean(metric) or 0) - (other.mean(metric) or 0)}
+        else:
+            found = {"difference": float("nan")}
         yield labels | {"metric": metric} | found
 
 

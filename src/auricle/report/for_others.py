@@ -71,7 +71,8 @@ def _protocol_files(plan: Plan, result: Result) -> Iterator[_File]:
 
 
 def _analysed(result: Result, folder: str) -> list[Path]:
-    return sorted(analysis_file(result, folder).glob("*")) if result.analysis else []
+    has_files = result.analysis and not result.diverged
+    return sorted(analysis_file(result, folder).glob("*")) if has_files else []
 
 
 def _roles(result: Result) -> pd.DataFrame:

@@ -6,10 +6,9 @@ import pandas as pd
 
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
-from auricle.report.leaks import rescored
+from auricle.report.outcomes import scores_of
 from auricle.report.seed_groups import SeedGroup
 from auricle.studies.breakdowns import BREAKDOWN_COLUMNS
-from auricle.studies.scores import read_metrics
 
 _COUNTS = ("genuine_pairs", "impostor_pairs")
 
@@ -25,7 +24,7 @@ def metrics_frame(plan: Plan) -> pd.DataFrame:
     rows += [
         each.key | {"metric": f"validation_{metric}", "value": value}
         for each in plan.validations
-        for metric, value in read_metrics(each.job.path).items()
+        for metric, value in _metrics(plan, each).items()
         if value is not None and not metric.startswith(_COUNTS)
     ]
     return _frame(plan, rows, ["metric", "value"])
@@ -36,16 +35,21 @@ def breakdowns_frame(plan: Plan) -> pd.DataFrame:
     rows = [
         cell.key | row
         for cell in plan.cells
-        if cell.job.settings.get("breakdowns")
-        for row in pd.read_parquet(cell.job.path / "breakdowns.parquet").to_dict("records")
+        if cell.job.settings.get("breakdowns") and SeedGroup(plan.config, [cell]).has_figures
+        for row in pd.read_parquet(scores_of(cell) / "breakdowns.parquet").to_dict("records")
     ]
     return _frame(plan, rows, BREAKDOWN_COLUMNS)
 
 
 def _metrics(plan: Plan, cell: Result) -> dict[str, float | None]:
-    metrics = found.metrics if (found := rescored(plan, cell)) else {}
-    without = {f"{name}_without_near_duplicates": value for name, value in metrics.items()}
-    return SeedGroup(plan.config, [cell]).metrics[0] | without
+    if cell.diverged:
+        return {"diverged": 1}
+    scored = SeedGroup(plan.config, [cell])
+    metrics = dict(scored.metrics[0])
+    if scored.has_near_duplicates:
+        for word, each in (("with", scored.as_published), ("without", scored)):
+            metrics |= {f"{name}_{word}_near_duplicates": v for name, v in each.metrics[0].items()}
+    return metrics
 
 
 def _frame(plan: Plan, rows: list[dict[Any, Any]], columns: list[str]) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from auricle.data.near_duplicates import joining_subjects
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.results import Result
-from auricle.studies.near_duplicates import GROUPS, Rescored
+from auricle.studies.near_duplicates import GROUPS, LeftOut
+from auricle.studies.rescoring import left_out_of
 
 
 def leak_warnings(plan: Plan) -> list[str]:
@@ -19,10 +20,11 @@ def leak_warnings(plan: Plan) -> list[str]:
     return list(dict.fromkeys([*found, *near_duplicate_counts(plan)]))
 
 
-def rescored(plan: Plan, result: Result) -> Rescored | None:
-    """A result without near-duplicates, if its study has such a figure."""
-    job = plan.rescorings.get(result.experiment)
-    return Rescored.load(job.path / f"{result.job.key}.json") if job and not result.folds else None
+def left_out(result: Result) -> LeftOut | None:
+    """The test images that a result leaves out. A cross-validation has them by fold."""
+    if result.rescoring is None or result.folds:
+        return None
+    return left_out_of(result.rescoring.path, result.job)
 
 
 def near_duplicate_counts(plan: Plan) -> Iterator[str]:
@@ -33,15 +35,16 @@ def near_duplicate_counts(plan: Plan) -> Iterator[str]:
     for search, names in by_search.items():
         if not len(groups := pd.read_parquet(search / GROUPS)):
             continue
-        found = (rescored(plan, cell) for cell in plan.cells if cell.experiment in names)
-        crossing = max(each.crossing for each in found if each)
+        results = plan.cells + [trial.cell for trial in plan.trials]
+        found = (left_out(cell) for cell in results if cell.experiment in names)
+        most = max(len(each.ids) for each in found if each)
         count, joining = groups["group"].nunique(), joining_subjects(groups)
         yield (
             f"The data of {', '.join(map(plan.config.title, names))} has {len(groups):,} "
             f"near-duplicates in {count:,} group{'s' * (count > 1)}, of which {joining or 'none'} "
             f"{'join' if joining > 1 else 'joins'} two subjects. "
         ) + (
-            f"A test set has up to {crossing:,} of them with a copy in training."
-            if crossing
-            else "No test image has a copy in training."
+            f"The figures leave out up to {most:,} of a test set's images for that."
+            if most
+            else "They touch no figure."
         )

@@ -5,6 +5,7 @@ import pandas as pd
 from auricle.config.sweeps import settings_text
 from auricle.plan import Plan
 from auricle.plan.results import settings_of
+from auricle.studies.divergence import has_diverged
 
 TRAINING_COLUMNS = ["experiment", "train_dataset", "train_condition", "model", "recipe", "settings"]
 
@@ -30,6 +31,8 @@ def curves_frame(plan: Plan) -> pd.DataFrame:
             has_epochs = training.settings["recipe"].trains
             if has_epochs and (key := tuple(labels.values())) not in curves:
                 curves[key] = pd.read_csv(training.path / "curve.csv").assign(**labels)
+                if result.diverged and has_diverged(training):
+                    curves[key]["diverged"] = 1
     first = [*TRAINING_COLUMNS, "seed", "epoch", "loss"]
     frame = pd.concat(curves.values(), ignore_index=True) if curves else pd.DataFrame(columns=first)
     return frame[[*first, *frame.columns.drop(first)]]

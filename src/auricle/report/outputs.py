@@ -10,12 +10,12 @@ from auricle.data.spreadsheets import write_csv
 from auricle.files import atomic, write_json
 from auricle.plan import Plan
 from auricle.report import frames
-from auricle.report.choices import with_choices
 from auricle.report.comparisons import comparisons_frame
 from auricle.report.costs import costs_frame, costs_table
 from auricle.report.for_others import write_for_others
 from auricle.report.learning_curves import curves_frame
 from auricle.report.names import unused_name
+from auricle.report.outcomes import with_outcomes
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.papers.cells import as_far_as_run, paper_cells
 from auricle.report.protocols import errors_frame, fairness_frame
@@ -147,7 +147,7 @@ def _compares_conditions(plan: Plan) -> bool:
 
 def write_tables(plan: Plan) -> None:
     """Write the results folder's CSV files, run.json, tables/ and tables.tex from the store."""
-    plan = with_choices(plan)
+    plan = with_outcomes(plan)
     long = long_tables(plan)
     for name, frame in ({"metrics": frames.metrics_frame(plan)} | long).items():
         with atomic(plan.results / f"{name}.csv") as path:

@@ -14,9 +14,9 @@ from PIL import Image
 
 from auricle.files import atomic, read_json
 from auricle.plan import Plan
-from auricle.report.choices import with_choices
 from auricle.report.figures.figure import DPI, STYLE, Chart
 from auricle.report.names import unused_name
+from auricle.report.outcomes import with_outcomes
 from auricle.report.references import bibliography
 from auricle.report.sections import page_sections
 from auricle.report.tables.lineage import weights_title
@@ -35,7 +35,7 @@ class _Shown(NamedTuple):
 
 def write_page(plan: Plan) -> None:
     """Write the results folder's figures/ and report.html from the store."""
-    plan = with_choices(plan)
+    plan = with_outcomes(plan)
     provenance = read_json(plan.results / "run.json")["provenance"]
     summary = read_json(plan.results / "summary.json")
     jobs = [each for job in provenance["jobs"].values() for each in [job, *job.get("shards", [])]]

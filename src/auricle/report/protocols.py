@@ -12,7 +12,8 @@ from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import interval
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
-from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, seed_groups_of
+from auricle.report.outcomes import scores_of
+from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, seed_groups_of, with_figures
 
 _FAIRNESS = ["attribute", "group", "images", "subjects", "metric", "mean", "low", "high"]
 _ERRORS = ["kind", "subject", "image", "other_subject", "other_image", "score", "own_score"]
@@ -20,14 +21,14 @@ _ERRORS = ["kind", "subject", "image", "other_subject", "other_image", "score", 
 
 def analysed(plan: Plan, protocol: str) -> list[SeedGroup]:
     """The results whose experiment asks for this protocol. A cross-validation has it by fold."""
-    groups = seed_groups_of(plan, "verification", with_folds=True)
+    groups = with_figures(seed_groups_of(plan, "verification", with_folds=True))
     return [each for each in groups if (job := each.first.analysis) and protocol in job.settings]
 
 
 def analysis_file(result: Result, name: str) -> Path:
     """A file of a result's `analyse` job."""
     assert result.analysis is not None
-    return result.analysis.path / name
+    return scores_of(result, result.analysis) / name
 
 
 def fairness_frame(plan: Plan) -> pd.DataFrame:

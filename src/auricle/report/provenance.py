@@ -57,5 +57,6 @@ def _models(plan: Plan) -> dict[str, dict[str, Any]]:
         calibration = next((job.place for job in cell.job.parents_as("calibration")), None)
         networks = [each._asdict() | {"job": each.job.place} for each in cell.networks]
         places = {"networks": networks, "scored": cell.job.place, "calibration": calibration}
-        models.setdefault(name, entry | places)
+        places["rescored"] = cell.rescoring.place if cell.rescoring else None
+        models.setdefault(name, entry | places | {"diverged": cell.diverged})
     return models

@@ -1,7 +1,7 @@
 """Results that differ only in their seed. Each such group is one row of a table, or one curve."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -18,7 +18,8 @@ from auricle.metrics.intervals import Interval, interval
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
 from auricle.report.names import set_title, trained_note
-from auricle.report.tables.table import NOT_MEASURABLE
+from auricle.report.outcomes import scores_of
+from auricle.report.tables.table import FAILED, NOT_MEASURABLE
 from auricle.studies.scores import read_estimates, read_metrics
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ class SeedGroup:
     config: Config
     cells: list[Result]
     swept: Sequence[str] = ()  # the settings that are columns of its run's tables
+    with_near_duplicates: bool = False
 
     @property
     def first(self) -> Result:
@@ -111,9 +113,33 @@ class SeedGroup:
     def recipes(self) -> list[Recipe]:
         return [use.recipe for use in self.uses]
 
+    @property
+    def has_near_duplicates(self) -> bool:
+        """Whether its figures leave any test image out."""
+        return any(scores_of(cell) != cell.job.path for cell in self.cells)
+
+    @cached_property
+    def as_published(self) -> "SeedGroup":
+        """With all test images, as papers score them. It is only for standing beside theirs."""
+        return replace(self, with_near_duplicates=True)
+
+    @property
+    def failure(self) -> str | None:
+        """What stands in place of its figures. A mean of the other seeds would flatter it."""
+        failed = sum(cell.diverged for cell in self.cells)
+        if 0 < failed < len(self.cells):
+            return f"{FAILED} in {failed} of {len(self.cells)} seeds"
+        return FAILED if failed else None
+
+    @property
+    def has_figures(self) -> bool:
+        """False if it has failed, or if too few images are left without near-duplicates."""
+        return self.mean(self.headline.metric) is not None
+
     @cached_property
     def metrics(self) -> list[dict[str, float | None]]:
-        return [_joined(read_metrics, cell) for cell in self.cells]
+        found = [(cell, self._read(read_metrics, cell)) for cell in self.cells]
+        return [dict.fromkeys(each) if cell.diverged else each for cell, each in found]
 
     def mean(self, metric: str) -> float | None:
         values = self._values(metric)
@@ -122,7 +148,7 @@ class SeedGroup:
     def text(self, metric: str, scale: float = 1, digits: int = 4, complement: bool = False) -> str:
         """The mean, with the sample standard deviation over seeds if there are several."""
         if not (values := self._values(metric)):
-            return NOT_MEASURABLE
+            return self.failure or NOT_MEASURABLE
         values = [1 - value for value in values] if complement else values
         spread = f" ± {np.std(values, ddof=1) * scale:.{digits}f}" if len(values) > 1 else ""
         return f"{np.mean(values) * scale:.{digits}f}{spread}"
@@ -137,20 +163,22 @@ class SeedGroup:
 
     def interval_text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
         if (found := self.interval(metric)) is None:
-            return NOT_MEASURABLE
+            return self.failure or NOT_MEASURABLE
         return f"{found.low * scale:.{digits}f} to {found.high * scale:.{digits}f}"
 
     @cached_property
     def _estimates(self) -> list[dict[str, Estimate]]:
-        return [_joined(read_estimates, cell) for cell in self.cells]
+        return [{} if cell.diverged else self._read(read_estimates, cell) for cell in self.cells]
 
     def _values(self, metric: str) -> list[float]:
         values = [value for each in self.metrics if (value := each.get(metric)) is not None]
         return values if len(values) == len(self.cells) else []
 
-
-def _joined(read: Callable[[Path], dict[str, T]], cell: Result) -> dict[str, T]:
-    return read(cell.job.path) | (read(cell.analysis.path) if cell.analysis else {})
+    def _read(self, read: Callable[[Path], dict[str, T]], cell: Result) -> dict[str, T]:
+        found: dict[str, T] = {}
+        for job in filter(None, [cell.job, cell.analysis]):
+            found |= read(job.path if self.with_near_duplicates else scores_of(cell, job))
+        return found
 
 
 def seed_groups_of(
@@ -162,6 +190,11 @@ def seed_groups_of(
         if study in (None, cell.study) and (with_folds or not cell.is_fold):
             groups.setdefault(tuple((cell.key | {"seed": ""}).values()), []).append(cell)
     return [SeedGroup(plan.config, cells, plan.swept) for cells in groups.values()]
+
+
+def with_figures(seed_groups: Iterable[SeedGroup]) -> list[SeedGroup]:
+    """Those that a chart or a comparison can show."""
+    return [each for each in seed_groups if each.has_figures]
 
 
 def grouped(seed_groups: Iterable[SeedGroup], *columns: str) -> list[list[SeedGroup]]:

@@ -1,6 +1,7 @@
 """What a run found, in brief: its headline figures, what differs beyond noise, and warnings."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -29,10 +30,11 @@ def summarise(plan: Plan, comparisons: pd.DataFrame) -> dict[str, Any]:
     shown = everything
     if len(everything) > _MOST_HEADLINES:
         by_test = grouped(everything, "experiment", "dataset", "protocol")
-        shown = [max(each, key=_value) for each in by_test][:_MOST_HEADLINES]
+        validations = seed_groups_of(replace(plan, cells=plan.validations))
+        shown = [_picked(rivals, validations) for rivals in by_test][:_MOST_HEADLINES]
         notes.append(
-            f"These are {len(shown)} of {len(everything):,} results: the highest on each test set. "
-            "Picking the highest flatters it."
+            f"These are {len(shown)} of {len(everything):,} results. For each test set it is the "
+            "best on the validation images, or without those the first in the config."
         )
     return {
         "headlines": list(map(_headline, shown)),
@@ -42,19 +44,31 @@ def summarise(plan: Plan, comparisons: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _value(seed_group: SeedGroup) -> float:
-    return seed_group.mean(seed_group.headline.metric) or 0
+def _picked(rivals: list[SeedGroup], validations: list[SeedGroup]) -> SeedGroup:
+    """One result of a test set, chosen without its test scores."""
+
+    def system(each: SeedGroup) -> dict[str, str]:
+        return each.key | ({"dataset": ""} if each.first.study == "verification" else {})
+
+    rivals = [each for each in rivals if not each.failure] or rivals
+    scores = {
+        frozenset(system(each).items()): each.mean(each.headline.metric) or 0
+        for each in validations
+        if each.first.experiment == rivals[0].first.experiment
+    }
+    return max(rivals, key=lambda each: scores.get(frozenset(system(each).items()), -1))
 
 
 def _headline(each: SeedGroup) -> dict[str, str]:
     metric, title, scale, digits = each.headline
     by_ear = ", by ear" * (each.first.protocol == "ear")
+    mean = each.mean(metric)
     return {
         "Experiment": each.config.title(each.first.experiment),
         "Tested on": each.title + by_ear,
         "Model": each.label,
         "Metric": title,
-        "Value": f"{_value(each) * scale:.{digits}f}",
+        "Value": each.headline_text if mean is None else f"{mean * scale:.{digits}f}",
         "Interval": each.interval_text(metric, scale, digits),
     }
 
@@ -142,6 +156,26 @@ def _warnings(plan: Plan) -> Iterator[str]:
     if plan.skipped:
         needed = " or ".join(config.skip_datasets)
         yield f"{len(plan.skipped):,} results are left out, since they need {needed}."
+    yield from _failures(plan)
     yield from leak_warnings(plan)
     for job in cleaned:
         yield from read_json(job.path / "summary.json")["warnings"]
+
+
+def _failures(plan: Plan) -> Iterator[str]:
+    results = plan.cells + plan.validations
+    groups = seed_groups_of(replace(plan, cells=results))
+    failed = [f"{each.label} in {each.first.experiment}" for each in groups if each.failure]
+    if names := list(dict.fromkeys(failed)):
+        more = len(names) - _MOST_HEADLINES
+        listed = "; ".join(names[:_MOST_HEADLINES]) + (f"; and {more:,} more" if more > 0 else "")
+        yield (
+            f"These have failed, since a training diverged: {listed}. Its loss ended far above "
+            "where it began, and it is at chance. Lower `learning_rate`, or set `warmup_epochs` or "
+            "`clip_norm`. An ensemble fails with any of its members."
+        )
+    if any(not (each.has_figures or each.failure) for each in groups):
+        yield (
+            "Some results are not measurable, since too few test images are left without "
+            "near-duplicates. Give the dataset `drop_near_duplicates: true`, or add other images."
+        )

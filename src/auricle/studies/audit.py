@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from auricle.config.datasets import split_reference
 from auricle.errors import AuricleError
 
 _AWE_SUBJECTS_IN_UERC = 100
@@ -20,6 +21,11 @@ class AuditedSet:
     manifest: pd.DataFrame
     people: str | None = None  # the scheme that its subjects' ids follow, if that is known
     root: Path = Path()  # of the manifest's paths
+    ruled_out: tuple[str, ...] = ()  # as its dataset has it
+
+    @property
+    def dataset(self) -> str:
+        return split_reference(self.name)[0]
 
     def person(self, subject: str, origin: str | None = None) -> tuple[str, str]:
         """The scheme and the id of a subject, which are the same in every set that has them."""

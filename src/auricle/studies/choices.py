@@ -1,6 +1,6 @@
 """Choosing among runs by their validation figures."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -10,12 +10,18 @@ from auricle.files import read_json, write_json
 from auricle.studies.scores import read_metrics
 
 
-def write_choice(candidates: Sequence[Sequence[Path]], metric: str, out: Path) -> None:
-    """Write choice.json. A candidate has a folder of scores for each seed. The first wins a tie."""
+def write_choice(
+    candidates: Sequence[Sequence[Path]], metric: str, out: Path, diverged: Collection[int] = ()
+) -> None:
+    """Write choice.json. A candidate has a folder of scores for each seed. The first wins a tie.
+
+    Those whose numbers are in `diverged` can't win, unless all are. That result counts as failed.
+    """
     means = [fmean(_value(folder, metric) for folder in folders) for folders in candidates]
-    best = 0
-    for number, mean in enumerate(means):
-        best = number if is_better(metric, mean, means[best]) else best
+    best, *others = [number for number in range(len(means)) if number not in diverged] or [0]
+    for number in others:
+        if is_better(metric, means[number], means[best]):
+            best = number
     write_json(out / "choice.json", {"metric": metric, "means": means, "chosen": best})
 
 

@@ -13,10 +13,10 @@ def mean_metrics(folds: Sequence[Metrics]) -> Metrics:
     pooled: Metrics = {}
     for name in (name for name in folds[0] if all(name in fold for fold in folds)):
         values = np.array([fold[name] for fold in folds], float)
+        is_measured = np.isfinite(values).all()
         if name.endswith("_pairs"):
-            pooled[name] = int(values.sum())
+            pooled[name] = int(values.sum()) if is_measured else None
         else:
-            is_measured = np.isfinite(values).all()
             pooled[name] = float(values.mean()) if is_measured else None
             pooled[f"{name}_fold_std"] = float(values.std(ddof=1)) if is_measured else None
     return pooled

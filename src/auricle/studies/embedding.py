@@ -19,6 +19,7 @@ from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
+from auricle.studies.divergence import is_clearly_worse, write_curve
 from auricle.studies.identities import identities
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
@@ -26,6 +27,8 @@ from auricle.training.inputs import fit_preprocessing, load_predictor, predict
 from auricle.training.recognizers import Validator, train_recognizer
 
 log = logging.getLogger(__name__)
+
+_MOST_PAIRED = 2000  # training images
 
 
 class ValidationSet(NamedTuple):
@@ -97,8 +100,19 @@ def fit_embedder(
             validator=validation and _validator(validation, recipe, preprocessing, device),
             board=board,
         )
-        curve.to_csv(out / "curve.csv", index=False)
+        notes = {}
+        if "accuracy" not in curve and _got_worse(curve):  # then only pairs tell if it is at chance
+            sample = members.sort_values("subject", kind="stable")[:_MOST_PAIRED]
+            if 1 < identities(sample, recipe.classes).nunique() < len(sample):
+                pairs = _validator(ValidationSet(images, sample), recipe, preprocessing, device)
+                notes["training_auc"] = pairs.measure(network)["auc"] or 0.0
+        write_curve(curve, out, **notes)
     save_model(out, network, model, [], preprocessing)
+
+
+def _got_worse(curve: pd.DataFrame) -> bool:
+    initial_loss = curve.attrs["initial_loss"]
+    return initial_loss is not None and is_clearly_worse(curve["loss"].iloc[-1], initial_loss)
 
 
 def _validator(

@@ -39,12 +39,13 @@ def is_whole_search(table: pd.DataFrame) -> bool:
 
 
 def _searches(table: pd.DataFrame) -> Searches:
-    """A probe whose own identity's scores all failed is left out."""
+    """A failure returns nobody, so it is a miss at every rank, as in ISO/IEC 19795-1."""
     table = table.assign(probe=table.groupby(["real", "probe"], sort=False).ngroup())
     best = table.groupby(["probe", "claimed"], sort=False).agg({"score": "max", "genuine": "any"})
     best = best.reset_index()
     own = best[best["genuine"]].set_index("probe")["score"]
-    best = best[~best["probe"].isin(own.index[own.isna()])].dropna(subset="score")
     probes = best.assign(reaches=best["score"] >= best["probe"].map(own)).groupby("probe")
-    rank, top = probes["reaches"].sum().to_numpy(), probes["score"].max().to_numpy()
-    return Searches(best["claimed"].nunique(), rank, top, np.zeros(len(rank)))
+    rank, top = probes["reaches"].sum(), probes["score"].max().fillna(-np.inf)
+    identities = best["claimed"].nunique()
+    rank[own.index[own.isna()]] = identities + 1
+    return Searches(identities, rank.to_numpy(), top.to_numpy(), np.zeros(len(rank)))

@@ -20,6 +20,7 @@ from auricle.errors import AuricleError
 from auricle.models import build_model
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
+from auricle.studies.divergence import write_curve
 from auricle.studies.posteriors import HELD_OUT, Posteriors
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
@@ -102,7 +103,7 @@ def fit_classifier(
             validator=validator if recipe.validate_every else None,
             board=board,
         )
-        curve.to_csv(out / "curve.csv", index=False)
+        write_curve(curve, out)
     save_model(out, network, model, classes.tolist(), preprocessing)
 
 

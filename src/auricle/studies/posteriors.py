@@ -1,6 +1,6 @@
 """A model's answers on the test images; ensembles of them; their ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -30,6 +30,10 @@ class Posteriors:
     def metrics(self) -> dict[str, float]:
         ranks = true_ranks(self.probabilities, self.truth)
         return identification_metrics(cmc_curve(ranks, len(self.classes)))
+
+    def without(self, ids: Collection[str]) -> "Posteriors":
+        kept = ~np.isin(self.ids, list(ids))
+        return Posteriors(self.ids[kept], self.classes, self.truth[kept], self.probabilities[kept])
 
     def save(self, folder: Path, name: str = TESTED) -> None:
         np.savez(folder / name, **vars(self))

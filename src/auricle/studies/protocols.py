@@ -1,6 +1,6 @@
 """The protocols beyond all pairs, on one set's embeddings. Jobs and `auricle score` share them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -52,10 +52,25 @@ class TestSet:
     name: str  # for messages
     threads: int
     checksums: Checksums | None = None
+    left_out: tuple[str, ...] = ()  # paths that a file may list, but that are not scored
+
+    def without(self, ids: Collection[str]) -> "TestSet":
+        """The set without these images, and without the lines of files that name them."""
+        if not ids:
+            return self
+        kept = ~self.images["id"].isin(ids).to_numpy()
+        return replace(
+            self,
+            embeddings=self.embeddings[kept],
+            images=self.images[kept],
+            identities=self.identities[kept],
+            left_out=tuple(self.images["path"][~kept]),
+        )
 
     @cached_property
     def finder(self) -> ImageFinder:
-        return ImageFinder(self.column("path").tolist(), self.checksums, self.name)
+        """It numbers the images that are left out after all others."""
+        return ImageFinder([*self.column("path"), *self.left_out], self.checksums, self.name)
 
     def column(self, name: str) -> pd.Series:
         if (groups := groups_of(self.images, name)) is None:
@@ -66,9 +81,8 @@ class TestSet:
         """For each draw, the rows that take part, and which of them are enrolled."""
         everyone = np.arange(len(self.images))
         if settings.file:
-            for _, draw in read_roles(settings.file.expanduser(), self.finder, ROLES).groupby(
-                "draw", sort=False
-            ):
+            listed = read_roles(settings.file.expanduser(), self.finder, ROLES)
+            for _, draw in listed[listed["row"] < len(everyone)].groupby("draw", sort=False):
                 yield draw["row"].to_numpy(), (draw["role"] == "gallery").to_numpy()
         elif settings.column:
             unit = self.images.index.name or "line"
@@ -114,6 +128,8 @@ class TestSet:
     def listed_pairs(self, file: Path) -> pd.DataFrame:
         """A file's pairs with their `score`. Unless it says which are `genuine`, the labels do."""
         pairs, units = read_pairs(file.expanduser(), self.finder), unit_vectors(self.embeddings)
+        if self.left_out:
+            pairs = pairs[(pairs["first"] < len(units)) & (pairs["second"] < len(units))]
         first, second, labels = pairs["first"], pairs["second"], self.identities.to_numpy()
         parts = np.array_split(np.c_[first, second], len(pairs) // 4096 + 1)
         cosines = [np.vecdot(*units[part.T].astype(np.float64)) for part in parts]

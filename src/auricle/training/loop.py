@@ -46,6 +46,7 @@ class _Progress:
     curve: list[dict[str, float]] = field(default_factory=list)
     sums: dict[str, float] = field(default_factory=dict)  # of the current epoch
     seconds: float = 0.0  # likewise
+    initial_loss: float | None = None  # of the first step
 
 
 def train(
@@ -64,7 +65,7 @@ def train(
     """Train `model` where it lies, with the parameters of a `loss` that has any.
 
     `groups` are the optimiser's, and `batches` gives an epoch's in place of a shuffle. Returns the
-    learning curve, with a row for each epoch.
+    learning curve, with a row for each epoch, and the first step's `initial_loss` in its `attrs`.
     """
     batches = batches or partial(epoch_batches, samples, settings, seed)
     train_step = TrainStep(model, settings, loss, groups)
@@ -110,9 +111,11 @@ def train(
                 ends_epoch = progress.step % per_epoch == 0
                 is_due = checkpoint and time.monotonic() - saved_at >= checkpoint.every_seconds
                 # Several processes must read at the same step, which their clocks can't agree on.
-                reads = ends_epoch or progress.step % read_every == 0 or (is_due and is_alone)
+                reads = ends_epoch or (progress.step - 1) % read_every == 0 or (is_due and is_alone)
                 if reads:
                     _add_up(unread, progress)
+                    if progress.step == 1:
+                        progress.initial_loss = progress.sums["loss"] / len(batch)
                     _require_finite(progress, epoch, rate)
                     pace = (time.monotonic() - started) / (progress.step - first_step)
                     _tell(progress, steps, settings.epochs, pace)
@@ -127,7 +130,9 @@ def train(
     for hook in hooks:
         hook.finish()
     model.eval()
-    return pd.DataFrame(progress.curve)
+    curve = pd.DataFrame(progress.curve)
+    curve.attrs["initial_loss"] = progress.initial_loss
+    return curve
 
 
 def epoch_batches(samples: int, settings: Optimization, seed: int, epoch: int) -> list[Tensor]:

@@ -7,6 +7,7 @@ from auricle.data.layouts.subject_folders import folder_levels, subject_depth
 from auricle.data.spelling import side_named, split_named
 
 _SITTING = re.compile(r"(session|sitting|visit|day)[ _-]?\d+", re.I)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def pattern_of_folders(images: list[Path]) -> str | None:
@@ -18,7 +19,7 @@ def pattern_of_folders(images: list[Path]) -> str | None:
     if "subject" not in roles:
         return None
     depth = roles.index("subject")
-    if depth <= subject_depth(images) and "split" not in roles[depth:]:
+    if depth <= subject_depth(images) and {"split", "sitting"}.isdisjoint(roles[depth:]):
         return None
     # Some subjects may lack the levels below theirs.
     below = "".join(f"(?:{_level(role)})?" for role in roles[depth + 1 :])
@@ -36,7 +37,9 @@ def _roles(images: list[Path]) -> list[str | None]:
     """What the folders at each depth stand for, or None if for nothing new."""
     roles: list[str | None] = []
     for names in folder_levels(images):
-        role = _role(names)
+        # Dates above the subjects' level may also be a dataset's only folders.
+        is_dated = "subject" in roles and all(map(_DATE.fullmatch, names))
+        role = "sitting" if is_dated else _role(names)
         roles.append(None if role in roles else role)
     return roles
 

@@ -13,7 +13,8 @@ from auricle.plan import Plan
 from auricle.report.figures.figure import COLOURS, Chart, add_legend, panels
 from auricle.report.learning_curves import curves_frame
 from auricle.report.names import file_name, set_title
-from auricle.report.seed_groups import SeedGroup, grouped
+from auricle.report.outcomes import scores_of
+from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 
 RANKS_SHOWN = 20
 _ONE_CHART = ["experiment", "train_dataset", "train_condition", "recipe"]
@@ -28,12 +29,12 @@ _LINES = ("-", "--", ":")  # once the colours repeat
 
 def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
     """A chart of CMC curves for each dataset and condition, with the range over seeds shaded."""
-    for alike in grouped(seed_groups, "dataset", "condition"):
+    for alike in grouped(with_figures(seed_groups), "dataset", "condition"):
         by_recipe = grouped(alike, "experiment", "recipe")
         figure, plots = panels(len(by_recipe), alike[0].title)
         for plot, group in zip(plots, by_recipe, strict=True):
             for each in group:
-                curves = [pd.read_csv(cell.job.path / "cmc.csv")["rate"] for cell in each.cells]
+                curves = [pd.read_csv(scores_of(cell) / "cmc.csv")["rate"] for cell in each.cells]
                 rates = 100 * np.array(curves)[:, :RANKS_SHOWN]
                 ranks = np.arange(rates.shape[1]) + 1
                 line = draw_cmc(plot, rates.mean(0), each.model_title)
@@ -73,6 +74,8 @@ def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]
         for number, (_, runs) in enumerate(curves.groupby(["model", "settings"], sort=False)):
             first = runs.iloc[0]
             label = ", ".join(filter(None, [plan.config.title(first["model"]), first["settings"]]))
+            if "diverged" in runs and runs["diverged"].any():
+                label += " (diverged)"
             for plot, column in zip(plots, shown, strict=True):
                 for seed, curve in runs.dropna(subset=column).groupby("seed"):
                     lap, colour = divmod(number, len(COLOURS))

@@ -23,6 +23,7 @@ from auricle.report.figures.sheets import (
 )
 from auricle.report.names import file_name, set_title
 from auricle.report.tables.data import stage_title
+from auricle.studies.divergence import has_diverged
 from auricle.tools.ears.boxes import EDGES
 
 _KINDS = {"right": "Right", "wrong": "Wrong", "peripheral": "Right, from the periphery"}
@@ -55,6 +56,8 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
         )
         name = file_name("gradcam", dataset, condition, member.model, member.recipe, job.key[:6])
         shown = [c for c in plan.cells if job.input("fitted") in c.job.inputs("members")]
+        if has_diverged(job.parents_as("fitted")[0]):
+            caption = f"This training has diverged. {caption}"
         yield Chart(name, caption, figure, shown[0].experiment if shown else "")
 
 

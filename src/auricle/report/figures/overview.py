@@ -30,7 +30,11 @@ def result_charts(plan: Plan) -> Iterator[Chart]:
         for place, each in enumerate(group):
             if ends := each.interval(metric):
                 plot.plot([scale * ends.low, scale * ends.high], [place] * 2, color="C0", ls="-")
-            plot.plot(scale * (each.mean(metric) or 0), place, "o", color="C0")
+            if (value := each.mean(metric)) is None:
+                middle = {"ha": "center", "va": "center", "transform": plot.get_yaxis_transform()}
+                plot.text(0.5, place, each.headline_text, **middle)  # type: ignore[arg-type]
+            else:
+                plot.plot(scale * value, place, "o", color="C0")
         plot.set_yticks(range(len(group)), labels)
         plot.set(xlabel=heading, ylim=(len(group) - 0.5, -0.5))
         plot.xaxis.set_major_locator(MaxNLocator(4))
@@ -42,7 +46,8 @@ def cost_charts(plan: Plan) -> Iterator[Chart]:
     """Accuracy against size and latency, wherever models of different costs met one test set."""
     measured = list(costs_by_group(plan))
     costs = {id(each): found for each, found in measured}
-    for group in grouped((each for each, _ in measured if not each.first.is_fold), *_SETTING):
+    shown = [each for each, _ in measured if each.has_figures and not each.first.is_fold]
+    for group in grouped(shown, *_SETTING):
         if len({costs[id(each)][0].parameters for each in group}) > 1:
             yield _cost_chart(group, [costs[id(each)] for each in group])
 

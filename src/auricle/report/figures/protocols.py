@@ -16,8 +16,9 @@ from auricle.report.figures.curves import draw_cmc
 from auricle.report.figures.figure import Chart, add_legend, panels
 from auricle.report.figures.verification import draw_det
 from auricle.report.names import file_name, set_title
+from auricle.report.outcomes import scores_of
 from auricle.report.protocols import analysed, analysis_file, fairness_rows
-from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
+from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of, with_figures
 
 _SETTING = ("experiment", "dataset", "train_condition", "condition", "protocol")
 
@@ -63,7 +64,7 @@ def _search(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
 def _pairs(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
     figure, plots = panels(len(group), title, 2.9)
     for plot, each in zip(plots, group, strict=True):
-        everything = Evaluation.load(each.first.job.path).roc
+        everything = Evaluation.load(scores_of(each.first)).roc
         draw_det(plot, everything["far"], 1 - np.array(everything["tar"]), "all pairs")
         for name, curve in _curves(each).items():
             if "fmr" in curve:
@@ -94,14 +95,14 @@ def _fairness(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
 
 
 def _folds(plan: Plan) -> Iterator[Chart]:
-    pooled = [each for each in seed_groups_of(plan) if each.first.folds]
+    pooled = with_figures(each for each in seed_groups_of(plan) if each.first.folds)
     for group in grouped(pooled, *_SETTING):
         first = group[0].first
         title = f"{group[0].title} ({first.experiment}, protocol {first.protocol})"
         figure, plots = panels(len(group), title, 2.9)
         for plot, each in zip(plots, group, strict=True):
-            for number, folder in enumerate(each.first.job.inputs("folds"), 1):
-                roc = Evaluation.load(folder).roc
+            for number, fold in enumerate(each.first.job.parents_as("folds"), 1):
+                roc = Evaluation.load(scores_of(each.first, fold)).roc
                 draw_det(plot, roc["far"], 1 - np.array(roc["tar"]), f"fold {number}")
             plot.set_title(_label(each))
         add_legend(figure, plots[0])
@@ -114,7 +115,7 @@ def _folds(plan: Plan) -> Iterator[Chart]:
 def _robustness(plan: Plan) -> Iterator[Chart]:
     """A plot for each kind of degradation, from the condition that it starts from."""
     steps = {n: s for n, s in plan.config.conditions.items() if isinstance(s, Degradation)}
-    for group in grouped(seed_groups_of(plan), "experiment", "dataset", "protocol"):
+    for group in grouped(with_figures(seed_groups_of(plan)), "experiment", "dataset", "protocol"):
         first, tested, kinds = (
             group[0].first,
             {each.first.condition for each in group},

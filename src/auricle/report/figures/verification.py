@@ -12,9 +12,10 @@ from scipy.special import ndtri
 from auricle.metrics.evaluation import Evaluation
 from auricle.report.figures.figure import Chart, add_legend, panels
 from auricle.report.names import file_name
+from auricle.report.outcomes import scores_of
 from auricle.report.papers import overlap
 from auricle.report.papers.published import published
-from auricle.report.seed_groups import SeedGroup, grouped
+from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 
 _DET_TICKS = np.array([0.1, 1, 5, 20, 50, 80, 95])  # per cent
 
@@ -22,13 +23,14 @@ _DET_TICKS = np.array([0.1, 1, 5, 20, 50, 80, 95])  # per cent
 def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
     """Charts of the first seed's ROC and DET curves and score histograms."""
     columns = ("experiment", "dataset", "train_condition", "condition", "protocol")
-    for group in grouped((each for each in seed_groups if not each.first.folds), *columns):
+    scored = with_figures(each for each in seed_groups if not each.first.folds)
+    for group in grouped(scored, *columns):
         cell = group[0].first
         setting = f"{cell.experiment}{group[0].trained_note}, protocol {cell.protocol}"
         title = f"{group[0].title} ({setting})"
         figure, (roc, det, *histograms) = panels(2 + len(group), title, 2.1)
         for each, histogram in zip(group, histograms, strict=True):
-            evaluation = Evaluation.load(each.first.job.path)
+            evaluation = Evaluation.load(scores_of(each.first))
             label = each.label_among(group)
             far, tar = (np.array(evaluation.roc[rate]) for rate in ("far", "tar"))
             roc.plot(far, tar, label=label)

@@ -11,7 +11,7 @@ from auricle.data.image_set import rows_of
 from auricle.plan import Plan
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.papers.published import published
-from auricle.report.seed_groups import seed_groups_of
+from auricle.report.seed_groups import SeedGroup, seed_groups_of, with_figures
 from auricle.report.tables.table import NOT_RUN, Table
 
 _PUBLISHED = " published"
@@ -49,9 +49,13 @@ def as_far_as_run(table: Table) -> Table:
     return replace(table, rows=rows, colours=colours)
 
 
+def _as_published(plan: Plan, study: str) -> list[SeedGroup]:
+    return with_figures(each.as_published for each in seed_groups_of(plan, study))
+
+
 def _ensembles(plan: Plan) -> Iterator[Cell]:
     printed = published("ensembles_table2").set_index(["dataset", "strategy", "model"])["rank1"]
-    for each in seed_groups_of(plan, "identification"):
+    for each in _as_published(plan, "identification"):
         if (place := ensembles.paper_row(each)) and place in printed:
             ours = 100 * (each.mean("rank1") or 0)
             yield Cell("ensembles_table2", "Rank-1 (%)", each.title, ours, printed[place])
@@ -70,7 +74,7 @@ def _sizes(plan: Plan) -> Iterator[Cell]:
 
 def _overlap(plan: Plan) -> Iterator[Cell]:
     printed = _aucs(published("overlap_table2"), "size", "patch", "stride", "dataset")
-    for each in seed_groups_of(plan, "verification"):
+    for each in _as_published(plan, "verification"):
         if (vit := parse_vit(each.first.model)) is None:
             continue
         if (place := (vit.size.upper(), *vit[1:], overlap.paper_dataset(each))) in printed:
@@ -80,7 +84,7 @@ def _overlap(plan: Plan) -> Iterator[Cell]:
 
 def _deocclusion(plan: Plan) -> Iterator[Cell]:
     printed = _aucs(deocclusion.published_cells(), "model", "input", "dataset")
-    for run, _ in deocclusion.restoring_runs(plan.config, seed_groups_of(plan, "verification")):
+    for run, _ in deocclusion.restoring_runs(plan.config, _as_published(plan, "verification")):
         for each in run:
             role = deocclusion.role_of(plan.config, each.first.condition)
             if (place := (each.first.model, role, overlap.paper_dataset(each))) in printed:

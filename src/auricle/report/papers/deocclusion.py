@@ -13,8 +13,8 @@ from auricle.data.image_set import rows_of
 from auricle.report.names import set_title, step_title
 from auricle.report.papers import overlap
 from auricle.report.papers.overlap import data_departures, dataset_column, setting_departures
-from auricle.report.papers.published import published
-from auricle.report.seed_groups import SeedGroup, grouped
+from auricle.report.papers.published import our_cells, published
+from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 from auricle.report.tables.table import NOT_RUN, Table
 
 _CLOSE = 0.03  # as Table I's caption says; its printed colours follow 2.5%
@@ -43,6 +43,8 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
         for dataset, title in _DATASETS.items():
             ours.setdefault(title, (NOT_RUN, None))
             ours[title] = ours.pop(title)
+            if (clean := f"{title} without near-duplicates") in ours:
+                ours[clean] = ours.pop(clean)
             if figure := printed.get((model, role, dataset)):
                 base = printed[model, "baseline", dataset]["auc"]
                 shade = colour(figure["auc"], base) if role == "inpainted" else None
@@ -62,7 +64,15 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
             for each in alike:
                 auc, base = each.mean("auc"), _auc(run, model, baseline, each.first.dataset)
                 shade = colour(auc, base) if auc and base and condition != baseline else None
-                ours[dataset_column(each, ours)] = each.text("auc"), shade
+                column, place = dataset_column(each, ours), overlap.paper_dataset(each)
+                is_published = (model, role_of(config, condition), place) in printed
+                cells = our_cells(
+                    column, each, is_published and column in _DATASETS.values(), "auc"
+                )
+                # The colour goes with the clean figure, from which it is computed.
+                *unshaded, clean = cells
+                ours |= {name: (cells[name], None) for name in unshaded}
+                ours[clean] = cells[clean], shade
             label = _label(config, alike[0]) + (" (baseline)" if condition == baseline else "")
             add(model, label, role := role_of(config, condition), ours)
             ran.add((model, role))
@@ -77,7 +87,7 @@ def table1(config: Config, seed_groups: list[SeedGroup]) -> Table:
 def gains_table(config: Config, seed_groups: list[SeedGroup]) -> Table:
     """How often and by how much inpainting beats the baseline, for us and as published."""
     sources = {}
-    for run, baseline in restoring_runs(config, seed_groups):
+    for run, baseline in restoring_runs(config, with_figures(seed_groups)):
         cells = pd.DataFrame(
             [
                 (

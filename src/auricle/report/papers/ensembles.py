@@ -11,7 +11,7 @@ from auricle.data.image_set import rows_of
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.report.names import ensembles_dataset
-from auricle.report.papers.published import departures, ensembles_recipe, published
+from auricle.report.papers.published import departures, ensembles_recipe, our_cells, published
 from auricle.report.seed_groups import SeedGroup
 from auricle.report.tables.table import NOT_RUN, Table
 
@@ -42,7 +42,7 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
     ]
     for each in seed_groups:
         place = paper_row(each)
-        row = _row(each.title, each.recipe_title, each.model_title, each)
+        row = _row(each.title, each.recipe_title, each.model_title, each, place in printed)
         row |= _published_cells(printed.get(place) if place else None)
         blocks.setdefault(_paper_dataset(each) or each.title, []).append(row)
         notes += _notes(each, row["Model"], place if place in printed else None)
@@ -113,11 +113,15 @@ def _paper_dataset(seed_group: SeedGroup) -> str | None:
     )
 
 
-def _row(dataset: str, method: str, model: str, seed_group: SeedGroup | None) -> dict[str, str]:
+def _row(
+    dataset: str, method: str, model: str, seed_group: SeedGroup | None, is_published: bool = False
+) -> dict[str, str]:
     row = {"Dataset": dataset, "Method": method, "Model": model}
     row["Seeds"] = str(len(seed_group.cells)) if seed_group else ""
     for metric, heading in _METRICS.items():
-        row[heading] = seed_group.text(metric, 100, 2) if seed_group else NOT_RUN
+        row[heading] = NOT_RUN
+        if seed_group:
+            row |= our_cells(heading, seed_group, is_published, metric, 100, 2)
         row[f"{heading} published"] = ""
     if seed_group and seed_group.first.protocol != Split().protocol:
         row["Method"] += f" ({seed_group.first.protocol})"

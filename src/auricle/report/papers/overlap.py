@@ -20,10 +20,11 @@ from auricle.report.papers.published import (
     OVERLAP_RECIPE,
     TRAINING_CLASSES,
     departures,
+    our_cells,
     overlap_recipe,
     published,
 )
-from auricle.report.seed_groups import SeedGroup, grouped
+from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 from auricle.report.tables.table import NOT_RUN, Table
 from auricle.studies.identities import identities, read_members
 
@@ -86,7 +87,11 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
             model = alike[0].first.model
             row = {"Model": alike[0].model_title, "Run": run_title(run)} | setting
             for each in alike:
-                row[dataset_column(each, taken=row)] = each.text("auc")
+                column = dataset_column(each, taken=row)
+                is_published = (
+                    column in DATASETS.values() and (model, paper_dataset(each)) in printed
+                )
+                row |= our_cells(column, each, is_published, "auc")
             rows.append((model, row))
         if differences := "; ".join(_overlap_departures(run)):
             notes.append(f"{run_title(run)} differs from the paper: {differences}.")
@@ -100,6 +105,8 @@ def table2(seed_groups: list[SeedGroup]) -> Table:
     for model, row in rows:
         for dataset, title in DATASETS.items():
             row[title] = row.pop(title, NOT_RUN)
+            if (clean := f"{title} without near-duplicates") in row:
+                row[clean] = row.pop(clean)
             row[f"{title} published"] = figure(model, dataset)
     title = "Verification by ViTs (Arun et al. 2025, Table II)"
     return Table("overlap_table2", title, [row for _, row in rows], 4, [*dict.fromkeys(notes)])
@@ -239,7 +246,7 @@ def vit_runs(seed_groups: list[SeedGroup]) -> list[list[SeedGroup]]:
 
 def aucs_by_run(seed_groups: list[SeedGroup]) -> dict[str, pd.DataFrame]:
     """By title, the runs that have several ViTs to set side by side."""
-    runs = [run for run in vit_runs(seed_groups) if len(grouped(run, "model")) > 1]
+    runs = [run for run in vit_runs(with_figures(seed_groups)) if len(grouped(run, "model")) > 1]
     by_ear = {"subject": "", "ear": ", by ear"}
     return {run_title(run) + by_ear[run[0].first.protocol]: our_aucs(run) for run in runs}
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from auricle.config.applicability import Use, unmet_need
 from auricle.config.recipes import Recipe
+from auricle.report.seed_groups import SeedGroup
 
 _ENSEMBLES_EPOCHS = {"scratch": 500, "feature_extraction": 200, "fine_tuning": 150}
 
@@ -68,3 +69,15 @@ def departures(ours: Use, theirs: Recipe, own_canvas: tuple[int, int]) -> list[s
         for name, value in mine.items()
         if value != papers[name] and not unmet_need(name, ours)
     ]
+
+
+def our_cells(
+    column: str, ours: SeedGroup, is_published: bool, metric: str, scale: float = 1, digits: int = 4
+) -> dict[str, str]:
+    """Our figure for a paper's table. Beside a published one, it counts near-duplicates as the
+    paper does, and the clean figure follows it."""
+    clean = ours.text(metric, scale, digits)
+    if not (is_published and ours.has_near_duplicates):
+        return {column: clean}
+    as_published = ours.as_published.text(metric, scale, digits)
+    return {column: as_published, f"{column} without near-duplicates": clean}

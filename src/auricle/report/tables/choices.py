@@ -9,7 +9,7 @@ from auricle.plan import Plan
 from auricle.plan.results import Result
 from auricle.report.comparisons import BASELINE, baseline_pairs
 from auricle.report.seed_groups import SeedGroup, seed_groups_of
-from auricle.report.tables.results import label_count, row_labels
+from auricle.report.tables.results import difference_text, label_count, row_labels
 from auricle.report.tables.table import NOT_MEASURABLE, Table
 
 _SHOWN = {
@@ -52,7 +52,7 @@ def ablation_table(plan: Plan, comparisons: pd.DataFrame) -> Table:
             continue
         key = each.key | {"metric": metric}
         (found,) = rows_of(differences[(differences[list(key)] == pd.Series(key)).all(axis=1)])
-        row |= {"Difference": f"{found['difference']:+.4f}", "Interval": NOT_MEASURABLE}
+        row |= {"Difference": difference_text(found["difference"]), "Interval": NOT_MEASURABLE}
         if pd.notna(found["p_value"]):
             row["Interval"] = f"{found['low']:.4f} to {found['high']:.4f}"
             row["p, corrected"] = f"{found['p_corrected']:.2g}"

@@ -1,14 +1,13 @@
 """The table of results with and without near-duplicates."""
 
-import numpy as np
+from statistics import fmean
 
 from auricle.plan import Plan
-from auricle.report.leaks import near_duplicate_counts, rescored
+from auricle.report.leaks import left_out, near_duplicate_counts
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.tables.results import label_count, row_labels
-from auricle.report.tables.table import NOT_MEASURABLE, Table
+from auricle.report.tables.table import Table
 
-_HEADLINE = {"identification": ("rank1", "Rank-1"), "verification": ("auc", "AUC")}
 _METHOD = (
     "A test image is crossing if a model, tool or threshold was fitted on a near-duplicate of it. "
     "Verification also leaves out repeats within the test set. All are means over seeds, and "
@@ -17,29 +16,25 @@ _METHOD = (
 
 
 def near_duplicates_table(plan: Plan) -> Table:
-    """Each result that near-duplicates touch, with its headline figure without them."""
+    """Each result that near-duplicates touch, with its headline figure with and without them."""
     rows = []
     for each in seed_groups_of(plan, with_folds=True):
-        found = list(filter(None, (rescored(plan, cell) for cell in each.cells)))
-        if not any(one.crossing + one.repeated for one in found):
+        if each.first.folds or not each.has_near_duplicates:
             continue
-        metric, title = _HEADLINE[each.first.study]
-        without = [
-            (one.metrics if one.crossing + one.repeated else full).get(metric)
-            for one, full in zip(found, each.metrics, strict=True)
-        ]
+        found = list(filter(None, map(left_out, each.cells)))
         counts = {
-            column.capitalize(): f"{np.mean([getattr(one, column) for one in found]):,.1f}"
-            for column in ("tested", "crossing", "repeated")
+            "Tested": fmean(seed.tested for seed in found),
+            "Crossing": fmean(len(seed.crossing) for seed in found),
+            "Repeated": fmean(len(seed.repeated) for seed in found),
         }
-        mean = NOT_MEASURABLE if None in without else f"{np.array(without).mean():.4f}"
-        row = row_labels(each) | {name: n.removesuffix(".0") for name, n in counts.items()}
-        rows.append(row | {"Metric": title, "With": f"{each.mean(metric):.4f}", "Without": mean})
+        row = row_labels(each) | {
+            name: f"{n:,.1f}".removesuffix(".0") for name, n in counts.items()
+        }
+        metric, row["Metric"] = each.headline.metric, each.headline.title.removesuffix(" (%)")
+        for column, scored in (("With", each.as_published), ("Without", each)):
+            mean = scored.mean(metric)
+            row[column] = scored.text(metric) if mean is None else f"{mean:.4f}"
+        rows.append(row)
     notes = [_METHOD, *near_duplicate_counts(plan)]
-    return Table(
-        "near_duplicates",
-        "Results with and without near-duplicates",
-        rows,
-        label_count(plan.swept),
-        notes,
-    )
+    title = "Results with and without near-duplicates"
+    return Table("near_duplicates", title, rows, label_count(plan.swept), notes)

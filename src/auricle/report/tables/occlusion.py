@@ -36,9 +36,9 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
             for k, each in variants.items()
         }
         occluded = seed_groups[OCCLUDED, ""]
-        floor, ceiling = occluded.mean("auc") or 0, seed_groups[CLEAN, ""].mean("auc") or 0
+        floor, ceiling = _auc(occluded), _auc(seed_groups[CLEAN, ""])
         for key, (trial, *_) in variants.items():
-            auc = seed_groups[key].mean("auc") or 0
+            auc = _auc(seed_groups[key])
             row = dict(zip([*_SCORER, "condition", "masks"], [*scorer, *key], strict=True)) | {
                 "pictures": len(pd.read_parquet(trial.images.path / "manifest.parquet")),
                 "error": trial.error and read_metrics(trial.error.path)["error"],
@@ -55,6 +55,10 @@ def occlusion_frame(plan: Plan) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*_SCORER, "condition", "masks", *_FIGURES])
 
 
+def _auc(seed_group: SeedGroup) -> float:
+    return float("nan") if (auc := seed_group.mean("auc")) is None else auc
+
+
 def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
     """The occlusion benchmark's results, from the rows of occlusion.csv."""
     rows = []
@@ -69,10 +73,10 @@ def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:
             + (f" by {step_title(step)}" if isinstance(step, Restore) else ""),
             "Masks": found["masks"],
             "Error": "" if pd.isna(found["error"]) else f"{found['error']:.1f}",
-            "AUC": f"{found['auc']:.4f}",
+            "AUC": _or_none("{:.4f}", found["auc"]),
         }
         if found["condition"] != OCCLUDED:
-            row["Gain"] = f"{found['gain']:+.4f}"
+            row["Gain"] = _or_none("{:+.4f}", found["gain"])
             row["Interval"] = _or_none("{:.4f} to {:.4f}", found["gain_low"], found["gain_high"])
             row["Won back"] = _or_none("{:.0%}", found["won_back"])
         rows.append(row)

@@ -107,7 +107,7 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
             "Difference of": f"{first} − {second}",
             "With": ", ".join(map(config.title, shared)) + trained_note(found),
             "Metric": found["metric"],
-            "Difference": f"{found['difference']:+.4f}",
+            "Difference": difference_text(found["difference"]),
         }
         if pd.isna(found["p_value"]):
             row["Interval"] = NOT_MEASURABLE
@@ -143,6 +143,11 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
         "without genuine or impostor pairs has no figures."
     ]
     return Table("breakdowns", "Results by group", rows, label_count(swept), notes)
+
+
+def difference_text(difference: float) -> str:
+    """There is none if either side has no figure."""
+    return NOT_MEASURABLE if pd.isna(difference) else f"{difference:+.4f}"
 
 
 def label_count(swept: Sequence[str]) -> int:

@@ -17,6 +17,7 @@ NOT_RUN = "not run"
 NOT_MEASURABLE = "not measurable"
 LATEX_PACKAGES = "booktabs,colortbl,graphicx,longtable"
 
+FAILED = "failed"
 _ROWS_ON_A_PAGE = 45
 _RGB = {"green": "0.78,0.93,0.78", "orange": "1,0.87,0.68"}
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
