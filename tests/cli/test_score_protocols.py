@@ -217,3 +217,18 @@ def test_ids_in_a_score_file_are_read_as_in_a_manifest(command):
     done = command("score", "--scores", "s.txt", "--json")
     assert json.loads(done.stdout)["genuine_pairs"] == 1
     assert "differ only in case" in done.stderr
+
+
+def test_a_probe_that_failed_to_acquire_is_a_miss_at_every_rank(command, work):
+    scores = {"a": [0.9, 0.1, 0.1], "b": ["nan"] * 3, "c": [0.2, 0.1, "nan"], "x": [0.7, 0, 0]}
+    lines = [
+        f"{claimed} {real} {real}.png {score}"
+        for real, row in scores.items()
+        for claimed, score in zip("abc", row, strict=True)
+    ]
+    (work / "scores.txt").write_text("\n".join(lines))
+    found = json.loads(
+        command("score", "--scores", "scores.txt", "--threshold", 0.5, "--json").stdout
+    )
+    assert [found["rank1"], found["rank5"], *found["cmc"]] == pytest.approx([1 / 3] * 5)
+    assert (found["fnir"], found["fpir"]) == (pytest.approx(2 / 3), 1)

@@ -1,8 +1,10 @@
 """From a tree to the subjects and images that the config of `init` trains and tests on."""
 
 import json
+import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from auricle.config.schema import load_config
@@ -60,6 +62,7 @@ def test_a_persons_two_ears_are_one_subject_unless_told(init, images, form):
     assert all(side in path for path, side in study.files[["path", "side"]].to_numpy())
     assert "--no-side-in-subject" in study.warnings
     study = init(folder, "--no-side-in-subject")
+    assert study.config.datasets["mine"].side_in_subject is False
     assert len(study.subjects()) == 8 and "add --side-in-subject" in study.warnings
     assert all("ann" in name or "cy" in name for name in study.subjects("test"))
 
@@ -134,8 +137,9 @@ def test_sittings_above_the_subjects_are_not_people(init, images):
 @pytest.mark.parametrize("form", ["{kind}/{who}_{n}.png", "{kind}/{who}/{n}.png"])
 def test_the_remedy_for_a_doubtful_reading_gives_the_other(command, init, images, form):
     folder = images(*tree(form, ["lab", "home"]))
-    (warning,) = json.loads(command("check", folder, "--json").stdout)["warnings"]
-    options = warning.rpartition(" add ")[2].rstrip(".").replace("'", "").split()
+    done = command("check", folder, "--json")
+    (doubt,) = [done.stderr] if done.returncode else json.loads(done.stdout)["warnings"]
+    options = re.search(r"add (--\S+) '?([^' ]*[^'. ])", doubt).groups()
     assert init(folder, *options).subjects() == PEOPLE
 
 
@@ -147,3 +151,50 @@ def test_a_split_that_cannot_be_used_is_not_dropped_in_silence(init, images, cel
     rows = [f"{name},{name.split('/')[1]},{cell.format(name.split('/')[0])}" for name in names]
     (folder / "manifest.csv").write_text("\n".join(["path,subject,set", *rows]))
     assert warning in init(folder).warnings
+
+
+def sittings_of(study, seed):
+    experiment = study.config.experiments["identification"]
+    roles = split_images(study.files, experiment.split, seed).merge(study.files)
+    return roles.groupby(["subject", experiment.split.column])["role"].nunique()
+
+
+@pytest.mark.parametrize("column", ["sitting", "Session ID", "capture_date", "Visit"])
+def test_no_sitting_of_a_manifest_lies_on_both_sides(init, images, column):
+    folder = images(*(names := tree("{who}/{kind}-{n}.png", "abc")))
+    rows = [f"{name},{Path(name).parent},{Path(name).stem[0]}" for name in names]
+    (folder / "manifest.csv").write_text("\n".join([f"path,subject,{column}", *rows]))
+    study = init(folder)
+    assert all(sittings_of(study, seed).eq(1).all() for seed in range(3))
+    assert study.config.experiments["verification"].pairs["across_sittings"].take == "different"
+    assert init(folder, "--random-split").config.experiments["identification"].split.column is None
+
+
+@pytest.mark.parametrize(
+    ("form", "kinds"),
+    [
+        ("{kind}/{who}/{n}.png", ["Session 1", "Session 2"]),
+        ("{who}/{kind}/{n}.png", ["day1", "day2"]),
+        ("{who}/{kind}/{n}.png", ["2024-03-01", "2024-09-12"]),
+    ],
+)
+def test_nor_does_a_sitting_that_folders_name(init, images, form, kinds):
+    study = init(images(*tree(form, kinds)))
+    assert study.subjects() == PEOPLE and sittings_of(study, 0).eq(1).all()
+
+
+def test_an_image_without_its_sitting_is_refused(command, images):
+    folder = images(*(names := tree("{who}/{kind}-{n}.png", "ab")))
+    rows = [f"{name},{Path(name).parent},{Path(name).stem[0]}" for name in names]
+    (folder / "manifest.csv").write_text("\n".join(["path,subject,sitting", *rows])[:-1])
+    done = command("init", folder)
+    assert done.returncode == 2 and "di/b-1.png has no 'sitting'" in done.stderr
+
+
+@pytest.mark.parametrize(("options", "impostors"), [([], 96), (["--no-side-in-subject"], 112)])
+def test_score_reads_a_persons_two_ears_as_check_does(command, options, impostors):
+    subjects = tree("{who}_{kind}", ["left", "right"])
+    Path("labels.csv").write_text("\n".join(["subject", *subjects]))
+    np.save("e.npy", np.random.default_rng(0).normal(size=(16, 5)))
+    done = command("score", "e.npy", "labels.csv", "--json", *options)
+    assert json.loads(done.stdout)["impostor_pairs"] == impostors

@@ -1,12 +1,14 @@
 """The papers' tables, from made-up results in a store of the paper's plan."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from auricle.config import parse_config
 from auricle.plan import make_plan
+from auricle.plan.jobs import Job
 from auricle.report.papers import (
     deocclusion,
     ensembles,
@@ -14,6 +16,7 @@ from auricle.report.papers import (
 )
 from auricle.report.papers.published import published
 from auricle.report.seed_groups import seed_groups_of
+from auricle.report.tables.results import identification_table
 from auricle.studies.scores import write_scores
 
 
@@ -159,3 +162,33 @@ def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_
     assert [row["Mean gain in AUC"] for row in effect if row["Dataset"] == "EarVN1.0"] == [
         "+0.0175"
     ] * 2
+
+
+def test_only_a_cell_beside_a_published_one_counts_near_duplicates(settings_of, groups_with):
+    def rescored(run, **more):
+        groups = groups_with(settings_of("paper") | {"run": run} | more, by_seed)
+        job = Job("rescore", run)
+        for cell in (cell for group in groups for cell in group.cells):
+            (job.path / cell.job.key).mkdir(parents=True, exist_ok=True)
+            write_scores(job.path / cell.job.key, dict.fromkeys(by_seed(cell), 0.25), {})
+        cells = ([replace(cell, rescoring=job) for cell in group.cells] for group in groups)
+        return [replace(group, cells=own) for group, own in zip(groups, cells, strict=True)]
+
+    groups = rescored("ensembles", only={"seed": [0]})
+    row = ensembles.table2(groups).rows[0]
+    assert (row["R1"], row["R1 without near-duplicates"]) == ("50.00", "25.00")
+    assert identification_table(groups).rows[0]["Rank-1"] == "25.00"
+    unpublished = replace(
+        groups[0], cells=[replace(groups[0].first, members=groups[0].first.members * 2)]
+    )
+    assert ensembles.table2([unpublished]).rows[0]["R1"] == "25.00"
+    for run in ("overlap", "deocclusion"):
+        groups = rescored(run, only={"seed": [0]})
+        table = (
+            overlap.table2(groups)
+            if run == "overlap"
+            else deocclusion.table1(groups[0].config, groups)
+        )
+        place = table.columns.index("EarVN1.0")
+        assert table.cells[0][place : place + 2] == ["0.5000", "0.2500"]
+        assert table.columns[place + 2] == "EarVN1.0 published"

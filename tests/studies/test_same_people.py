@@ -12,9 +12,9 @@ from auricle.studies.same_people import compare_people
 def listed(tmp_path):
     """A dataset from `path=subject` words."""
 
-    def make(name, words, people=None, root=""):
+    def make(name, words, people=None, root="", ruled_out=()):
         manifest = pd.DataFrame([w.split("=") for w in words.split()], columns=["path", "subject"])
-        return AuditedSet(name, name, manifest, people, tmp_path / root)
+        return AuditedSet(name, name, manifest, people, tmp_path / root, ruled_out)
 
     return make
 
@@ -48,12 +48,12 @@ def test_links_lead_to_the_folders_that_count(listed, tmp_path):
 @pytest.mark.parametrize(
     ("tested", "seen", "named"),
     [
-        ("test/ann/0=ann test/cy/0=cy", "train/Ann/0=Ann train/bob/0=bob", "ann"),
+        ("x/0=3_L x/1=4_L", "y/0=3_R y/1=5_R", "3_L"),
         ("x/1/0=1 x/2/0=2", "y/1/0=01 y/3/0=03", "1"),
         ("c=0 d=1", "a=0 b=1", "0, 1"),
     ],
 )
-def test_equal_ids_alone_warn_until_the_user_says_whose_they_are(listed, tested, seen, named):
+def test_equal_numbers_alone_warn_until_the_user_says_whose_they_are(listed, tested, seen, named):
     (warning,) = compare_people(listed("b", tested), [listed("a", seen)])
     assert f"also has the subjects {named}. " in warning
     assert not compare_people(listed("b", tested, "one"), [listed("a", seen, "another")])
@@ -80,3 +80,26 @@ def test_an_identity_network_may_learn_a_splits_training_images_but_not_its_test
     require_unlabelled(tested, split, [AuditedSet("early", "early", images[:1])])
     with pytest.raises(AuricleError, match="holds 1 test images of all, such as a/1"):
         require_unlabelled(tested, split, [AuditedSet("late", "late", images[1:])])
+
+
+ALIKE = [("Ann-Lee", "ann_lee"), ("Zoë", "zoe"), ("ann_left", "ann_right"), ("s01", "S1")]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("ann", "ann"), *ALIKE])
+def test_a_name_in_two_datasets_stops_the_run_until_people_settles_it(listed, ours, theirs):
+    tested, seen = f"x/0={ours} x/1=cy", f"y/0={theirs} y/1=bob"
+    for people in (None, "lab"):
+        with pytest.raises(AuricleError, match=f"subjects {ours}\\. .*`people`"):
+            compare_people(listed("b", tested, people), [listed("a", seen)])
+    assert not compare_people(listed("b", tested, "one"), [listed("a", seen, "another")])
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("007", "7"), *ALIKE])
+def test_two_ids_of_one_person_may_not_cross_a_split_until_a_rule_settles_it(listed, ours, theirs):
+    rule = "side_in_subject" if "left" in ours else "merge_spellings"
+    tested, seen = f"x/0={ours} x/1=cy", f"y/0={theirs} y/1=bob"
+    with pytest.raises(AuricleError, match=f"'{ours}' may be .* '{theirs}'.*`{rule}: false`"):
+        compare_people(listed("d:test", tested), [listed("d:train", seen)])
+    assert not compare_people(listed("d:test", tested, ruled_out=[rule]), [listed("d:train", seen)])
+    on_one_side = listed("d:test", f"x/0={ours} y/0={theirs}")
+    assert not compare_people(on_one_side, [listed("d:train", "z/0=bob")])

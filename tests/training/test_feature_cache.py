@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 import torch
 
+from auricle.config import parse_config
+from auricle.config.experiments import Member
 from auricle.config.recipes import Probe, Recipe
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
@@ -41,7 +44,7 @@ def test_descriptors_share_nothing(tmp_path):
     images = torch.rand(2, 3, 48, 32)
     for name in ("lbp", "hog", "colour_histogram"):
         descriptor = build_model(name, 0, (32, 48))
-        (maps,) = FeatureCache(descriptor, Probe(), tmp_path)(images).values()
+        maps = FeatureCache(descriptor, Probe(), tmp_path)(images)[0]
         assert torch.equal(maps.flatten(1), descriptor.embed(images))
 
 
@@ -62,3 +65,21 @@ def test_the_same_copies_serve_every_seed(backbone, tmp_path):
         preprocessing = stretched_for(backbone)
         fit_linear_probe(backbone, canvases[rows], labels[rows], recipe, preprocessing, tmp_path)
     assert len(list(tmp_path.glob("*/*"))) == 12 * 4
+
+
+def test_a_colour_probe_chooses_among_histograms_as_numpy_counts_them():
+    pixels = torch.randint(256, (1, 3, 48, 32))
+    stages = build_model("colour_histogram", 0, (32, 48)).feature_maps(pixels / 255)
+    for bins, maps in zip((8, 16, 32), stages, strict=True):
+        counts, _ = np.histogramdd(pixels[0].flatten(1).T.numpy(), bins, [(0, 256)] * 3)
+        assert maps.flatten().square().numpy() == pytest.approx(counts.ravel() / (48 * 32), 1e-5)
+    assert torch.equal(
+        build_model("colour_histogram_32", 0, (32, 48)).embed(pixels / 255), maps.flatten(1)
+    )
+
+
+def test_the_shipped_colour_control_is_not_fitted_on_recoloured_copies(settings_of):
+    recipe = parse_config(settings_of("ami")).recipe_of(
+        Member(model="colour_histogram", recipe="probe"), "ami"
+    )
+    assert recipe.probe.augmented_copies == 0

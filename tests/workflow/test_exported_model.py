@@ -141,7 +141,7 @@ def test_an_uncalibrated_model_gives_a_score_but_no_verdict(results, drawn, tmp_
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("card.json", {"format_version": 3, "more": 1}, "Upgrade auricle"),
+        ("card.json", {"format_version": 4, "more": 1}, "Upgrade auricle"),
         ("networks/0/model.json", {"name": "os:abort"}, "os:abort is code"),
         ("networks/0/config.json", {"text_config": {"auto_map": {"a": "b"}}}, "names code"),
         ("tools/student/model.json", {"name": "timm:hf-hub:a/b"}, "is code"),

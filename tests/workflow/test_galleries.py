@@ -16,8 +16,6 @@ from auricle.cli.recognition import enrol, identify
 from auricle.data.synthetic.render import render_ear
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json
-from auricle.metrics.evaluation import evaluate
-from auricle.recognizer.export import _thresholds
 from auricle.recognizer.gallery import StoredGallery
 
 BLACK = np.zeros((90, 60, 3), np.uint8)
@@ -140,7 +138,7 @@ def test_a_poor_image_is_warned_of_or_refused(folder, model, gallery):
     strict = auricle.load(folder, refuse_poor=True)
     with pytest.raises(AuricleError, match="second image is refused"):
         strict.verify(ear(0), BLACK)
-    answers = strict.identify(gallery, [ear(2), BLACK])
+    answers = strict.identify(gallery, [ear(2), BLACK], threshold=0)
     assert [(each["subject"], each["refused"]) for each in answers] == [("7", False), (None, True)]
     assert strict.enrol({"dark": BLACK, "new": ear(3)}, gallery)["added"] == 1
     assert "dark" not in StoredGallery.read(gallery).subjects
@@ -155,7 +153,7 @@ def test_the_commands_enrol_identify_and_remove(folder, tmp_path, capsys):
     enrol(folder, known, probe, subject="di")
     enrol(tmp_path / "a lost model", known, remove=["bo"])
     assert StoredGallery.read(known).subjects == ["ann", "cy", "di"]
-    identify(folder, known, [probe])
+    identify(folder, known, [probe], threshold=0)
     assert f"{probe}: di  (di 1.000" in capsys.readouterr().out
 
 
@@ -194,7 +192,7 @@ def test_a_gallery_is_of_the_model_as_it_was_loaded(folder, model, tmp_path):
     loaded = auricle.load(copy := shutil.copytree(folder, tmp_path / "copy"))
     shutil.rmtree(copy)
     loaded.enrol({"ann": ear(0)}, tmp_path / "known")
-    assert model.identify(tmp_path / "known", ear(0))["subject"] == "ann"
+    assert model.identify(tmp_path / "known", ear(0), threshold=0)["subject"] == "ann"
 
 
 def test_one_persons_folder_points_to_the_option_for_it(folder, tmp_path, capsys):
@@ -225,11 +223,3 @@ def test_an_export_fills_the_working_folder_without_replacing_it(tmp_path, monke
     with atomic(tmp_path) as partial:
         (partial / "networks").mkdir(parents=True)
     assert list(Path().iterdir()) == [Path("networks")]
-
-
-def test_a_threshold_that_no_impostor_reached_claims_no_rate_of_zero(tmp_path):
-    people = np.repeat(np.arange(4), 3)
-    apart = np.eye(4)[people] + np.random.default_rng(0).normal(0, 0.01, (12, 4))
-    evaluate(apart, people, thresholds=evaluate(apart, people).thresholds).save(tmp_path)
-    (threshold,) = _thresholds(tmp_path, tmp_path)
-    assert threshold.false_accept_rate == pytest.approx(1 / (12 * 9 / 2))

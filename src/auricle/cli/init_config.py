@@ -77,6 +77,7 @@ def init_config(
         else counts.drop(tested + calibrating).index.tolist(),
         split=split,
         seeds=_SEEDS,
+        colours=_colour_control(counts[tested].sum()),
         sitting=sitting_column(images[images["subject"].isin(tested)]),
         can_identify=can_identify,
         can_train=bool(calibrating) and _can_train(counts.drop(tested + calibrating)),
@@ -172,6 +173,13 @@ def _can_probe(images: pd.DataFrame, split: Split) -> bool:
         return most > 1
     splits = (split_images(images, split, seed) for seed in _SEEDS)
     return all(roles["subject"][roles["role"] == "train"].duplicated().any() for roles in splits)
+
+
+def _colour_control(tested_images: int) -> str:
+    """As fine as is quick to score, since finer is stronger. A probe chooses by itself."""
+    if not tested_images:
+        return "colour_histogram"
+    return "colour_histogram_32" if tested_images <= _MAX_PROBED else "colour_histogram_16"
 
 
 def _can_train(counts: "pd.Series[int]") -> bool:

@@ -53,7 +53,7 @@ class Grid(Settings):
 
     model: Annotated[Several[ModelName], Field(min_length=1)]
     """`vgg{11,13,16,19}`, `vit_{t,s,b,l}_p<patch>_s<stride>`, `iresnet{18,50,100}`,
-    `dinov2_{small,base,large}`, `lbp`, `hog`, `colour_histogram`,
+    `dinov2_{small,base,large}`, `lbp`, `hog`, `colour_histogram`, `colour_histogram_{16,32}`,
     `timm:<name>`, your own `<module>:<name>`, or `given:<name>`
     from `embeddings`."""
     recipe: Several[Name] = Field(default=[])

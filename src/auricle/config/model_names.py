@@ -15,7 +15,13 @@ PAPER_VITS = tuple(
     for stride in (patch // 2, patch)
 )
 IRESNETS = ("iresnet18", "iresnet50", "iresnet100")
-DESCRIPTORS = {"lbp": "LBP", "hog": "HOG", "colour_histogram": "Colour histogram"}
+DESCRIPTORS = {
+    "lbp": "LBP",
+    "hog": "HOG",
+    "colour_histogram": "Colour histogram",
+    "colour_histogram_16": "16-bin colour histogram",
+    "colour_histogram_32": "32-bin colour histogram",
+}
 TIMM_PREFIX = "timm:"
 HUB_PREFIX = "hub:"
 GIVEN_PREFIX = "given:"

@@ -52,6 +52,8 @@ _DESCRIPTORS: dict[str, list[Describe]] = {
     "lbp": [_lbp],
     "hog": [_hog],
     "colour_histogram": [partial(_colours, bins=bins) for bins in _COLOUR_BINS],
+    "colour_histogram_16": [partial(_colours, bins=16)],
+    "colour_histogram_32": [partial(_colours, bins=32)],
 }
 
 

@@ -100,7 +100,7 @@ class ModelCard(Settings):
     thresholds: list[Threshold]
     calibration: Calibration | None = None
     lists_trained_people: bool = False
-    """Whether the folder has trained_people.safetensors."""
+    """Whether the folder has trained_people.json."""
     cost: Cost | None = None
     """Of its networks, without the steps before them."""
     onnx: OnnxFile | None = None

@@ -31,7 +31,7 @@ def fit_thresholds(validation: TestSet, test: TestSet | None = None) -> list[Thr
     if min(rate for _, rate in found) > 1 / pairs and pairs not in steps:
         steps.append(pairs)
     found += [(roc.at_far(one_in)[1] or 0.0, 1 / one_in) for one_in in steps]
-    scores, rates = zip(*sorted(found), strict=True)
+    scores, rates = zip(*sorted(found, key=lambda each: (each[0], -each[1])), strict=True)
     thresholds: list[dict[str, Any]] = [
         {"score": score, "false_accept_rate": rate, "false_reject_rate": frr}
         for score, rate, frr in zip(scores, rates, _at(validation, scores).frr, strict=True)

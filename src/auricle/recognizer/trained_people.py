@@ -4,18 +4,16 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
 
 from auricle.data.subject_ids import is_name, likely_people, quoted
 from auricle.errors import AuricleError
+from auricle.files import read_json, write_json
 from auricle.recognizer.card import model_checksum
 
-TRAINED_PEOPLE = "trained_people.safetensors"
+TRAINED_PEOPLE = "trained_people.json"
 _ROUNDS = 10_000  # which make it slow to try many names
+_BYTES = 8  # of each checksum
 
 
 def write_trained_people(folder: Path, images: pd.DataFrame, scheme: str | None) -> None:
@@ -24,13 +22,13 @@ def write_trained_people(folder: Path, images: pd.DataFrame, scheme: str | None)
     `scheme` names the published dataset whose numbers the subjects have, if there is one.
     """
     people = _people(folder, images["subject"].unique(), scheme).values()
-    arrays = {"people": np.array(list(people), np.uint64), "images": _images(images["digest"])}
-    save_file({name: np.unique(each) for name, each in arrays.items()}, folder / TRAINED_PEOPLE)
+    checksums = {"people": people, "images": _images(images["digest"])}
+    write_json(folder / TRAINED_PEOPLE, {name: sorted(set(v)) for name, v in checksums.items()})
 
 
 def require_other_images(folder: Path, images: pd.DataFrame) -> None:
     """Refuse images that the model in `folder` was trained on."""
-    known = images[np.isin(_images(images["digest"]), _stored(folder, "images"))]
+    known = images[_images(images["digest"]).isin(_stored(folder, "images"))]
     if len(known):
         raise AuricleError(
             f"The model was trained on images of {quoted(known['subject'].unique())}, such as "
@@ -40,7 +38,7 @@ def require_other_images(folder: Path, images: pd.DataFrame) -> None:
 
 def require_other_people(folder: Path, subjects: Iterable[str], scheme: str | None) -> None:
     """Refuse subjects whose names, or numbers in a published dataset, it was trained on."""
-    trained = set(_stored(folder, "people").tolist())
+    trained = _stored(folder, "people")
     people = _people(folder, subjects, scheme)
     if known := sorted(name for name, checksum in people.items() if checksum in trained):
         raise AuricleError(
@@ -49,25 +47,25 @@ def require_other_people(folder: Path, subjects: Iterable[str], scheme: str | No
         )
 
 
-def _stored(folder: Path, name: str) -> NDArray[np.uint64]:
+def _stored(folder: Path, name: str) -> set[str]:
     try:
-        return load_file(folder / TRAINED_PEOPLE)[name]
-    except (OSError, SafetensorError, KeyError):
+        return set(read_json(folder / TRAINED_PEOPLE)[name])
+    except (OSError, ValueError, KeyError, TypeError):
         raise AuricleError(
             f"{folder / TRAINED_PEOPLE} is missing or damaged. Copy or export the model again."
         ) from None
 
 
-def _people(folder: Path, subjects: Iterable[str], scheme: str | None) -> dict[str, int]:
+def _people(folder: Path, subjects: Iterable[str], scheme: str | None) -> dict[str, str]:
     """A checksum for each subject, but for plain numbers, which say nothing outside a scheme."""
     salt, checksums = model_checksum(folder).encode(), {}
     for subject, person in likely_people(subjects).items():
         if is_name(person) or scheme:
             text = person if is_name(person) else f"{scheme}:{person}"
-            digest = hashlib.pbkdf2_hmac("sha256", text.encode(), salt, _ROUNDS, dklen=8)
-            checksums[subject] = int.from_bytes(digest)
+            digest = hashlib.pbkdf2_hmac("sha256", text.encode(), salt, _ROUNDS, _BYTES)
+            checksums[subject] = digest.hex()
     return checksums
 
 
-def _images(digests: pd.Series) -> NDArray[np.uint64]:
-    return np.array([int(digest[:16], 16) for digest in digests], np.uint64)
+def _images(digests: pd.Series) -> pd.Series:
+    return digests.str[: 2 * _BYTES]

@@ -54,5 +54,6 @@ def _differences(place: str, before: Any, now: Any) -> Iterator[str]:
                 yield from _differences(within, before[key], now[key])
             else:
                 yield f"The setting {within} is {'new' if key in now else 'gone'}."
-    elif before != now:
+    # Stored results hold false for `merge_spellings` and the like where a config had no value.
+    elif before != now and not (before is False and now is None):
         yield f"The setting {place} is {now}, and was {before}."
