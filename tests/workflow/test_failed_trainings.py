@@ -54,7 +54,7 @@ def test_no_choice_takes_it(results):
 
 
 def test_it_is_exported_only_on_request(results, tmp_path):
-    with pytest.raises(AuricleError, match="diverged.*--allow-diverged"):
+    with pytest.raises(AuricleError, match=r"diverged.*--allow-diverged"):
         export_model(results, "all/wrecked", tmp_path)
     assert "wrecked" in export_model(results, "all/wrecked", tmp_path, allow_diverged=True).name
 

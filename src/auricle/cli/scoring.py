@@ -22,6 +22,8 @@ from auricle.data.spreadsheets import read_spreadsheet, write_csv
 from auricle.data.subject_ids import (
     by_flag,
     doubts_about,
+    possible_people,
+    quoted,
     read_as_ears,
     read_ids,
     seem_to_name_sides,
@@ -58,8 +60,12 @@ def of_files(
             if column in table
             for name in table[column].unique()
         }
-        for doubt in doubts_about(ids):
-            _warn(f"{scores}: {doubt}")
+        # The file's ids are its maker's protocol, which may well tell a person's ears apart.
+        if alike := [group for group in possible_people(ids) if len(group) > 1]:
+            _warn(
+                f"{scores}: some ids differ only in case, spelling or side, such as "
+                f"{quoted(alike[0])}, and count as two people."
+            )
         if "probe" in table and not is_whole_search(table):
             _warn(f"{scores} doesn't compare each probe with every identity, so it gives no ranks.")
     else:
