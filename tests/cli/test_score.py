@@ -66,7 +66,8 @@ def test_ids_that_may_be_one_person_are_named_and_can_be_joined(command, ids, fl
     np.save("e.npy", np.repeat(EMBEDDINGS, 2, 0))
     subjects = np.repeat(ids.split(), 2)
     Path("l.csv").write_text("\n".join(["subject", *subjects]))
-    apart, joined = (command("score", "e.npy", "l.csv", "--json", *more) for more in ([], [flag]))
+    options = (["--no-side-in-subject"], [flag])
+    apart, joined = (command("score", "e.npy", "l.csv", "--json", *more) for more in options)
     assert flag in apart.stderr and all(f"'{name}'" in apart.stderr for name in ids.split())
     assert json.loads(apart.stdout) == auricle.score(np.load("e.npy"), subjects)
     assert "count as different people" in caplog.text

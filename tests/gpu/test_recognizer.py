@@ -62,7 +62,7 @@ def test_an_exported_model_answers_as_on_the_cpu(exported, gpu, ears):
     with gpu.computing():
         assert on_gpu.embed(images) == pytest.approx(on_cpu.embed(images), abs=1e-4)
     assert on_gpu.verify(first, second)["sides"] == on_cpu.verify(first, second)["sides"]
-    assert on_gpu.identify({"a": first, "b": second}, second)["subject"] == "b"
+    assert on_gpu.identify({"a": first, "b": second}, second, threshold=0)["subject"] == "b"
 
 
 def test_prepare_writes_what_the_cpu_writes(exported, gpu, ears, tmp_path, monkeypatch):

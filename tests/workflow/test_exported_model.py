@@ -101,18 +101,21 @@ def test_a_ensemble_across_conditions_scores_as_in_the_workflow(results, drawn, 
     command("embed", tmp_path / "pair", drawn / "manifest.csv", "-o", tmp_path)
     ours, theirs = beside_the_workflows(results, card.name, tmp_path)
     assert ours @ ours.T == pytest.approx(theirs @ theirs.T, abs=1e-3)
-    answer = auricle.load(tmp_path / "pair").verify(*[drawn / "pictures/003_00.png"] * 2)
+    answer = auricle.load(tmp_path / "pair").verify(
+        *[drawn / "pictures/003_00.png"] * 2, threshold=0.99
+    )
     assert answer["match"]
     assert answer["sides"] in (["left"] * 2, ["right"] * 2)
 
 
 def test_verify_states_its_rate_and_warns_of_opposite_sides(folder, model, drawn, tmp_path):
     image = drawn / "pictures/003_00.png"
-    same = model.verify(image, np.asarray(Image.open(image)))
+    assert "strictest threshold" in model.verify(image, image)["reason"]  # two people are too few
+    same = model.verify(image, np.asarray(Image.open(image)), far=1)
     assert (same["score"], same["match"], same["warnings"]) == (pytest.approx(1), True, [])
     assert 0 <= same["false_accept_rate"] < 1
     Image.open(image).transpose(Image.FLIP_LEFT_RIGHT).save(tmp_path / "mirrored.png")
-    other = command("verify", folder, image, tmp_path / "mirrored.png")
+    other = command("verify", folder, image, tmp_path / "mirrored.png", "--far", "1")
     a, b = model.embed([image, tmp_path / "mirrored.png"])
     assert other["score"] == pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-4)
     assert other["match"] == (other["score"] >= other["threshold"])
@@ -123,7 +126,9 @@ def test_verify_states_its_rate_and_warns_of_opposite_sides(folder, model, drawn
 
 def test_identify_names_the_subject_or_nobody(folder, model, drawn):
     known, stranger = drawn / "pictures/003_00.png", drawn / "pictures/009_01.png"
-    (answer,) = command("identify", folder, drawn / "manifest.csv", known, "--top", "3")["probes"]
+    (answer,) = command(
+        "identify", folder, drawn / "manifest.csv", known, "--top", "3", "--far", "1"
+    )["probes"]
     assert (answer["subject"], len(answer["candidates"])) == ("003", 3)
     assert "Against 54 gallery images" in answer["warnings"][-1]
     gallery = {"ann": [known], "bo": drawn / "pictures/006_00.png"}

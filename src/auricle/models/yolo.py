@@ -82,7 +82,10 @@ class YoloNetwork(Network):
         except Exception as error:  # unpickling can raise anything
             cause = str(error).rpartition("start.pt ")[2].partition(". ")[0]
             raise misfit(folder, f"not a checkpoint of ultralytics': {cause}"[:200]) from None
-        load_all(self.detector, theirs, folder, lambda key: bool(_CLASS_SCORES.match(key)))
+        try:
+            load_all(self.detector, theirs, folder, lambda key: bool(_CLASS_SCORES.match(key)))
+        except AuricleError as error:
+            raise AuricleError(f"{error} Also check `size`.") from None
 
     def restore(self, fitted: Path) -> Self:
         load_all(self, read_tensors(fitted), fitted)

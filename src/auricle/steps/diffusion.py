@@ -9,6 +9,7 @@ from PIL import Image
 
 from auricle.config.conditions import Diffusion
 from auricle.data.decoding import Pixels, resize
+from auricle.files import read_json
 from auricle.models.state import misfit, require_none_missing
 from auricle.steps.interface import Apply
 from auricle.steps.restoring import restoring
@@ -25,7 +26,7 @@ def load(step: Diffusion, model: Path, device: torch.device) -> Apply:
 
 def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpainter:
     """One of diffusers' inpainting pipelines, from its folder."""
-    from diffusers import AutoModel, AutoPipelineForInpainting
+    from diffusers import AutoPipelineForInpainting
 
     has_only_halves = all(".fp16." in file.name for file in folder.glob("unet/*.safetensors"))
     try:
@@ -34,8 +35,8 @@ def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpain
         options: dict[str, Any] = {"local_files_only": True, "use_safetensors": True}
         options["variant"] = "fp16" if has_only_halves else None
         networks = {}
-        for name in ("unet", "vae"):  # apart, since a pipeline doesn't say what is missing
-            networks[name], notes = AutoModel.from_pretrained(
+        for name, kind in _networks_of(folder).items():  # a pipeline doesn't say what is missing
+            networks[name], notes = kind.from_pretrained(
                 folder, subfolder=name, output_loading_info=True, **options
             )
             require_none_missing(notes["missing_keys"], folder)
@@ -61,3 +62,17 @@ def load_pipeline(step: Diffusion, folder: Path, device: torch.device) -> Inpain
         return resize(np.asarray(filled), pixels.shape[1::-1])
 
     return fill
+
+
+def _networks_of(folder: Path) -> dict[str, Any]:
+    """The class of each of a pipeline's networks that is diffusers' own, by its name there."""
+    import diffusers
+
+    kinds = {
+        name: getattr(diffusers, entry[1], None)
+        for name, entry in read_json(folder / "model_index.json").items()
+        if isinstance(entry, list) and entry[0] == "diffusers"
+    }
+    return {
+        name: kind for name, kind in kinds.items() if kind and issubclass(kind, torch.nn.Module)
+    }
