@@ -10,7 +10,9 @@ only:
   seed: [0]
 data_dir: data
 device: auto
-threads: 2
+threads: null
+gpus_per_training: 1
+trainings_per_gpu: 1
 trial: false
 checkpoint_minutes: 5.0
 datasets:
@@ -18,8 +20,8 @@ datasets:
     layout: ami
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -40,8 +42,8 @@ datasets:
     layout: folders
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -62,8 +64,8 @@ datasets:
     layout: folders
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -84,8 +86,8 @@ datasets:
     layout: folders
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -106,8 +108,8 @@ datasets:
     layout: awe
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -128,8 +130,8 @@ datasets:
     layout: earvn
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -150,8 +152,8 @@ datasets:
     layout: uerc
     path: null
     pattern: null
-    side_in_subject: false
-    merge_spellings: false
+    side_in_subject: null
+    merge_spellings: null
     synthetic:
       subjects: 20
       pictures: 10
@@ -185,8 +187,9 @@ tools:
     model: dinov2_small
     stage: -1
     canvas: [56, 84]
-    augmentation: {min_area: 0.7, rotation: 35.0, shear: 0.05, crop: 0.3, fit_canvas: false, blur_chance: 0.0,
-      blur_radius: 3, noise: 0.0, brightness: 0.2, contrast: 0.4, saturation: 0.2, hue: 0.05, flip_chance: 0.5}
+    augmentation: {chain: plain, min_area: 0.7, rotation: 35.0, shear: 0.05, crop: 0.3, fit_canvas: false,
+      blur_chance: 0.0, blur_radius: 3, blur_sigma: 2.0, noise: 0.0, brightness: 0.2, contrast: 0.4, saturation: 0.2,
+      hue: 0.05, flip_chance: 0.5}
   studio_ears:
     kind: student
     fit_on: [ami]
@@ -201,8 +204,9 @@ tools:
     training: {epochs: 40, batch_size: 16, accumulate: 1, optimizer: adamw, learning_rate: 0.002, momentum: 0.9,
       weight_decay: 0.01, schedule: cosine, step_epochs: 100, step_divisor: 2.0, warmup_epochs: 2.0, clip_norm: null,
       drop_last: false, mixed_precision: false}
-    augmentation: {min_area: 0.7, rotation: 40.0, shear: 0.05, crop: 0.35, fit_canvas: false, blur_chance: 0.2,
-      blur_radius: 2, noise: 0.05, brightness: 0.4, contrast: 0.4, saturation: 0.2, hue: 0.05, flip_chance: 0.5}
+    augmentation: {chain: plain, min_area: 0.7, rotation: 40.0, shear: 0.05, crop: 0.35, fit_canvas: false,
+      blur_chance: 0.2, blur_radius: 2, blur_sigma: 2.0, noise: 0.05, brightness: 0.4, contrast: 0.4,
+      saturation: 0.2, hue: 0.05, flip_chance: 0.5}
   ears:
     kind: student
     fit_on: [ami, 'uerc:train']
@@ -217,8 +221,9 @@ tools:
     training: {epochs: 40, batch_size: 16, accumulate: 1, optimizer: adamw, learning_rate: 0.002, momentum: 0.9,
       weight_decay: 0.01, schedule: cosine, step_epochs: 100, step_divisor: 2.0, warmup_epochs: 2.0, clip_norm: null,
       drop_last: false, mixed_precision: false}
-    augmentation: {min_area: 0.7, rotation: 40.0, shear: 0.05, crop: 0.35, fit_canvas: false, blur_chance: 0.2,
-      blur_radius: 2, noise: 0.05, brightness: 0.4, contrast: 0.4, saturation: 0.2, hue: 0.05, flip_chance: 0.5}
+    augmentation: {chain: plain, min_area: 0.7, rotation: 40.0, shear: 0.05, crop: 0.35, fit_canvas: false,
+      blur_chance: 0.2, blur_radius: 2, blur_sigma: 2.0, noise: 0.05, brightness: 0.4, contrast: 0.4,
+      saturation: 0.2, hue: 0.05, flip_chance: 0.5}
   grounding_dino:
     kind: zero_shot
     threshold: 0.3
@@ -243,8 +248,9 @@ tools:
     bare_pictures: 3000
     composites: 20000
     ears: ears
-    augmentation: {min_area: 0.8, rotation: 15.0, shear: 0.05, crop: 0.2, fit_canvas: false, blur_chance: 0.2,
-      blur_radius: 1, noise: 0.03, brightness: 0.2, contrast: 0.4, saturation: 0.2, hue: 0.02, flip_chance: 0.5}
+    augmentation: {chain: plain, min_area: 0.8, rotation: 15.0, shear: 0.05, crop: 0.2, fit_canvas: false,
+      blur_chance: 0.2, blur_radius: 1, blur_sigma: 2.0, noise: 0.03, brightness: 0.2, contrast: 0.4,
+      saturation: 0.2, hue: 0.02, flip_chance: 0.5}
     size: s
     weights: https://github.com/ultralytics/assets/releases/download/v8.2.0/yolov10s.pt
     canvas: [192, 256]
@@ -263,10 +269,11 @@ tools:
 conditions:
   cropped: {step: crop, from: raw, mask: studio_ears, margin: 0.05}
   aligned: {step: align, from: raw, mask: ears, chords: 300, margin: 0.05, fill: black}
-  inpainted: {step: lama, from: aligned, mask: accessories, gate: null, weights: 'https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt'}
+  inpainted: {step: lama, from: aligned, mask: accessories, gate: null, weights: 'https://github.com/enesmsahin/simple-lama-inpainting/releases/download/v0.1.0/big-lama.pt',
+    sha256: 7ba7aa7ac37a4d41fdbbeba3a2af7ead18058552997e3a3cd1a3b2210c9e6b4c}
 recipes:
   scratch:
-    epochs: 100
+    epochs: 500
     batch_size: 25
     accumulate: 1
     optimizer: sgd
@@ -288,12 +295,13 @@ recipes:
     miner: null
     miner_options: {}
     strategy: scratch
-    canvas: null
+    canvas: [48, 69]
     fit: pad
     fill: mean
     normalize: data
-    augmentation: {min_area: 0.7, rotation: 45.0, shear: 0.05, crop: 0.1, fit_canvas: true, blur_chance: 0.5,
-      blur_radius: 3, noise: 0.1, brightness: 0.2, contrast: 0.4, saturation: 0.2, hue: 0.05, flip_chance: 0.5}
+    augmentation: {chain: ensembles, min_area: 0.7, rotation: 45.0, shear: 0.05, crop: 0.1, fit_canvas: false,
+      blur_chance: 0.5, blur_radius: 3, blur_sigma: 0.72, noise: 0.1, brightness: 0.2, contrast: 0.4,
+      saturation: 0.2, hue: 0.05, flip_chance: 0.5}
     transform: null
     transform_options: {}
     grow_from: 1.0
@@ -358,8 +366,9 @@ recipes:
     fit: pad
     fill: mean
     normalize: data
-    augmentation: {min_area: 0.7, rotation: 45.0, shear: 0.05, crop: 0.1, fit_canvas: true, blur_chance: 0.5,
-      blur_radius: 3, noise: 0.1, brightness: 0.2, contrast: 0.4, saturation: 0.2, hue: 0.05, flip_chance: 0.5}
+    augmentation: {chain: ensembles, min_area: 0.7, rotation: 45.0, shear: 0.05, crop: 0.1, fit_canvas: false,
+      blur_chance: 0.5, blur_radius: 3, blur_sigma: 2.0, noise: 0.1, brightness: 0.2, contrast: 0.4, saturation: 0.2,
+      hue: 0.05, flip_chance: 0.5}
     transform: null
     transform_options: {}
     grow_from: 1.0
@@ -424,8 +433,9 @@ recipes:
     fit: pad
     fill: mean
     normalize: data
-    augmentation: {min_area: 0.7, rotation: 45.0, shear: 0.05, crop: 0.1, fit_canvas: true, blur_chance: 0.5,
-      blur_radius: 3, noise: 0.1, brightness: 0.2, contrast: 0.4, saturation: 0.2, hue: 0.05, flip_chance: 0.5}
+    augmentation: {chain: ensembles, min_area: 0.7, rotation: 45.0, shear: 0.05, crop: 0.1, fit_canvas: false,
+      blur_chance: 0.5, blur_radius: 3, blur_sigma: 2.0, noise: 0.1, brightness: 0.2, contrast: 0.4, saturation: 0.2,
+      hue: 0.05, flip_chance: 0.5}
     transform: null
     transform_options: {}
     grow_from: 1.0
