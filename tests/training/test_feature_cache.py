@@ -83,3 +83,14 @@ def test_the_shipped_colour_control_is_not_fitted_on_recoloured_copies(settings_
         Member(model="colour_histogram", recipe="probe"), "ami"
     )
     assert recipe.probe.augmented_copies == 0
+
+
+def test_the_colour_control_tells_people_who_differ_only_in_brightness():
+    torch.manual_seed(0)
+    labels = torch.arange(20).repeat(6)
+    light = 70 + 2.5 * labels[:, None, None, None] + 14 * torch.randn(120, 3, 48, 32)
+    canvases, control = light.clamp(0, 255).byte(), build_model("colour_histogram", 0, (32, 48))
+    recipe = Recipe(strategy="probe")
+    probe, _ = fit_linear_probe(control, canvases[:80], labels[:80], recipe, stretched_for(control))
+    answers = probe.classifier(probe.embed(canvases[80:] / 255)).argmax(1)
+    assert (answers == labels[80:]).float().mean() > 0.9

@@ -70,6 +70,7 @@ class Descriptor(Network):
         width = len(stages[0](np.zeros((*canvas[::-1], 3), np.uint8)))
         super().__init__(canvas, width, num_classes)
         self._stages = stages
+        self.is_control = name.startswith("colour_histogram")
         self.backbone = nn.ParameterList([torch.zeros(1)])  # by which others find its device
 
     def embed(self, images: Tensor) -> Tensor:

@@ -134,7 +134,7 @@ def training_revision(model: str, recipe: Recipe) -> int:
     """How often this training has been corrected, which enters its key.
 
     The moving average's correction lets its decay count from the first step. That of the colour
-    histogram's probe lets it choose finer bins.
+    histogram's probe lets it choose finer bins, and class means.
     """
     if recipe.strategy == "frozen":
         return 0

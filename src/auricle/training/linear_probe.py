@@ -15,6 +15,7 @@ from auricle.config.recipes import Recipe
 from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
 from auricle.models import Network
+from auricle.models.descriptors import Descriptor
 from auricle.models.linear_probe import LinearProbe, pool_to_grid
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.saving import load_model
@@ -56,6 +57,8 @@ def fit_linear_probe(
     _require_few(len(canvases) * views)
     features = _features(backbone, canvases, recipe, preprocessing, cache)
     ridge = fit_ridge(features, labels, views, recipe.probe.penalties)
+    if isinstance(backbone, Descriptor) and backbone.is_control:
+        ridge = _or_nearest_mean(ridge, features, labels, views)
     model = LinearProbe(backbone, ridge.stage, ridge.grid, *reversed(ridge.weight.shape))
     model.classifier.load_state_dict({"weight": ridge.weight, "bias": ridge.bias})
     return model.to(next(backbone.parameters()).device).eval(), ridge.trials
@@ -104,6 +107,35 @@ def fit_ridge(
     log.info("Chose %s", ", ".join(f"{name} {value:.4g}" for name, value in best.items()))
     scaled = weight * best["scale"], bias * best["scale"]
     return Ridge(int(best["stage"]), int(best["grid"]), *scaled, pd.DataFrame(trials))
+
+
+def _or_nearest_mean(
+    ridge: Ridge, candidates: Mapping[tuple[int, int], Tensor], labels: Tensor, views: int
+) -> Ridge:
+    """The ridge classifier, or the nearest class mean if its held-out log-loss is lower.
+
+    People's colours may lie along one line from dark to light, where a ridge classifier never
+    names those in the middle. The means' trials have no `penalty`.
+    """
+    counts = labels.bincount()
+    others = (counts[labels] - 1).clamp(min=1)[:, None]
+    for (stage, grid), features in candidates.items():
+        by_image = features.unflatten(0, (-1, views))
+        plain, images = by_image[:, 0], by_image.mean(1)
+        sums = images.new_zeros(len(counts), images.shape[1]).index_add(0, labels, images)
+        means = sums / counts[:, None]
+        own = (plain - (sums[labels] - images) / others).square().sum(1)  # with it left out
+        distances = torch.cdist(plain, means).square().scatter(1, labels[:, None], own[:, None])
+        spread = 2 * float(own.median().clamp(min=1e-6))
+        trial = {"stage": stage, "grid": grid, **_fit_quality(-distances / spread, labels)}
+        trials = pd.concat([ridge.trials, pd.DataFrame([trial])], ignore_index=True)
+        if trial["log_loss"] < ridge.trials["log_loss"].min():
+            log.info("The nearest class mean is better, with a log-loss of %.4g", trial["log_loss"])
+            scale = trial["scale"] / spread
+            ridge = Ridge(stage, grid, 2 * scale * means, -scale * means.square().sum(1), trials)
+        else:
+            ridge = ridge._replace(trials=trials)
+    return ridge
 
 
 def _require_few(rows: int) -> None:
