@@ -14,7 +14,12 @@ def trained(tmp_path, monkeypatch):
 
     def make(stage, curve, notes, **recipe):
         data = Job("split", "data")
-        job = Job(stage, "net", {"recipe": Recipe(**recipe)}, {"split": data, "members": data})
+        job = Job(
+            stage,
+            "net",
+            {"recipe": Recipe(batch_size=25, **recipe)},
+            {"split": data, "members": data},
+        )
         for each in (data, job):
             each.path.mkdir(parents=True)
         images = pd.DataFrame({"subject": list("abcdefgh") * 50, "role": "train"})
@@ -38,7 +43,9 @@ def trained(tmp_path, monkeypatch):
         ("identify", {"initial_loss": 2.1}, [40, 9], 0.6, False),  # overconfident, but it learns
         ("learn", {"initial_loss": 35}, [35, 33], 0.12, False),  # a margin loss
         ("learn", None, [35, 33], 0.12, False),
-        ("learn", None, [20, 60], 0.12, True),
+        ("learn", None, [20, 30, 40, 40, 40], 0.12, True),
+        ("learn", {"initial_loss": 26}, [34, 45], 0.12, False),  # in its first few steps
+        ("learn", {"initial_loss": 20}, [31, 30, 31, 32, 31], 0.12, False),  # a lucky first batch
         ("learn", {"initial_loss": -3}, [-3, -2.9], 0.12, False),
         ("learn", {"initial_loss": 1, "training_auc": 0.5}, [5, 9], None, True),  # a pair loss
         ("learn", {"initial_loss": 1, "training_auc": 0.9}, [5, 9], None, False),

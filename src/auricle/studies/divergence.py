@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from auricle.config.recipes import Recipe
 from auricle.files import read_json, write_json
 from auricle.plan.jobs import Job, plain
 from auricle.plan.stages import RECOGNIZER_STAGES
@@ -14,6 +15,8 @@ from auricle.studies.choices import read_choice
 CURVE, TRAINING_NOTES = "curve.csv", "training.json"
 
 _CLEARLY = 0.4  # of the first loss, which is that of one step and so is noisy
+_FAR = 2.0  # likewise
+_SETTLING_STEPS = 50
 _CHANCE_AUC = 0.55
 # By stage, the parents through which a score comes from its networks.
 _TOWARD_NETWORKS = {
@@ -32,9 +35,9 @@ def write_curve(curve: pd.DataFrame, out: Path, **notes: float) -> None:
     write_json(out / TRAINING_NOTES, curve.attrs | notes)
 
 
-def is_clearly_worse(loss: float, initial_loss: float) -> bool:
+def is_clearly_worse(loss: float, initial_loss: float, by: float = _CLEARLY) -> bool:
     """A user's loss may be negative."""
-    return loss > initial_loss + _CLEARLY * abs(initial_loss)
+    return loss > initial_loss + by * abs(initial_loss)
 
 
 def winner_of(job: Job) -> Job:
@@ -65,10 +68,16 @@ def has_diverged(training: Job) -> bool:
     curve = pd.read_csv(training.path / CURVE)
     notes = _notes(training, curve)
     validated = curve.filter(like="validation_").notna().any(axis=1)
-    keeps_best = plain(training.settings)["recipe"].get("keep_best") and validated.any()
-    judged = curve[validated] if keeps_best else curve.tail(1)
-    if not is_clearly_worse(judged["loss"].min(), notes["initial_loss"]):
+    recipe = Recipe.model_validate(plain(training.settings)["recipe"])
+    judged = curve[validated] if recipe.keep_best and validated.any() else curve.tail(1)
+    loss, start = judged["loss"].min(), notes["initial_loss"]
+    if not is_clearly_worse(loss, start):
         return False
+    if training.stage == "learn" and not is_clearly_worse(loss, start, by=_FAR):
+        # A healthy margin loss swings widely between batches, and may double in its first steps.
+        steps = len(curve) * len(_subjects(training)) / recipe.step_size
+        if steps < _SETTLING_STEPS or not is_clearly_worse(loss, curve["loss"].iloc[0]):
+            return False
     if "accuracy" in curve:
         return bool(judged["accuracy"].max() <= _highest_by_chance(_subjects(training)))
     return notes.get("training_auc", 1) <= _CHANCE_AUC
@@ -78,7 +87,7 @@ def _notes(training: Job, curve: pd.DataFrame) -> dict[str, Any]:
     """Stored trainings may lack the first step's loss. A new classifier's is that of guessing."""
     file = training.path / TRAINING_NOTES
     notes = read_json(file) if file.exists() else {}
-    if notes.get("initial_loss") is None:
+    if not notes.get("initial_loss"):  # 0, if a miner found no pair
         is_classifier = training.stage == "identify"
         guessing = math.log(_subjects(training).nunique())
         notes["initial_loss"] = guessing if is_classifier else curve["loss"].iloc[0]
