@@ -20,13 +20,9 @@ from auricle.data.spelling import side_named
 from auricle.data.splits import subject_folds
 from auricle.data.spreadsheets import read_spreadsheet, write_csv
 from auricle.data.subject_ids import (
-    by_flag,
-    doubts_about,
     possible_people,
     quoted,
-    read_as_ears,
-    read_ids,
-    seem_to_name_sides,
+    read_people,
 )
 from auricle.errors import AuricleError
 from auricle.files import atomic
@@ -36,7 +32,7 @@ from auricle.metrics.intervals import interval
 from auricle.metrics.threads import thread_count
 from auricle.studies.analysis import error_threshold, shared_threshold
 from auricle.studies.cross_validation import mean_estimates, mean_metrics
-from auricle.studies.file_scores import is_whole_search, score_comparisons
+from auricle.studies.file_scores import score_comparisons
 from auricle.studies.protocols import Scored, TestSet
 from auricle.studies.score_exports import write_bob_scores, write_pair_scores
 
@@ -66,8 +62,6 @@ def of_files(
                 f"{scores}: some ids differ only in case, spelling or side, such as "
                 f"{quoted(alike[0])}, and count as two people."
             )
-        if "probe" in table and not is_whole_search(table):
-            _warn(f"{scores} doesn't compare each probe with every identity, so it gives no ranks.")
     else:
         lists = list(map(read_score_list, files))
         kinds = np.repeat([True, False], list(map(len, lists)))
@@ -76,6 +70,8 @@ def of_files(
         table, threshold = table.assign(score=-table["score"]), threshold and -threshold
     with naming(*files):
         metrics = score_comparisons(table, threshold)
+    if "probe" in table and "rank1" not in metrics:
+        _warn(f"{scores} doesn't compare each probe with every identity, so it gives no ranks.")
     if metrics["auc"] < 0.5:
         remedy = "leave --distances out" if distances else "add --distances"
         _warn(f"Impostor pairs score better than genuine ones. If that is a mistake, {remedy}.")
@@ -103,17 +99,13 @@ def read_test_set(
         )
     if "side" in table:
         table["side"] = [side_named(written) or written for written in table["side"]]
-    ids = table["subject"].tolist()
-    if side_in_subject is None:
-        labelled = table.filter(["subject", "side"]).drop_duplicates().to_dict("records")
-        side_in_subject = seem_to_name_sides(labelled)
-        for notice in read_as_ears(set(ids)) if side_in_subject else []:
-            _warn(f"{labels}: {notice}")
-    read = read_ids(ids, side_in_subject=side_in_subject, merge_spellings=merge_spellings)
-    table["subject"] = [read[name].person for name in ids]
-    if side_in_subject and "side" not in table:
-        table["side"] = [read[name].side for name in ids]
-    for doubt in doubts_about(table["subject"].tolist(), by_flag):
+    labelled = table.filter(["subject", "side"]).drop_duplicates().to_dict("records")
+    read, doubts = read_people(labelled, side_in_subject, merge_spellings)
+    ears = [read[name] for name in table["subject"]]
+    table["subject"] = [ear.person for ear in ears]
+    if "side" not in table and (side_in_subject or any(ear.side for ear in ears)):
+        table["side"] = [ear.side for ear in ears]
+    for doubt in doubts:
         _warn(f"{labels}: {doubt}")
     return TestSet(vectors, table, table["subject"], str(labels), thread_count(None))
 

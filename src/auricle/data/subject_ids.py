@@ -100,6 +100,21 @@ def seem_to_name_sides(images: Collection[Mapping[Any, Any]]) -> bool:
     return len(ears) > len(ids) / 2 and bool(two_ears(ears)) and sides_agree
 
 
+def read_people(
+    images: Collection[Mapping[Any, Any]], side_in_subject: bool | None, merge_spellings: bool
+) -> tuple[dict[str, Ear], list[str]]:
+    """What each `subject` id names under a command's flags, and what may be wrong with that.
+
+    `side_in_subject` is guessed if it is None, as `auricle check` does.
+    """
+    ids = {image["subject"] for image in images}
+    is_guessed = side_in_subject is None and seem_to_name_sides(images)
+    joins_ears = is_guessed or bool(side_in_subject)
+    read = read_ids(ids, side_in_subject=joins_ears, merge_spellings=merge_spellings)
+    doubts = doubts_about((ear.person for ear in read.values()), by_flag)
+    return read, (read_as_ears(ids) if is_guessed else []) + doubts
+
+
 def read_as_ears(ids: Iterable[str]) -> list[str]:
     """The notice that `side_in_subject` has joined some of these ids, if it has."""
     return [

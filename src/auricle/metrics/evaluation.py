@@ -15,7 +15,7 @@ from auricle.metrics.estimate import Estimate
 from auricle.metrics.jackknife import jackknife
 from auricle.metrics.labels import Labels
 from auricle.metrics.pairs import AllPairs
-from auricle.metrics.roc import FAR_ONE_IN, Roc
+from auricle.metrics.roc import FAR_ONE_IN
 from auricle.metrics.threads import thread_count
 from auricle.metrics.verification import Metrics, metrics_of
 
@@ -81,7 +81,7 @@ def evaluate(
     edges = rounded_up(np.array([LOWEST, *HISTOGRAM_EDGES[1:-1], HIGHEST]))
     count = count_pairs(pairs, threads, keep=np.concatenate([tried, edges]))
     roc, thinned = count.roc, count.roc.thinned()
-    reached, bins = _at_thresholds(roc, tried), _at_thresholds(roc, edges)
+    reached, bins = roc.at_thresholds(tried), roc.at_thresholds(edges)
     return Evaluation(
         metrics=metrics_of(count),
         thresholds={
@@ -111,7 +111,3 @@ def rounded_up(thresholds: NDArray[np.float64]) -> Scores:
     thresholds = thresholds.clip(LOWEST, HIGHEST)
     nearest = thresholds.astype(np.float32)
     return np.where(nearest < thresholds, np.nextafter(nearest, HIGHEST), nearest)
-
-
-def _at_thresholds(roc: Roc, thresholds: Scores) -> Roc:
-    return roc.at(roc.thresholds.searchsorted(thresholds))

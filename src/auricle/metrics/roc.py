@@ -46,6 +46,10 @@ class Roc:
             impostor_below=self.impostor_below[points],
         )
 
+    def at_thresholds(self, thresholds: Scores) -> "Roc":
+        """Its points at thresholds that it was counted at."""
+        return self.at(self.thresholds.searchsorted(thresholds))
+
     def area(self) -> float:
         """By trapezoids, so that a tie counts half."""
         widths = np.diff(self.genuine_below)

@@ -10,11 +10,7 @@ import pandas as pd
 from auricle.data.image_set import pixel_digest
 from auricle.data.layouts.detection import detect_layout
 from auricle.data.subject_ids import (
-    by_flag,
-    doubts_about,
-    read_as_ears,
-    read_ids,
-    seem_to_name_sides,
+    read_people,
 )
 from auricle.data.uncropped import looks_uncropped
 from auricle.errors import AuricleError
@@ -73,7 +69,8 @@ def calibrate_model(
         if out.resolve().is_relative_to(source.resolve()):
             raise AuricleError(f"{out} lies inside {source}. Write to a folder outside it.")
     files = files_of_subjects(images)
-    warnings = _read_people(files, side_in_subject, merge_spellings)
+    read, warnings = read_people(files.rows, side_in_subject, merge_spellings)
+    files.rows = [row | {"subject": read[row["subject"]].person} for row in files.rows]
     _require_enough(pd.Series([row["subject"] for row in files.rows]), images)
     if not card.lists_trained_people:
         warnings.append(
@@ -100,17 +97,6 @@ def calibrate_model(
         }
         write_json(made / CARD, written)
     return read_card(out)[0], warnings
-
-
-def _read_people(files: Files, side_in_subject: bool | None, merge_spellings: bool) -> list[str]:
-    """Give each row its person as `auricle check` would, and say what may be wrong with that."""
-    ids = {row["subject"] for row in files.rows}
-    is_guessed = side_in_subject is None and seem_to_name_sides(files.rows)
-    joins_ears = is_guessed or bool(side_in_subject)
-    read = read_ids(ids, side_in_subject=joins_ears, merge_spellings=merge_spellings)
-    files.rows = [row | {"subject": read[row["subject"]].person} for row in files.rows]
-    doubts = doubts_about((ear.person for ear in read.values()), by_flag)
-    return (read_as_ears(ids) if is_guessed else []) + doubts
 
 
 def _require_enough(subjects: pd.Series, images: Path) -> None:

@@ -36,7 +36,7 @@ from auricle.studies.divergence import (
     trainings_behind,
     winner_of,
 )
-from auricle.studies.identities import read_members
+from auricle.studies.identities import has_both_kinds_of_pair, read_members, read_split
 from auricle.studies.protocols import TestSet
 from auricle.studies.rescoring import clean_scores, left_out_of
 from auricle.studies.scores import read_metrics
@@ -199,16 +199,14 @@ def _test_set(scored: Job, rescored: Path | None) -> TestSet | None:
     """The images behind the run's figures, if they are enough for any."""
     tested = tested_by(scored, thread_count(None))
     tested = tested.without(left_out_of(rescored, scored).ids) if rescored else tested
-    return tested if 1 < tested.identities.nunique() < len(tested.identities) else None
+    return tested if has_both_kinds_of_pair(tested.identities) else None
 
 
 def _training_images(training: Job) -> pd.DataFrame:
     if training.stage == "learn":
         return read_members(training.input("members"))
-    (split,) = training.parents_as("split")
-    roles = pd.read_parquet(split.path / "split.parquet")
-    images = read_members(split.input("images"))
-    return images[images["id"].isin(roles["id"][roles["role"] == "train"])]
+    images = read_split(*training.parents_as("split"))
+    return images[images["role"] == "train"]
 
 
 def _forget_subjects(file: Path) -> None:

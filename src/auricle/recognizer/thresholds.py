@@ -28,7 +28,7 @@ def fit_thresholds(validation: TestSet, test: TestSet | None = None) -> list[Thr
     # Where no impostor pair passed, the rate is only known to be under one in all of them.
     found = [(at_equal_rate, max(equal_rate, 1 / pairs))]
     steps = [10**power for power in range(2, len(str(pairs)))]
-    if min(rate for _, rate in found) > 1 / pairs and pairs not in steps:
+    if equal_rate > 1 / pairs and pairs not in steps:
         steps.append(pairs)
     found += [(roc.at_far(one_in)[1] or 0.0, 1 / one_in) for one_in in steps]
     scores, rates = zip(*sorted(found, key=lambda each: (each[0], -each[1])), strict=True)
@@ -45,8 +45,7 @@ def fit_thresholds(validation: TestSet, test: TestSet | None = None) -> list[Thr
 
 def _at(images: TestSet, scores: ArrayLike) -> Roc:
     kept = rounded_up(np.asarray(scores, np.float64))
-    roc = count_pairs(images.all_pairs(), images.threads, keep=kept).roc
-    return roc.at(roc.thresholds.searchsorted(kept))
+    return count_pairs(images.all_pairs(), images.threads, keep=kept).roc.at_thresholds(kept)
 
 
 def choose_threshold(

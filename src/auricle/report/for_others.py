@@ -10,16 +10,16 @@ import pandas as pd
 
 from auricle.config.datasets import split_reference
 from auricle.config.studies import Study
-from auricle.data.image_set import ImageSet
 from auricle.data.sources import checksums_in
 from auricle.data.spreadsheets import write_csv
 from auricle.files import link_or_copy, replace_own_files
 from auricle.plan import Plan, sources
 from auricle.plan.jobs import Job
+from auricle.plan.near_duplicates import fitted_before
 from auricle.plan.results import Result
 from auricle.report.names import file_name, unused_name
 from auricle.report.protocols import analysis_file
-from auricle.studies.identities import read_members
+from auricle.studies.identities import read_members, read_split
 
 
 class _File(NamedTuple):
@@ -62,7 +62,8 @@ def _protocol_files(plan: Plan, result: Result) -> Iterator[_File]:
         return _File((result.experiment, reference, *names), write)
 
     if result.job.stage == "rank":
-        yield listing(partial(_roles, result), result.dataset, f"split_seed{result.seed}")
+        (split,) = fitted_before(result.job)
+        yield listing(partial(read_split, split), result.dataset, f"split_seed{result.seed}")
     for part in _parts(result):
         yield listing(partial(read_members, part.path), part.name)
     for file in _analysed(result, "protocols"):
@@ -73,13 +74,6 @@ def _protocol_files(plan: Plan, result: Result) -> Iterator[_File]:
 def _analysed(result: Result, folder: str) -> list[Path]:
     has_files = result.analysis and not result.diverged
     return sorted(analysis_file(result, folder).glob("*")) if has_files else []
-
-
-def _roles(result: Result) -> pd.DataFrame:
-    """The split of an identification result, with each image's path."""
-    (split,) = result.job.parents_as("members")[0].parents_as("split")
-    paths = ImageSet(split.input("images")).manifest[["id", "path"]]
-    return pd.read_parquet(split.path / "split.parquet").merge(paths, on="id")
 
 
 def _parts(result: Result) -> list[Job]:

@@ -20,7 +20,7 @@ from auricle.models.projected import Projected
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
 from auricle.studies.divergence import is_clearly_worse, write_curve
-from auricle.studies.identities import identities
+from auricle.studies.identities import has_both_kinds_of_pair, identities
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
 from auricle.training.inputs import fit_preprocessing, load_predictor, predict
@@ -103,7 +103,7 @@ def fit_embedder(
         notes = {}
         if "accuracy" not in curve and _got_worse(curve):  # then only pairs tell if it is at chance
             sample = members.sort_values("subject", kind="stable")[:_MOST_PAIRED]
-            if 1 < identities(sample, recipe.classes).nunique() < len(sample):
+            if has_both_kinds_of_pair(identities(sample, recipe.classes)):
                 pairs = _validator(ValidationSet(images, sample), recipe, preprocessing, device)
                 notes["training_auc"] = pairs.measure(network)["auc"] or 0.0
         write_curve(curve, out, **notes)

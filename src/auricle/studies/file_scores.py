@@ -23,7 +23,7 @@ def score_comparisons(table: pd.DataFrame, threshold: float | None = None) -> di
     if threshold is not None:
         metrics["fmr"] = float((kinds[1] >= threshold).mean())
         metrics["fnmr"] = float((kinds[0] < threshold).mean())
-    if "probe" in table and is_whole_search(table):
+    if "probe" in table and _is_whole_search(table):
         searches = _searches(table)
         shown = searches.metrics
         del shown["map"]  # a file needn't compare a probe with each of the gallery's images
@@ -32,7 +32,7 @@ def score_comparisons(table: pd.DataFrame, threshold: float | None = None) -> di
     return metrics
 
 
-def is_whole_search(table: pd.DataFrame) -> bool:
+def _is_whole_search(table: pd.DataFrame) -> bool:
     """Whether each probe is compared with every identity. A rank among fewer would flatter."""
     identities = table.groupby(["real", "probe"], sort=False)["claimed"].nunique()
     return bool((identities == table["claimed"].nunique()).all())

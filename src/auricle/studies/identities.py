@@ -1,10 +1,12 @@
 """Who an image shows: a person, or one ear of a person."""
 
+from collections.abc import Collection, Hashable
 from pathlib import Path
 
 import pandas as pd
 
 from auricle.errors import AuricleError
+from auricle.plan.jobs import Job
 from auricle.plan.verification import ACCESSORY_FOUND
 
 _ANSWERS = {True: "yes", False: "no"}
@@ -39,3 +41,14 @@ def identities(members: pd.DataFrame, protocol: str) -> pd.Series:
             "in the recipe."
         )
     return members["subject"] + "/" + sides
+
+
+def has_both_kinds_of_pair(labels: Collection[Hashable]) -> bool:
+    """Whether images with these identities make a genuine pair and an impostor pair."""
+    return 1 < len(set(labels)) < len(labels)
+
+
+def read_split(split: Job) -> pd.DataFrame:
+    """A `split` job's images, with their `subject`, `role`, `path` and `digest`."""
+    images = read_members(split.input("images"))[["id", "path", "digest"]]
+    return pd.read_parquet(split.path / "split.parquet").merge(images, on="id")

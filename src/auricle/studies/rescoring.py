@@ -13,7 +13,7 @@ import pandas as pd
 from auricle.plan.jobs import Job
 from auricle.plan.near_duplicates import fitted_before
 from auricle.studies import scoring
-from auricle.studies.identities import identities, read_members
+from auricle.studies.identities import has_both_kinds_of_pair, identities, read_members, read_split
 from auricle.studies.near_duplicates import GROUPS, LeftOut, to_leave_out
 from auricle.studies.scores import read_metrics, write_scores
 
@@ -38,8 +38,10 @@ def rescore(scored: Sequence[Job], search: Path, out: Path) -> None:
     groups, manifests = pd.read_parquet(search / GROUPS), cache(read_members)
     jobs = {job.key: job for job in scored}.values()
     for job in (job for job in jobs if job.stage in ("rank", "verify")):
-        find = _of_split if job.stage == "rank" else _of_pairs
-        left_out, is_measurable = find(job, groups, manifests)
+        if job.stage == "rank":
+            left_out, is_measurable = _of_split(job, groups)
+        else:
+            left_out, is_measurable = _of_pairs(job, groups, manifests)
         left_out.save(out / f"{job.key}.json")
         if not left_out.ids:
             continue
@@ -64,10 +66,8 @@ def rescore(scored: Sequence[Job], search: Path, out: Path) -> None:
             scoring.pool(folds, out / job.key)
 
 
-def _of_split(job: Job, groups: pd.DataFrame, manifests: Manifests) -> tuple[LeftOut, bool]:
-    (split,) = fitted_before(job)
-    images = manifests(split.input("images"))[["id", "digest"]]
-    images = pd.read_parquet(split.path / "split.parquet").merge(images, on="id")
+def _of_split(job: Job, groups: pd.DataFrame) -> tuple[LeftOut, bool]:
+    images = read_split(*fitted_before(job))
     trains = images["role"] == "train"
     left_out = to_leave_out(groups, images[~trains], set(images["digest"][trains]), repeats=False)
     return left_out, len(left_out.ids) < left_out.tested
@@ -78,7 +78,7 @@ def _of_pairs(job: Job, groups: pd.DataFrame, manifests: Manifests) -> tuple[Lef
     seen = {digest for part in fitted_before(job) for digest in manifests(part.path)["digest"]}
     left_out = to_leave_out(groups, members, seen, repeats=True)
     labels = identities(members, job.settings["protocol"])[~members["id"].isin(left_out.ids)]
-    return left_out, 1 < labels.nunique() < len(labels)
+    return left_out, has_both_kinds_of_pair(labels)
 
 
 def _is_analysis_of(analysis: Job, scored: Job) -> bool:

@@ -12,7 +12,7 @@ from auricle.metrics.evaluation import Evaluation, evaluate
 from auricle.metrics.gallery import rank1_draws
 from auricle.metrics.verification import Metrics, score
 from auricle.studies.breakdowns import write_breakdowns
-from auricle.studies.identities import identities
+from auricle.studies.identities import has_both_kinds_of_pair, identities
 from auricle.studies.scores import write_scores
 
 _DRAWS = 20
@@ -45,9 +45,8 @@ def write_verification(
     write_scores(out, metrics, evaluation.estimates)
 
     def within(rows: NDArray[np.intp]) -> Metrics:
-        has_both_kinds_of_pair = 1 < len(set(labels[rows])) < len(rows)
-        return (
-            score(embeddings[rows], labels[rows], threads=threads) if has_both_kinds_of_pair else {}
-        )
+        if not has_both_kinds_of_pair(labels[rows]):
+            return {}
+        return score(embeddings[rows], labels[rows], threads=threads)
 
     write_breakdowns(members, breakdowns, within, out)
