@@ -151,3 +151,8 @@ def test_calibrating_refuses_the_people_whom_it_was_trained_on(project, tmp_path
         calibrate_model(model, later, later / "out")
     assert not out.exists()
     assert calibrate_model(model, later, out, other_people=True)[0].calibration.images == 12
+
+
+def test_whoever_can_read_the_card_can_read_the_whole_folder(project):
+    files = [file for file in (project / "model").rglob("*") if file.is_file()]
+    assert {file.stat().st_mode for file in files} == {(project / "model/card.json").stat().st_mode}

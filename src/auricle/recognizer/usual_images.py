@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from scipy.sparse.linalg import svds
 
 from auricle.errors import AuricleError
@@ -66,7 +66,8 @@ class UsualImages:
 
     def save(self, folder: Path) -> None:
         arrays = {name: np.ascontiguousarray(each, np.float32) for name, each in vars(self).items()}
-        save_file(arrays, folder / USUAL_IMAGES)
+        # That library's own writer would let only its owner read it.
+        (folder / USUAL_IMAGES).write_bytes(save(arrays))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
