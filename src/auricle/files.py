@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,21 @@ MOST_JSON_BYTES = 2**28
 
 
 @contextmanager
-def atomic(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or folder to. It becomes `target` if the block succeeds."""
+def partial_of(target: Path) -> Iterator[Path]:
+    """Yield a hidden path beside `target`. What is left there afterwards is deleted."""
     partial = target.with_name(f".partial-{target.name}")
     target.parent.mkdir(parents=True, exist_ok=True)
     remove(partial)
     try:
+        yield partial
+    finally:
+        remove(partial)
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a path to write a file or folder to. It becomes `target` if the block succeeds."""
+    with partial_of(target) as partial:
         yield partial
         if partial.is_dir() and target == Path.cwd():  # replacing it would strand the user's shell
             for entry in sorted(partial.iterdir()):
@@ -28,8 +37,6 @@ def atomic(target: Path) -> Iterator[Path]:
         if partial.is_dir():
             remove(target)
         partial.replace(target)
-    finally:
-        remove(partial)
 
 
 def is_in_place(folder: Path) -> bool:
@@ -43,30 +50,6 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
-
-
-def replace_own_files(folder: Path, new: Path) -> None:
-    """Move the files of `new` into a folder, in place of those that an earlier call put there.
-
-    Any other file in it stays. A folder that is left empty goes.
-    """
-    listing = folder / ".written.json"
-    before = set(read_json(listing)) if listing.is_file() else set()
-    names = {file.name for file in new.iterdir()}
-    if not before | names:
-        return
-    with atomic(listing) as partial:  # first, so that a kill leaves no file unlisted
-        write_json(partial, sorted(before | names))
-    for name in before - names:
-        (folder / Path(name).name).unlink(missing_ok=True)
-    for name in names:
-        (new / name).replace(folder / name)
-    with atomic(listing) as partial:
-        write_json(partial, sorted(names))
-    if not names:
-        listing.unlink()
-        with suppress(OSError):
-            folder.rmdir()
 
 
 def link_or_copy(source: Path, target: Path) -> None:

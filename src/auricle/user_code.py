@@ -102,6 +102,7 @@ def apply_to_shard(handover: Path, out: Path) -> None:
     task = json.loads((handover / HANDOVER).read_text(encoding="utf-8"))
     step, shapes = set_up_step(task["step"], task["options"]), []
     out.mkdir(parents=True, exist_ok=True)
+    out.chmod(handover.stat().st_mode)  # which is no more open than the images
     with (out / PIXELS).open("wb") as file:
         for each in task["pictures"]:
             masks = {name: _read(*place) for name, place in each["masks"].items()}

@@ -20,6 +20,7 @@ from auricle.files import is_in_place
 from auricle.plan import make_plan
 from auricle.plan.jobs import STORE, lineage
 from auricle.runtime.config_files import config_of
+from auricle.runtime.held_results import as_started, with_held_results
 from auricle.runtime.installation import PACKAGE, workflow_folder
 
 
@@ -38,6 +39,7 @@ def plain_errors():
 
 with plain_errors():
     PLAN = make_plan(parse_config(config_of(workflow, config)))
+    PLAN = with_held_results(PLAN) if workflow.is_main_process else as_started(PLAN)
 CONFIG = PLAN.config
 AUDITS = PLAN.stage("audit")
 BEFORE_AUDITS = {job.path for job in lineage(AUDITS)}  # an inpainter's recogniser can be among them

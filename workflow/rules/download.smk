@@ -3,7 +3,9 @@
 
 rule download:
     input:
-        datasets=[download_of(job.dataset) for job in PLAN.stage("index")],
+        datasets=[
+            download_of(job.dataset) for job in PLAN.stage("index") if job.path not in PLAN.held
+        ],
         weights=[job.path for job in PLAN.stage("weights")],
 
 

@@ -8,14 +8,18 @@ from collections import Counter
 
 from auricle.plan.jobs import FEATURES
 from auricle.plan.stages import STAGE_VERSIONS
+from auricle.report.output_folder import lacks_files, require_room
+from auricle.runtime.access import close_store
 from auricle.runtime.changes import describe_changes
 from auricle.runtime.display import Display
 from auricle.runtime.engine import attach
+from auricle.runtime.entries import require_no_users_files
 from auricle.runtime.failures import failures_in
 from auricle.runtime.freshness import find_stale, stale_views
+from auricle.runtime.held_results import note_start
 from auricle.runtime.migration import take_over_store
 from auricle.runtime.preflight import check_inputs, require_results_apart, require_swept_formats
-from auricle.runtime.projects import note_start, register
+from auricle.runtime.projects import register
 from auricle.runtime.warm_starts import start_jobs_warm
 
 STARTED = time.time()
@@ -30,12 +34,13 @@ def stale_outputs():
     is_dry = workflow.output_settings.dryrun
     if STORE.exists() and not is_dry:
         register(PLAN)
+        close_store(PLAN)
     DUE.update(stale.due)
     if DISPLAY:
         DISPLAY.results = PLAN.results
     print(describe_changes(PLAN, stale), file=sys.stdout if is_dry else sys.stderr, flush=True)
     outputs = {"tables": TABLES_FILES, "report": REPORT_FILES}
-    views = [view for view, files in outputs.items() if not all(map(os.path.exists, files))]
+    views = [view for view in outputs if lacks_files(PLAN, view)]
     views += stale_views(PLAN)
     return [
         *stale.reasons,
@@ -53,6 +58,8 @@ def check_before_work():
             logger.warning(f"Without --sdm conda, {step.step} runs here and not in {step.env}.")
     with plain_errors():
         require_results_apart(CONFIG, [job.name for job in PLAN.stage("index")])
+        require_room(PLAN, {job.rule.name for job in due} & {"tables", "report"})
+        require_no_users_files(job.path for job in jobs)
         check_inputs(CONFIG, datasets, weights, [] if USES_CONDA else jobs)
     with plain_errors():
         check_gpu(due)
@@ -60,6 +67,7 @@ def check_before_work():
         if is_on_cpu and any(job.stage in RECOGNIZER_STAGES for job in jobs):
             require_swept_formats(CONFIG)
     note_start(PLAN)
+    register(PLAN)
     atexit.register(shutil.rmtree, FEATURES.absolute(), ignore_errors=True)
     start_jobs_warm()
     if DISPLAY:

@@ -1,5 +1,7 @@
 # The models' costs, and the views of the store under results/<name>/.
 
+from auricle.report.output_folder import FILES
+
 
 rule cost:
     """Measure each tested network's parameters, bytes, FLOPs and latency, on one CPU thread."""
@@ -25,19 +27,13 @@ rule tables:
     input:
         jobs=report_inputs,
     output:
-        metrics=report(PLAN.results / "metrics.csv", category="Results"),
-        breakdowns=PLAN.results / "breakdowns.csv",
-        comparisons=PLAN.results / "comparisons.csv",
-        costs=PLAN.results / "costs.csv",
-        curves=PLAN.results / "curves.csv",
-        fairness=PLAN.results / "fairness.csv",
-        errors=PLAN.results / "errors.csv",
-        occlusion=PLAN.results / "occlusion.csv",
-        summary=PLAN.results / "summary.json",
-        references=PLAN.results / "references.bib",
-        run=PLAN.results / "run.json",
-        tables=directory(PLAN.results / "tables"),
-        latex=PLAN.results / "tables.tex",
+        **{
+            name: update(PLAN.results / file)
+            for name, file in FILES["tables"].items()
+            if name != "metrics"
+        },
+        # With `update`, Snakemake deletes nothing first. Subfolders may hold the user's files too.
+        metrics=report(update(PLAN.results / "metrics.csv"), category="Results"),
     log:
         f"results/logs/tables/{PLAN.results.name}.log",
     conda:
@@ -56,10 +52,7 @@ rule report:
     input:
         tables=rules.tables.output,
     output:
-        page=report(PLAN.results / "report.html", category="Results"),
-        figures=report(
-            directory(PLAN.results / "figures"), patterns=["{name}.png"], category="Figures"
-        ),
+        page=report(update(PLAN.results / "report.html"), category="Results"),
     log:
         f"results/logs/report/{PLAN.results.name}.log",
     conda:

@@ -34,32 +34,21 @@ def embed(
     folder: Model, images: Images, out: Out, device: Device = "auto", as_json: AsJson = False
 ) -> None:
     """Write embeddings.npy and labels.csv, as `auricle score` reads them."""
-    import numpy as np
-
-    from auricle.data.external import EMBEDDINGS, LABELS
-    from auricle.data.spreadsheets import write_csv
-    from auricle.files import atomic
+    from auricle.recognizer.embedding_files import write_embeddings
     from auricle.recognizer.inputs import files_with_any_subjects
-    from auricle.recognizer.recognizer import load
 
     files = files_with_any_subjects(images)
-    if out.is_file() or ((out / LABELS).exists() and not (out / EMBEDDINGS).exists()):
-        taken = out if out.is_file() else out / LABELS
-        raise AuricleError(f"{taken} exists and would be overwritten. Write to an empty folder.")
     # There, labels.csv would pass for the images' manifest, or replace it.
-    if (out / LABELS).resolve().is_relative_to(images.resolve()):
+    if (out / "labels.csv").resolve().is_relative_to(images.resolve()):
         raise AuricleError(f"{out} lies among the input images. Write to a folder outside them.")
-    embeddings, labels = load(folder, device).embed_files(files)
-    with atomic(out / EMBEDDINGS) as vectors, atomic(out / LABELS) as table:
-        np.save(vectors, embeddings)
-        write_csv(labels, table)
+    count, width = write_embeddings(folder, files, out, device)
     _warn(files.doubts)
     if as_json:
-        summary = {"images": len(labels), "width": embeddings.shape[1], "skipped": files.skipped}
+        summary = {"images": count, "width": width, "skipped": files.skipped}
         print(json.dumps(summary | {"folder": str(out)}, indent=2))
         return
     _warn(f"{file['path']} is left out: {file['reason']}." for file in files.skipped)
-    print(f"Wrote {len(labels):,} embeddings of width {embeddings.shape[1]} to {out}")
+    print(f"Wrote {count:,} embeddings of width {width} to {out}")
 
 
 def verify(

@@ -90,6 +90,7 @@ def score(
             {"EMBEDDINGS": True, "--distances": distances, "--threshold": threshold is not None}
         )
         _at_most_one({"--search or --folds": is_search or folds, "--write-scores": write_scores})
+        scoring.require_room(write_scores, errors, [embeddings, labels, pairs])
         tested = scoring.read_test_set(
             embeddings, labels, as_embeddings, side_in_subject, merge_spellings
         )
@@ -102,9 +103,9 @@ def score(
             else:
                 scored = tested.pairs(pair_set, with_estimates=intervals)
             metrics = scored.metrics | (scoring.intervals_of(scored) if intervals else {})
-            metrics |= scoring.analysed(tested, fairness, errors, [embeddings, labels])
+            metrics |= scoring.analysed(tested, fairness, errors)
             if write_scores:
-                scoring.write_scores(tested, pair_set, write_scores, [embeddings, labels, pairs])
+                scoring.write_scores(tested, pair_set, write_scores)
     print(json.dumps(metrics, indent=2) if as_json else "\n".join(_lines(metrics)))
 
 

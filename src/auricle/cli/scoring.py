@@ -25,7 +25,6 @@ from auricle.data.subject_ids import (
     read_people,
 )
 from auricle.errors import AuricleError
-from auricle.files import atomic
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.evaluation import evaluate
 from auricle.metrics.intervals import interval
@@ -33,8 +32,11 @@ from auricle.metrics.threads import thread_count
 from auricle.studies.analysis import error_threshold, shared_threshold
 from auricle.studies.cross_validation import mean_estimates, mean_metrics
 from auricle.studies.file_scores import score_comparisons
-from auricle.studies.protocols import Scored, TestSet
-from auricle.studies.score_exports import write_bob_scores, write_pair_scores
+from auricle.studies.protocols import ERROR_COLUMNS, Scored, TestSet
+from auricle.studies.score_exports import BOB_COLUMNS, write_bob_scores, write_pair_scores
+from auricle.written import OutputFolder, starts_with_header
+
+_WRITERS = {".csv": write_bob_scores, ".tsv": write_pair_scores}
 
 
 def of_files(
@@ -107,7 +109,13 @@ def read_test_set(
         table["side"] = [ear.side for ear in ears]
     for doubt in doubts:
         _warn(f"{labels}: {doubt}")
-    return TestSet(vectors, table, table["subject"], str(labels), thread_count(None))
+    has_checksums = "path" in table and "sha256" in table
+    checksums = (
+        dict(zip(table["path"], table["sha256"].str.lower(), strict=True))
+        if has_checksums
+        else None
+    )
+    return TestSet(vectors, table, table["subject"], str(labels), thread_count(None), checksums)
 
 
 @contextmanager
@@ -154,16 +162,31 @@ def intervals_of(scored: Scored) -> dict[str, Any]:
     return {"intervals": {name: _ends(each) for name, each in scored.estimates.items()}}
 
 
-def analysed(
-    tested: TestSet, column: str | None, errors: Path | None, inputs: Sequence[Path]
-) -> dict[str, Any]:
+def require_room(scores: Path | None, errors: Path | None, inputs: Sequence[Path | None]) -> None:
+    """Refuse files to write that are the user's, before any work."""
+    if scores and scores.suffix.lower() not in _WRITERS:
+        raise AuricleError(f"End {scores} in .csv for bob's form, or in .tsv for paths and scores.")
+    taken = [file.resolve() for file in inputs if file]
+    for file, columns in ((scores, BOB_COLUMNS), (errors, ERROR_COLUMNS)):
+        if file is None:
+            continue
+        if file.is_dir() or file.resolve() in taken:
+            raise AuricleError(f"{file} is an input or a folder. Name another file to write.")
+        taken.append(file.resolve())
+        folder = OutputFolder(file.parent)
+        if starts_with_header(file, columns):
+            folder.take_over([file.name])
+        folder.require_free([file.name])
+
+
+def analysed(tested: TestSet, column: str | None, errors: Path | None) -> dict[str, Any]:
     """The keys `threshold` and `groups` for a `column`. The worst errors go to their file."""
     if not (column or errors):
         return {}
     evaluation = evaluate(tested.embeddings, tested.identities)
     if errors:
         named = replace(tested, images=tested.images.assign(path=_names(tested)))
-        with _writing(errors, inputs) as file:
+        with OutputFolder(errors.parent).writing(errors.name) as file:
             write_csv(named.errors(error_threshold(evaluation), "path"), file)
     if not column:
         return {}
@@ -180,26 +203,16 @@ def analysed(
     return {"threshold": threshold, "groups": groups}
 
 
-def write_scores(
-    tested: TestSet, pairs: PairSet | None, file: Path, inputs: Sequence[Path | None]
-) -> None:
+def write_scores(tested: TestSet, pairs: PairSet | None, file: Path) -> None:
     """Write the pairs' scores in the form that the file's suffix asks for."""
-    writers = {".csv": write_bob_scores, ".tsv": write_pair_scores}
-    if (write := writers.get(file.suffix.lower())) is None:
-        raise AuricleError(f"End {file} in .csv for bob's form, or in .tsv for paths and scores.")
-    with _writing(file, inputs) as partial:
-        write(tested, pairs, _names(tested), partial)
+    names = pd.DataFrame({"path": _names(tested), "identity": tested.identities})
+    with OutputFolder(file.parent).writing(file.name) as partial:
+        _WRITERS[file.suffix.lower()](tested, pairs, names, partial)
 
 
 def _names(tested: TestSet) -> pd.Series:
     lines = "line " + tested.images.index.to_series().astype(str)
     return tested.images.get("path", lines)
-
-
-def _writing(file: Path, inputs: Sequence[Path | None]) -> Any:
-    if file.is_dir() or file.resolve() in (each.resolve() for each in inputs if each):
-        raise AuricleError(f"{file} is an input or a folder. Name another file to write.")
-    return atomic(file)
 
 
 def _ends(estimate: Estimate) -> list[float]:

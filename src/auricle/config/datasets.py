@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from auricle.config.base import Name, Settings, Several, Share, Size, unknown
-from auricle.config.releases import RELEASES, Release
+from auricle.config.releases import RELEASES, Release, has_typed_ids
 from auricle.errors import AuricleError
 
 Layout = Literal["ami", "earvn", "awe", "uerc", "folders", "pattern", "manifest", "synthetic"]
@@ -169,7 +169,7 @@ class Dataset(Settings):
     @property
     def has_typed_ids(self) -> bool:
         """Whether a user wrote its subjects' ids, and so may have given one person two."""
-        return self.layout != "synthetic" and self.layout not in RELEASES
+        return has_typed_ids(self.layout)
 
     @property
     def applies_exif(self) -> bool:

@@ -44,3 +44,8 @@ RELEASES = {
     # The ensembles paper's copy, of which cleaning should leave 1,960.
     "wput_3348": Release("WPUT", 3_348, 474, _ASK_AUTHORS, people="wput"),
 }
+
+
+def has_typed_ids(layout: str) -> bool:
+    """Whether a user wrote the subjects' ids. The other layouts give published or made-up ones."""
+    return layout != "synthetic" and layout not in RELEASES

@@ -88,6 +88,9 @@ class Config(Settings):
     titles: dict[str, Annotated[str, Field(min_length=1, max_length=200)]] = Field(default={})
     """What tables and figures call a model, ensemble, recipe, dataset, condition, experiment or the
     run itself, as in `{"timm:resnet18.a1_in1k": ResNet-18}`. Long CSV files keep the names."""
+    embed_pictures: bool = False
+    """Put the sheets of real people's images into report.html. By default the page only links to
+    them, so that a copy of it shows nobody."""
 
     @field_validator("name")
     @classmethod
@@ -100,6 +103,10 @@ class Config(Settings):
     def all_tools(self) -> dict[str, ToolSettings]:
         """The config's own tools, and those that need no definition."""
         return BUILT_IN_TOOLS | self.tools
+
+    def unselected(self) -> "Config":
+        """The config with all its cells, whatever `run`, `only` and `skip_datasets` say."""
+        return self.model_copy(update={"run": None, "only": Only(), "skip_datasets": []})
 
     def title(self, name: str) -> str:
         """What the report calls a model, or anything else that the config names."""

@@ -21,6 +21,7 @@ from auricle.data.layouts.listing import root_of
 from auricle.data.layouts.readers import Listing, read_layout
 from auricle.data.near_duplicates import largest_of_groups, near_duplicates, thumbnail
 from auricle.data.sources import record_sources
+from auricle.data.spreadsheets import unguarded, write_csv
 from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
 from auricle.files import write_json
@@ -124,7 +125,7 @@ def clean(
         copies = _near_copies(kept, shards)
         kept, dropped = kept.drop(copies.index), pd.concat([dropped, copies[dropped.columns]])
     images = join_shards(shards, out, kept)
-    dropped.to_csv(out / "dropped.csv", index=False)
+    write_csv(dropped, out / "dropped.csv")
     warnings = [*cleaning_warnings(files, dropped, release), *subject_warnings(kept)]
     summary = {
         "files": len(files),
@@ -139,6 +140,11 @@ def clean(
     for warning in warnings:
         log.warning(warning)
     return images
+
+
+def read_dropped(cleaned: Path) -> pd.DataFrame:
+    """The files that cleaning left out, with every cell as text."""
+    return pd.read_csv(cleaned / "dropped.csv", dtype=str, keep_default_na=False).map(unguarded)
 
 
 def sort_out(

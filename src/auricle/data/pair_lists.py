@@ -27,6 +27,7 @@ _FORM = "two paths, perhaps 1 or 0 for a genuine pair, and perhaps a fold"
 def read_pairs(file: Path, finder: ImageFinder) -> pd.DataFrame:
     """The rows `first` and `second`, with `genuine` and `fold` if it has those, indexed by line.
 
+    `first_name` and `second_name` are the images as the list has them.
     `has_checksums` in its `attrs` says whether the list is one of auricle's protocols.
     """
     text = TextTable(file, MOST_BYTES)
@@ -35,6 +36,7 @@ def read_pairs(file: Path, finder: ImageFinder) -> pd.DataFrame:
     pairs = pd.DataFrame(index=table.index)
     for side in ("first", "second"):
         pairs[side] = finder.rows(file, table[side], table.get(f"{side}_sha256"))
+        pairs[f"{side}_name"] = table[side].astype("category")
     if "genuine" in table:
         answers = _answers(table["genuine"])
         if line := first_where(answers.isna()):

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from auricle.data.external import path_matcher
+from auricle.data.pseudonyms import BY_CHECKSUM, named_by_checksum
 from auricle.data.spelling import folded
 from auricle.data.spreadsheets import read_spreadsheet
 from auricle.data.tables import first_where
@@ -49,9 +50,11 @@ class ImageFinder:
         codes, written = paths.factorize()
         found = pd.Series(np.array(list(map(self._row, written)), float)[codes], paths.index)
         if line := first_where(found.isna()):
+            remedy = "Correct the path, or remove the line if the image was left out."
+            if paths[line].startswith(BY_CHECKSUM):
+                remedy = "Get the file with that checksum, or remove the line."
             raise AuricleError(
-                f"{file}, line {line}: {self._within} has no image {paths[line]}. Correct the "
-                "path, or remove the line if the image was left out."
+                f"{file}, line {line}: {self._within} has no image {paths[line]}. {remedy}"
             )
         rows = found.to_numpy(np.intp)
         for line, path, row, wanted in zip(
@@ -65,11 +68,23 @@ class ImageFinder:
         return rows
 
     def _row(self, path: str) -> int | None:
+        if path.startswith(BY_CHECKSUM):
+            return self._by_checksum.get(path)
         row = self._match(path)
         # NumPy and pandas may write a numeric id as a float.
         if row is None and re.fullmatch(r"\d+\.\d+(e\+\d\d)?", path) and float(path) % 1 == 0:
             return self._match(str(int(float(path))))
         return row
+
+    @cached_property
+    def _by_checksum(self) -> dict[str, int]:
+        if not self._checksums:
+            raise AuricleError(
+                f"The list names images by their checksums, and {self._within} has none. Give it "
+                "a column `sha256`, as `auricle embed` does."
+            )
+        known = ((row, self._checksums.get(path)) for row, path in enumerate(self._paths))
+        return {named_by_checksum(checksum): row for row, checksum in known if checksum}
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import pandas as pd
 
@@ -88,14 +88,25 @@ def has_columns(path: Path, required: Sequence[str]) -> bool:
         return False
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a CSV file in which no text can run as a spreadsheet's formula."""
-    frame.map(_inert).rename(columns=_inert).to_csv(path, index=False, lineterminator="\n")
+def write_csv(
+    frame: pd.DataFrame, file: Path | TextIO, *, separator: str = ",", header: bool = True
+) -> None:
+    """Write a CSV file, or more lines of an open one, in which no text can run as a formula."""
+    texts = frame.select_dtypes(exclude=["number", "bool"])
+    guarded = frame.assign(**{str(name): _guarded(texts[name]) for name in texts})
+    guarded = guarded.rename(columns=_inert)
+    guarded.to_csv(file, sep=separator, header=header, index=False, lineterminator="\n")
 
 
 def unguarded(text: str) -> str:
     """A text without the guard that `write_csv` puts before a formula."""
     return text[1:] if _inert(text[1:]) == text else text
+
+
+def _guarded(column: pd.Series) -> pd.Series:
+    """A file of scores repeats a few names millions of times, so each is looked at once."""
+    formulas = [value for value in column.dropna().unique() if _inert(value) is not value]
+    return column.map(_inert) if formulas else column
 
 
 def _inert(value: object) -> object:

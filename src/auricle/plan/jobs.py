@@ -19,7 +19,7 @@ TRAINING_SETS = STORE / "training_sets"  # large ones, which jobs share and can 
 KEPT = STORE / "kept"  # models and tools' answers by content id, outside Snakemake's outputs
 FEATURES = Path(".snakemake/auricle/features")  # that a run's probes share, until it ends
 BOARDS = RESULTS / "logs/tensorboard"
-RUN_FORMAT = 1  # of run.json
+RUN_FORMAT = 2  # of run.json. 2 has pseudonyms, and names the true config in the store
 
 
 class Shard(NamedTuple):

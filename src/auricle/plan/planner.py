@@ -1,6 +1,6 @@
 """The plan: a pure function from a config to its jobs. Rules only look jobs up in it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -30,7 +30,11 @@ class Plan:
     skipped: list[Result]  # left out by `skip_datasets`
     trials: list[OcclusionResult]
     extras: list[Job]
-    validations: list[Result] = field(default_factory=list)
+    validations: list[Result]
+    experiments: list[str]
+    # These two are of a narrow run, which also shows what the store holds of the config's others.
+    held: frozenset[Path] = frozenset()  # the jobs that only those results need
+    unselected: int = 0  # the results that are neither selected nor held
 
     @property
     def results(self) -> Path:
@@ -86,12 +90,13 @@ def make_plan(config: Config, *, to_run: bool = True) -> Plan:
         require_settings_to_apply(config)
     config = shortened(config) if config.trial else config
     jobs = ImageJobs(config)
-    planned = [_experiment_jobs(jobs, name) for name in config.run or config.experiments]
+    names = config.run or list(config.experiments)
+    planned = [experiment_jobs(jobs, name) for name in names]
 
     if not any(each.cells or each.trials or each.extras or each.validations for each in planned):
         raise AuricleError(
             f"`only: {config.only.changed()}` fits no cell of "
-            f"{', '.join(config.run or config.experiments)}. Give values from one experiment's "
+            f"{', '.join(names)}. Give values from one experiment's "
             "grid, seeds and test sets, or choose other experiments with `run`."
         )
 
@@ -111,13 +116,13 @@ def make_plan(config: Config, *, to_run: bool = True) -> Plan:
         )
     skipped = [cell for cell in cells if not is_possible(cell.job)]
     trials = [trial for each in planned for trial in each.trials if is_possible(trial.cell.job)]
-    plan = Plan(config, kept, skipped, trials, extras, validations)
+    plan = Plan(config, kept, skipped, trials, extras, validations, names)
     if to_run:
         require_use_of_gpus(plan.jobs.values(), config)
     return plan
 
 
-def _experiment_jobs(jobs: ImageJobs, name: str) -> ExperimentJobs:
+def experiment_jobs(jobs: ImageJobs, name: str) -> ExperimentJobs:
     """A study's jobs are planned by `<study>_jobs`, in the module of its name beside this one."""
     experiment = jobs.config.experiments[name]
     module = import_module(f"{__package__}.{experiment.study}")

@@ -71,6 +71,7 @@ CORRECTIONS: dict[str, int] = {
     # 1: other libraries' networks are read at a layer that keeps the image's places.
     "gradcam": 1,
     "verify": 1,  # 1: rank-1 is also given as a mean over many galleries
+    "analyse": 1,  # 1: its protocols and scores have pseudonyms
     "fit_detector": 1,  # 1: from the second epoch on, the loss moves to the head that predicts
 }
 

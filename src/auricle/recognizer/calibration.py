@@ -14,7 +14,7 @@ from auricle.data.subject_ids import (
 )
 from auricle.data.uncropped import looks_uncropped
 from auricle.errors import AuricleError
-from auricle.files import atomic, read_json, write_json
+from auricle.files import read_json, write_json
 from auricle.metrics.threads import thread_count
 from auricle.recognizer.card import (
     CARD,
@@ -30,6 +30,7 @@ from auricle.recognizer.thresholds import fit_thresholds
 from auricle.recognizer.trained_people import require_other_images, require_other_people
 from auricle.recognizer.usual_images import FEWEST_SUBJECTS, USUAL_IMAGES, UsualImages
 from auricle.studies.protocols import TestSet
+from auricle.written import new_folder
 
 _FEW_UNCROPPED = 0.02  # a share of images that may go without an answer for their size and shape
 
@@ -85,7 +86,7 @@ def calibrate_model(
     _require_enough(validation.images["subject"], images)
     if card.lists_trained_people:
         require_other_images(folder, validation.images)
-    with atomic(out.resolve()) as made:
+    with new_folder(out) as made:
         shutil.copytree(folder, made, ignore=shutil.ignore_patterns(USUAL_IMAGES))
         # Not from `card`, whose defaults would change the model's checksum.
         written = read_json(folder / CARD) | {

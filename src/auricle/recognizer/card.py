@@ -15,6 +15,7 @@ from auricle.config.schema import parse_settings
 from auricle.errors import AuricleError
 from auricle.files import read_json, sha256_of
 from auricle.recognizer.chain import Chain, Folders
+from auricle.written import require_no_contents
 
 CARD = "card.json"
 # 2 adds `cost`, `onnx`, and networks that are ONNX files. 3 adds `calibration`,
@@ -129,8 +130,7 @@ def require_free(out: Path) -> None:
             f"-o names a folder, since a model comes with its card. `-o {out.with_suffix('')} "
             f"--onnx` writes {out.with_suffix('') / 'model.onnx'}."
         )
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
-        raise AuricleError(f"{out} exists and would be overwritten. Name a new or empty folder.")
+    require_no_contents(out)
 
 
 def read_card(folder: Path) -> tuple[ModelCard, Folders]:

@@ -10,11 +10,12 @@ from auricle import __version__
 from auricle.config.base import unknown
 from auricle.config.costs import Cost
 from auricle.config.datasets import split_reference
+from auricle.config.local_paths import without_names
 from auricle.config.model_names import is_own
 from auricle.config.tools import EarLocator
 from auricle.data.download.weights import PLAIN_SUFFIXES
 from auricle.errors import AuricleError
-from auricle.files import atomic, read_json, write_json
+from auricle.files import read_json, write_json
 from auricle.metrics.threads import thread_count
 from auricle.plan.jobs import Job
 from auricle.recognizer.calibration import write_usual_images
@@ -41,6 +42,7 @@ from auricle.studies.protocols import TestSet
 from auricle.studies.rescoring import clean_scores, left_out_of
 from auricle.studies.scores import read_metrics
 from auricle.studies.scoring import tested_by
+from auricle.written import new_folder
 
 # The store's own notes, which may hold local paths.
 _NOTES = ("job.json", "origin.json", "lessons.json", TRAINING_NOTES)
@@ -106,7 +108,7 @@ def export_model(
         lists_trained_people=True,
         cost=_cost(run, {each["job"]: folders[place] for place, each in networks.items()}),
     )
-    with atomic(out.resolve()) as folder:
+    with new_folder(out) as folder:
         for place, source in plain.items():
             _copy_weights(source, folder / place)
         for place in own:
@@ -124,7 +126,8 @@ def export_model(
             _forget_subjects(folder / place / "model.json")
         if validation:
             card = card.model_copy(update={"calibration": write_usual_images(validation, folder)})
-        write_json(folder / CARD, card.model_dump(mode="json", by_alias=True))
+        written_card = card.model_dump(mode="json", by_alias=True)
+        write_json(folder / CARD, written_card | {"chains": _nameless(written_card["chains"])})
         trained_on = run.config.datasets[split_reference(entry["train_dataset"])[0]]
         images = pd.concat(map(_training_images, trainings_behind(scored)))
         write_trained_people(folder, images, trained_on.known_people)
@@ -139,7 +142,7 @@ def export_detector(results: Path, tool: str, out: Path) -> None:
     settings, fitted = run.config.tool(tool), run.model_of(tool)
     assert isinstance(settings, EarLocator)
     require_free(out)
-    with atomic(out.resolve()) as folder:
+    with new_folder(out) as folder:
         folder.mkdir()
         about = {
             "format_version": 1,
@@ -174,6 +177,14 @@ def _copy_weights(source: Path, target: Path) -> None:
     for file in source.iterdir():
         if file.suffix in PLAIN_SUFFIXES and file.name not in _NOTES and file.name[0] != ".":
             shutil.copyfile(file, target / file.name)
+    for file in target.glob("*config.json"):  # transformers may note where it was loaded from
+        if (settings := read_json(file)).get("_name_or_path"):
+            write_json(file, settings | {"_name_or_path": ""})
+
+
+def _nameless(chains: list[dict[str, Any]]) -> Any:
+    """The weights travel in the folder, so it doesn't matter where they came from."""
+    return without_names(chains, lambda _, path: f"local{Path(path).suffix}")
 
 
 def _cost(run: FinishedRun, networks: dict[str, Path]) -> Cost:

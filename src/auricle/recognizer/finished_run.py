@@ -5,13 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from auricle.config import parse_config
 from auricle.config.base import unknown
 from auricle.config.conditions import GivenImages
 from auricle.config.costs import COSTS
 from auricle.config.datasets import split_reference
 from auricle.config.tools import EarLocator, Fitted
 from auricle.data.records import NOTES, require_whole
+from auricle.data.run_configs import config_of_run
 from auricle.data.watching import changes_to
 from auricle.errors import AuricleError
 from auricle.files import read_json
@@ -46,7 +46,7 @@ class FinishedRun:
             run = read_json(file)
             if run["format_version"] > RUN_FORMAT:
                 raise AuricleError(f"{file} was written by a newer auricle. Upgrade to read it.")
-            self.config = parse_config(run["config"], str(file))
+            self.config = config_of_run(file, run)
             self._tools: dict[str, str] = run["provenance"]["tools"]
             self._inpainters: dict[str, str] = run["provenance"]["inpainters"]
             self._jobs: dict[str, dict[str, Any]] = run["provenance"]["jobs"]
@@ -147,7 +147,7 @@ class FinishedRun:
                 f"The run never used {what}. Run an experiment with this condition first; one "
                 "with `study: preparation` is enough."
             )
-        if not (folder := self._store / place).is_dir():
+        if not (folder := self._folder_of(place)).is_dir():
             raise AuricleError(
                 f"{folder} is missing. Keep the run's folder beside its `store`, or run the "
                 "workflow again."
@@ -160,6 +160,12 @@ class FinishedRun:
             )
         return folder
 
+    def _folder_of(self, place: str) -> Path:
+        """run.json has a pseudonym for the name of a job that is called after a user's file."""
+        if (folder := self._store / place).exists():
+            return folder
+        return next(folder.parent.glob(f"[!.]*-{_key_of(place)}"), folder)
+
 
 def _key_of(name: str) -> str:
     """A job's id ends in its key. The words before it may have changed since a child noted it."""
@@ -168,4 +174,6 @@ def _key_of(name: str) -> str:
 
 def _is_same_job(now: dict[str, Any], then: dict[str, Any]) -> bool:
     """A job that ran again still is, if it gave the same result."""
-    return now == then or ("digest" in now and now["digest"] == then.get("digest"))
+    if "digest" in now:
+        return bool(now["digest"] == then.get("digest"))
+    return all(now[key] == then[key] for key in ("started", "seconds"))  # from before records

@@ -8,15 +8,18 @@ import pandas as pd
 from PIL import Image
 
 from auricle.data.records import NOTES
-from auricle.data.spreadsheets import write_csv
+from auricle.data.spreadsheets import unguarded, write_csv
 from auricle.errors import AuricleError
-from auricle.files import atomic, read_json
+from auricle.files import read_json
 from auricle.hardware import take_device
+from auricle.permissions import readers_of, restrict
 from auricle.plan.jobs import digest
 from auricle.recognizer.finished_run import FinishedRun
 from auricle.recognizer.inputs import all_files
-from auricle.recognizer.progress import JOURNAL, Progress
+from auricle.recognizer.progress import JOURNAL, Progress, outputs_in_journal
+from auricle.written import OutputFolder, starts_with_header
 
+PREPARED = "prepared.csv"
 COLUMNS = [
     "path",
     "output",
@@ -39,7 +42,8 @@ def prepare_images(
     (chain, folders), files = FinishedRun(results).chain(condition), all_files(images)
     paths = [row["path"] for row in files.rows]
     outputs = _output_names(paths)
-    _require_safe(out, images, [files.root / path for path in paths], list(outputs.values()))
+    sources = [files.root / path for path in paths]
+    folder = _output_folder(out, images, sources, list(outputs.values()))
 
     # Only now, so that a mistake above is reported without waiting for torch.
     from auricle.recognizer.preparer import Preparer
@@ -49,6 +53,9 @@ def prepare_images(
     made_by = digest(
         [chain.model_dump(mode="json"), [read_json(each / NOTES) for each in folders.values()]]
     )
+    if not out.exists():  # its folders and its list of files may carry people's names
+        out.mkdir(parents=True)
+        restrict(out, readers_of(sources, out))
     with Progress(out, made_by, files.root) as progress:
         for row in files.rows:
             if (earlier := progress.earlier(row)) and earlier["output"] == outputs[row["path"]]:
@@ -57,12 +64,14 @@ def prepare_images(
         for rows, arrays in files.batches("Preparing"):
             for row, (attributes, pixels) in zip(rows, prepare(rows, arrays), strict=True):
                 annotations[row["path"]] = attributes | {"output": outputs[row["path"]]}
-                with atomic(out / outputs[row["path"]]) as file:
+                with folder.writing(outputs[row["path"]]) as file:
+                    file.touch()
+                    restrict(file, readers_of([files.root / row["path"]], file))
                     Image.fromarray(pixels).save(file, "PNG")
                 progress.note(row, annotations[row["path"]])
     annotations |= {file["path"]: {"status": file["reason"]} for file in files.skipped}
     table = pd.DataFrame([{"path": path} | annotations[path] for path in paths], columns=COLUMNS)
-    with atomic(out / "prepared.csv") as file:
+    with folder.writing(PREPARED) as file:
         write_csv(table.round({"angle": 2, "side_confidence": 4, "accessory_fraction": 6}), file)
     (out / JOURNAL).unlink()
     return table
@@ -82,14 +91,19 @@ def _output_names(paths: list[str]) -> dict[str, str]:
     return names
 
 
-def _require_safe(out: Path, images: Path, sources: list[Path], outputs: list[str]) -> None:
+def _output_folder(
+    out: Path, images: Path, sources: list[Path], outputs: list[str]
+) -> OutputFolder:
     """Users' images are only ever read. Only an earlier `prepare`'s files are replaced."""
     targets = [(out / name).resolve() for name in outputs]
     inside = images.is_dir() and out.resolve().is_relative_to(images.resolve())
     if inside or not {source.resolve() for source in sources}.isdisjoint(targets):
         raise AuricleError(f"{out} lies among the input images. Write to a folder outside them.")
-    if out.is_file():
-        raise AuricleError(f"{out} is a file. Name a folder to write to.")
-    is_ours = (out / "prepared.csv").exists() or (out / JOURNAL).exists()
-    if not is_ours and (clash := next(filter(Path.exists, targets), None)):
-        raise AuricleError(f"{clash} exists and would be overwritten. Write to an empty folder.")
+    folder = OutputFolder(out)
+    if not folder.has_list:  # an earlier release may have written here, and perhaps not finished
+        folder.take_over(outputs_in_journal(out))
+        if starts_with_header(out / PREPARED, COLUMNS):
+            listed = pd.read_csv(out / PREPARED, dtype=str)["output"].dropna().map(unguarded)
+            folder.take_over([PREPARED, *set(listed).intersection(outputs)])
+    folder.require_free([*outputs, PREPARED])
+    return folder

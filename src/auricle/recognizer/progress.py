@@ -23,12 +23,8 @@ class Progress:
     def __init__(self, out: Path, made_by: str, root: Path) -> None:
         self._out, self._made_by, self._root = out, made_by, root
         out.mkdir(parents=True, exist_ok=True)
-        self._journal = (out / JOURNAL).open("a+", encoding="utf-8", buffering=1)
-        self._journal.seek(0)
-        self._done: dict[str, Any] = {}
-        for line in self._journal:
-            with suppress(ValueError):  # a kill may have cut it short
-                self._done |= json.loads(line)
+        self._done = _read(out)
+        self._journal = (out / JOURNAL).open("a", encoding="utf-8", buffering=1)
         self._journal.write("\n")
 
     def __enter__(self) -> Self:
@@ -51,3 +47,16 @@ class Progress:
         masks = [value for value in row.values() if is_image(Path(str(value)))]
         files = [self._out / attributes["output"], *(self._root / n for n in {row["path"], *masks})]
         return digest([self._made_by, row, sorted(map(sha256_of, filter(Path.is_file, files)))])
+
+
+def outputs_in_journal(out: Path) -> list[str]:
+    """The files that an unfinished `prepare` has written."""
+    return [attributes["output"] for _, attributes in _read(out).values()]
+
+
+def _read(out: Path) -> dict[str, Any]:
+    done: dict[str, Any] = {}
+    for line in (out / JOURNAL).read_bytes().splitlines() if (out / JOURNAL).exists() else []:
+        with suppress(ValueError):  # a kill may have cut it short
+            done |= json.loads(line)
+    return done

@@ -3,23 +3,25 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pandas as pd
 
 from auricle.config.datasets import split_reference
 from auricle.config.studies import Study
+from auricle.data.pseudonyms import Pseudonyms
 from auricle.data.sources import checksums_in
 from auricle.data.spreadsheets import write_csv
-from auricle.files import link_or_copy, replace_own_files
+from auricle.files import link_or_copy
 from auricle.plan import Plan, sources
 from auricle.plan.jobs import Job
 from auricle.plan.near_duplicates import fitted_before
 from auricle.plan.results import Result
 from auricle.report.names import file_name, unused_name
+from auricle.report.output_folder import names_taken
 from auricle.report.protocols import analysis_file
 from auricle.studies.identities import read_members, read_split
+from auricle.written import OutputFolder
 
 
 class _File(NamedTuple):
@@ -28,7 +30,7 @@ class _File(NamedTuple):
     ending: str = ".csv"
 
 
-def write_for_others(plan: Plan) -> None:
+def write_for_others(plan: Plan, results: OutputFolder) -> None:
     """Write protocols/ and scores/, as far as the experiments' `write` asks for them."""
     for folder, files_of in (("protocols", _protocol_files), ("scores", _score_files)):
         files: dict[tuple[str, ...], _File] = {}
@@ -37,12 +39,13 @@ def write_for_others(plan: Plan) -> None:
             if isinstance(experiment, Study) and folder in experiment.write:
                 for file in files_of(plan, result):
                     files.setdefault((*file.names, file.ending), file)
-        with TemporaryDirectory(prefix=".partial-", dir=plan.results) as made:
-            taken: dict[str, list[str]] = {file.ending: [] for file in files.values()}
+        with results.replacing(folder) as made:
+            taken = {
+                file.ending: names_taken(results, folder, file.ending) for file in files.values()
+            }
             for names, write, ending in files.values():
                 taken[ending].append(name := unused_name(file_name(*names), taken[ending]))
-                write(Path(made, name + ending))
-            replace_own_files(plan.results / folder, Path(made))
+                write(made / (name + ending))
 
 
 def _score_files(plan: Plan, result: Result) -> Iterator[_File]:
@@ -57,7 +60,8 @@ def _protocol_files(plan: Plan, result: Result) -> Iterator[_File]:
         def write(target: Path) -> None:
             index = sources.index(plan.config, split_reference(reference)[0])
             table = read().filter(["path", "subject", "role"])
-            write_csv(table.assign(sha256=table["path"].map(checksums_in(index.path))), target)
+            layout, checksums = index.settings["layout"], checksums_in(index.path)
+            write_csv(Pseudonyms().of_images(table, layout, checksums), target)
 
         return _File((result.experiment, reference, *names), write)
 

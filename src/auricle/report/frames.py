@@ -7,6 +7,7 @@ import pandas as pd
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
 from auricle.report.outcomes import scores_of
+from auricle.report.redaction import Redaction
 from auricle.report.seed_groups import SeedGroup
 from auricle.studies.breakdowns import BREAKDOWN_COLUMNS
 
@@ -32,8 +33,9 @@ def metrics_frame(plan: Plan) -> pd.DataFrame:
 
 def breakdowns_frame(plan: Plan) -> pd.DataFrame:
     """The rows of breakdowns.csv: each result's metrics for each group of images."""
+    redaction = Redaction(plan.config)
     rows = [
-        cell.key | row
+        cell.key | row | {"group": redaction.group(cell.dataset, row["attribute"], row["group"])}
         for cell in plan.cells
         if cell.job.settings.get("breakdowns") and SeedGroup(plan.config, [cell]).has_figures
         for row in pd.read_parquet(scores_of(cell) / "breakdowns.parquet").to_dict("records")

@@ -7,7 +7,7 @@ from itertools import chain
 import pandas as pd
 
 from auricle.data.spreadsheets import write_csv
-from auricle.files import atomic, write_json
+from auricle.files import write_json
 from auricle.plan import Plan
 from auricle.report import frames
 from auricle.report.comparisons import comparisons_frame
@@ -16,10 +16,12 @@ from auricle.report.for_others import write_for_others
 from auricle.report.learning_curves import curves_frame
 from auricle.report.names import unused_name
 from auricle.report.outcomes import with_outcomes
+from auricle.report.output_folder import TABLE_FORMS, names_taken, results_folder
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.papers.cells import as_far_as_run, paper_cells
 from auricle.report.protocols import errors_frame, fairness_frame
 from auricle.report.provenance import describe_run
+from auricle.report.redaction import Redaction
 from auricle.report.references import bibliography
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.summary import summarise
@@ -114,7 +116,7 @@ def tables_by_section(plan: Plan, long: dict[str, pd.DataFrame]) -> dict[str, li
         data.passed_through_table(plan),
     ]
     sections["Provenance"] = [lineage_table(plan)]
-    taken: list[str] = []
+    taken = names_taken(results_folder(plan), "tables", *TABLE_FORMS)
 
     def named_apart(table: Table) -> Table:
         taken.append(unused_name(table.name, taken))
@@ -147,23 +149,23 @@ def _compares_conditions(plan: Plan) -> bool:
 
 def write_tables(plan: Plan) -> None:
     """Write the results folder's CSV files, run.json, tables/ and tables.tex from the store."""
-    plan = with_outcomes(plan)
+    plan, folder = with_outcomes(plan), results_folder(plan)
     long = long_tables(plan)
     for name, frame in ({"metrics": frames.metrics_frame(plan)} | long).items():
-        with atomic(plan.results / f"{name}.csv") as path:
+        with folder.writing(f"{name}.csv") as path:
             write_csv(frame, path)
-    with atomic(plan.results / "run.json") as path:
+    with folder.writing("run.json") as path:
         write_json(path, describe_run(plan))
-    write_for_others(plan)
-    with atomic(plan.results / "summary.json") as path:
+    write_for_others(plan, folder)
+    Redaction(plan.config).write_key(plan.results.name)
+    with folder.writing("summary.json") as path:
         write_json(path, summarise(plan, long["comparisons"]))
-    with atomic(plan.results / "references.bib") as path:
+    with folder.writing("references.bib") as path:
         path.write_text(bibliography(plan), encoding="utf-8")
     sections = tables_by_section(plan, long)
-    with atomic(plan.results / "tables") as folder:
-        folder.mkdir()
+    with folder.replacing("tables") as made:
         for table in chain(*sections.values()):
-            table.write(folder)
-    with atomic(plan.results / "tables.tex") as path:
+            table.write(made)
+    with folder.writing("tables.tex") as path:
         shown = list(chain(*shown_tables(plan, sections).values()))
         path.write_text(latex_document(shown, "tables"), encoding="utf-8")

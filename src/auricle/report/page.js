@@ -35,3 +35,13 @@ fitTables();
 addEventListener("resize", fitTables);
 addEventListener("toggle", fitTables, true);
 matchMedia("print").addEventListener("change", fitTables);
+
+for (const placeholder of document.querySelectorAll(".withheld")) {
+  const image = placeholder.previousElementSibling;
+  const swap = () => {
+    image.remove();
+    placeholder.hidden = false;
+  };
+  if (image.complete && !image.naturalWidth) swap();
+  else image.addEventListener("error", swap);
+}

@@ -1,4 +1,4 @@
-"""report.html: a run's findings, tables and figures on one page that needs no other file."""
+"""report.html: a run's findings, tables and figures on one page, which shows no real person."""
 
 import base64
 from dataclasses import replace
@@ -12,11 +12,16 @@ import matplotlib
 import yaml
 from PIL import Image
 
-from auricle.files import atomic, read_json
-from auricle.plan import Plan
+from auricle.config import Config
+from auricle.config.datasets import split_reference
+from auricle.files import read_json
+from auricle.permissions import readers_of, restrict
+from auricle.plan import Plan, sources
 from auricle.report.figures.figure import DPI, STYLE, Chart
 from auricle.report.names import unused_name
 from auricle.report.outcomes import with_outcomes
+from auricle.report.output_folder import names_taken, results_folder
+from auricle.report.redaction import Redaction
 from auricle.report.references import bibliography
 from auricle.report.sections import page_sections
 from auricle.report.tables.lineage import weights_title
@@ -31,23 +36,27 @@ class _Shown(NamedTuple):
     address: str
     width: int
     height: int
+    is_linked: bool  # and not inside the page
 
 
 def write_page(plan: Plan) -> None:
     """Write the results folder's figures/ and report.html from the store."""
-    plan = with_outcomes(plan)
+    plan, results, redaction = with_outcomes(plan), results_folder(plan), Redaction(plan.config)
     provenance = read_json(plan.results / "run.json")["provenance"]
     summary = read_json(plan.results / "summary.json")
     jobs = [each for job in provenance["jobs"].values() for each in [job, *job.get("shards", [])]]
-    given = plan.config.model_dump(mode="json", by_alias=True, exclude_unset=True)
+    summary["warnings"] = list(map(redaction.text, summary["warnings"]))
+    given, taken = (
+        redaction.config(only_given=True),
+        names_taken(results, "figures", ".png", ".pdf"),
+    )
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
     templates.tests["table"] = lambda item: isinstance(item, Table)
-    with atomic(plan.results / "figures") as folder, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        folder.mkdir()
+    with results.replacing("figures") as folder, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         experiments, others = page_sections(plan)
         page = templates.get_template("page.html").render(
             config=plan.config,
@@ -55,7 +64,7 @@ def write_page(plan: Plan) -> None:
             headlines=Table("", "", summary["headlines"], 4, summary["notes"]),
             experiments=experiments,
             sections=[each for each in experiments if each.items or each.more] + others,
-            written=partial(_written, folder),
+            written=partial(_written, plan.config, folder, taken),
             bibliography=bibliography(plan),
             provenance=provenance,
             weights=list(map(weights_title, provenance["weights"])),
@@ -64,22 +73,33 @@ def write_page(plan: Plan) -> None:
             settings=yaml.safe_dump(given, sort_keys=False, default_flow_style=None),
             not_run=NOT_RUN,
         )
-    with atomic(plan.results / "report.html") as path:
+    with results.writing("report.html") as path:
+        path.touch()
+        if plan.config.embed_pictures:
+            restrict(path, readers_of((job.path for job in plan.stage("clean")), path))
         path.write_text(page, encoding="utf-8")
 
 
-def _written(folder: Path, chart: Chart) -> _Shown:
-    """Write a chart's files, and give a small copy for the page."""
-    chart = replace(chart, name=unused_name(chart.name, [file.stem for file in folder.iterdir()]))
-    has_photos = any(plot.images for plot in chart.figure.axes)
-    with Image.open(chart.write(folder)) as opened:
+def _written(config: Config, folder: Path, taken: list[str], chart: Chart) -> _Shown:
+    """Write a chart's files. The page gets a small copy, or a link if it shows real people."""
+    chart = replace(chart, name=unused_name(chart.name, taken))
+    taken.append(chart.name)
+    has_photos, shows_people = any(plot.images for plot in chart.figure.axes), False
+    with Image.open(png := chart.write(folder)) as opened:
         image, copy = opened.convert("RGB"), BytesIO()
     chart.figure.clear()  # or a long report would hold all its figures in memory
     width, height = (round(side * _PIXELS_AN_INCH / DPI) for side in image.size)
+    if has_photos:
+        dataset = split_reference(chart.dataset)[0]
+        shows_people = config.datasets[dataset].layout != "synthetic"
+        for file in (png, png.with_suffix(".pdf")):
+            restrict(file, readers_of([sources.raw(config, dataset).path], file))
+    if shows_people and not config.embed_pictures:
+        return _Shown(chart.name, f"figures/{png.name}", width, height, is_linked=True)
     if has_photos:
         image.thumbnail((_WIDEST_PHOTOS, image.height))
         image.save(copy, "WEBP", quality=72, method=2)
     else:
         image.quantize(64, Image.Quantize.FASTOCTREE).save(copy, "WEBP", lossless=True, method=2)
     address = "data:image/webp;base64," + base64.b64encode(copy.getvalue()).decode()
-    return _Shown(chart.name, address, width, height)
+    return _Shown(chart.name, address, width, height, is_linked=False)

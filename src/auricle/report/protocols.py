@@ -13,10 +13,11 @@ from auricle.metrics.intervals import interval
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
 from auricle.report.outcomes import scores_of
+from auricle.report.redaction import Redaction
 from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, seed_groups_of, with_figures
+from auricle.studies.protocols import ERROR_COLUMNS
 
 _FAIRNESS = ["attribute", "group", "images", "subjects", "metric", "mean", "low", "high"]
-_ERRORS = ["kind", "subject", "image", "other_subject", "other_image", "score", "own_score"]
 
 
 def analysed(plan: Plan, protocol: str) -> list[SeedGroup]:
@@ -40,9 +41,11 @@ def fairness_frame(plan: Plan) -> pd.DataFrame:
 def fairness_rows(seed_group: SeedGroup) -> Iterator[dict[str, Any]]:
     """One system's rows of fairness.csv. A rate that can't be measured has no `mean`."""
     files = (analysis_file(cell, "fairness.json") for cell in seed_group.cells)
+    redaction, dataset = Redaction(seed_group.config), seed_group.first.dataset
     for seeds in zip(*(read_json(file)["groups"] for file in files), strict=True):
+        group = redaction.group(dataset, seeds[0]["attribute"], seeds[0]["group"])
         for metric in ("fmr", "fnmr"):
-            row = seed_group.key | seeds[0] | {"metric": metric}
+            row = seed_group.key | seeds[0] | {"group": group, "metric": metric}
             estimates = [Estimate(**each[metric]) for each in seeds if each[metric]]
             yield row | (asdict(interval(estimates)) if estimates else {})
 
@@ -54,5 +57,5 @@ def errors_frame(plan: Plan) -> pd.DataFrame:
         for each in analysed(plan, "errors")
         for cell in each.cells
     ]
-    columns = [*CELL_COLUMNS, *plan.swept, *_ERRORS, "false_matches", "false_non_matches"]
+    columns = [*CELL_COLUMNS, *plan.swept, *ERROR_COLUMNS]
     return (pd.concat(tables) if tables else pd.DataFrame()).reindex(columns=columns)

@@ -58,7 +58,7 @@ def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
     titles = Titles(of_sets, config.title)
     experiments = {
         name: Section(config.title(name), config.experiments[name].describe(titles))
-        for name in config.run or config.experiments
+        for name in plan.experiments
     }
     papers, images = Section("Beside the papers"), Section("Data and tools")
     provenance = Section("Provenance")

@@ -145,9 +145,16 @@ def _warnings(plan: Plan) -> Iterator[str]:
     config, cleaned = plan.config, plan.stage("clean")
     if config.trial:
         yield "This is a trial, with few images, one epoch and one seed. Its figures mean nothing."
-    if only := config.only.changed():
+    if plan.unselected and (only := config.only.changed()):
         listed = "; ".join(f"{key} {', '.join(map(str, values))}" for key, values in only.items())
-        yield f"This run has only the cells of {listed}."
+        yield f"This run has only the cells of {listed}, and those that were stored before."
+    if absent := [name for name in config.experiments if name not in plan.experiments]:
+        yield (
+            f"These experiments are left out, since they haven't run or are out of date: "
+            f"{', '.join(absent)}."
+        )
+    elif plan.unselected and not config.only.changed():
+        yield f"{plan.unselected:,} more results haven't run or are out of date."
     if drawn := [job.name for job in cleaned if config.datasets[job.name].layout == "synthetic"]:
         yield (
             f"The images of {', '.join(drawn)} are synthetic. Figures computed from them show that "

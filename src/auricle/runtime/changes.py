@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from auricle.config import parse_config
+from auricle.data.run_configs import config_of_run
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.plan import Plan
@@ -39,7 +39,7 @@ def _trains(job: Job) -> bool:
 def _changed_settings(plan: Plan) -> Iterator[str]:
     """Since the last run of this name that got as far as its tables."""
     try:
-        before = parse_config(read_json(plan.results / "run.json")["config"])
+        before = config_of_run(file := plan.results / "run.json", read_json(file))
     except (OSError, ValueError, KeyError, TypeError, AuricleError):
         return
     dumps = (each.model_dump(mode="json", by_alias=True) for each in (before, plan.config))

@@ -12,7 +12,7 @@ from auricle.config.model_names import family_of
 from auricle.data.decoding import UnreadableImage, read_image
 from auricle.data.image_formats import is_image, open_image
 from auricle.data.image_set import ImageSet, pixel_digest
-from auricle.data.ingest import table_of_files
+from auricle.data.ingest import read_dropped, table_of_files
 from auricle.data.layouts.listing import root_of
 from auricle.data.layouts.readers import read_layout
 from auricle.data.sources import recorded_checksums
@@ -63,7 +63,7 @@ def _decodes_the_same(clean: Job) -> bool:
 
     manifest = ImageSet(clean.path).manifest
     kept = zip(manifest["path"], manifest["digest"], strict=True)
-    dropped = pd.read_csv(clean.path / "dropped.csv", dtype=str, keep_default_na=False)
+    dropped = read_dropped(clean.path)
     unreadable = dropped["path"][dropped["reason"].str.startswith("unreadable")]
     copies = dropped["path"][dropped["reason"].str.startswith("duplicate")]
     digests = set(manifest["digest"])

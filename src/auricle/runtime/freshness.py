@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from auricle.config import Config
 from auricle.data.layouts.listing import root_of
 from auricle.data.records import Record, damaged_files
 from auricle.data.sources import changes_since, recorded_checksums
@@ -46,14 +45,25 @@ def find_stale(plan: Plan) -> Staleness:
         for parent in lasting_parents(job):
             if not parent.path.exists():
                 found.reasons.setdefault(parent.path, f"{parent.path} is missing.")
-        if reason := _why_stale(plan.config, job, records, follows):
+        try:
+            reason = _why_stale(plan, job, records, follows)
+        except AuricleError as error:
+            if path not in plan.held:
+                raise
+            reason = str(error)  # a result that wasn't asked for is then left out
+        if reason:
             found.reasons[path] = reason
         found.due.update([path] if reason or follows else [])
     return found
 
 
-def _why_stale(config: Config, job: Job, records: Records, follows: bool) -> str | None:
-    if job.stage == "index" and not job.parents and not is_in_place(config.location(job.name)):
+def _why_stale(plan: Plan, job: Job, records: Records, follows: bool) -> str | None:
+    config = plan.config
+    is_away = (
+        job.stage == "index" and not job.parents and not is_in_place(config.location(job.name))
+    )
+    # A dataset that is away hasn't changed, so a run that doesn't need it still shows its results.
+    if is_away and job.path not in plan.held:
         if config.archives(job.name):
             return f"The dataset '{job.name}' has to be downloaded again."
         raise AuricleError(
@@ -64,7 +74,7 @@ def _why_stale(config: Config, job: Job, records: Records, follows: bool) -> str
         return _INTERRUPTED
     if job.stage != "own_step" and (damaged := damaged_files(job.path)):
         return f"{damaged[0]} is damaged."
-    if changed := source_changes(job):
+    if not is_away and (changed := source_changes(job)):
         return changed
     assert record is not None
     if follows or record.read == (wanted := wanted_reading(job, records)):

@@ -16,8 +16,9 @@ from auricle.plan.jobs import KEPT, STORE, Job
 log = logging.getLogger(__name__)
 
 SET_ASIDE = STORE / "set_aside"  # models that are damaged, or of unknown images
+CHECKPOINTS = STORE / "checkpoints"
 LOCKS = STORE / "locks"
-_IDS = STORE / "content_ids"  # each job's latest, which tells `auricle clean` what is in use
+CONTENT_IDS = STORE / "content_ids"  # each job's latest, which tells `auricle clean` what is in use
 
 
 def made_once(content_id: str, make: Callable[[Path], Mapping[str, Any]]) -> Record:
@@ -58,15 +59,15 @@ def lock(name: str) -> FileLock:
 
 def checkpoint_of(content_id: str) -> Path:
     """Where the training with this id saves its progress."""
-    return STORE / "checkpoints" / f"{content_id}.pt"
+    return CHECKPOINTS / f"{content_id}.pt"
 
 
 def note_content_id(job: Job, content_id: str) -> None:
     """Note which content id a job has now."""
-    with atomic(_IDS / job.id) as partial:
+    with atomic(CONTENT_IDS / job.id) as partial:
         partial.write_text(content_id)
 
 
 def latest_content_ids() -> dict[str, str]:
     """The content id that each job had last, by the job's id."""
-    return {file.name: file.read_text() for file in _IDS.glob("[!.]*")}
+    return {file.name: file.read_text() for file in CONTENT_IDS.glob("[!.]*")}

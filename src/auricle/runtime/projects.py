@@ -6,21 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from auricle.config import Config, load_config, parse_config
+from auricle.data.run_configs import config_of_run
 from auricle.errors import AuricleError
 from auricle.files import atomic, read_json, write_json
 from auricle.plan import Plan
 from auricle.plan.jobs import RESULTS, STORE, digest
+from auricle.report.output_folder import STARTED
 
 REGISTER = STORE / "projects"
-_STARTED = "started.json"
-
-
-def note_start(plan: Plan) -> None:
-    """Note a run's config, so that `auricle clean` keeps its work even if it never finishes."""
-    config = plan.config.model_dump(mode="json", by_alias=True)
-    with atomic(plan.results / _STARTED) as path:
-        write_json(path, {"config": config})
-    register(plan)
 
 
 def register(plan: Plan) -> None:
@@ -51,9 +44,14 @@ def sharers() -> tuple[list[Path], dict[Path, Config]]:
 def run_configs(folder: Path) -> dict[Path, Config]:
     """The configs of a project's runs, started or finished."""
     files = sorted(
-        file for name in ("run.json", _STARTED) for file in (folder / RESULTS).glob(f"*/{name}")
+        file for name in ("run.json", STARTED) for file in (folder / RESULTS).glob(f"*/{name}")
     )
-    return {file: parse_config(read_field(file, "config"), str(file)) for file in files}
+    return {file: _config_in(file) for file in files}
+
+
+def _config_in(file: Path) -> Config:
+    read_field(file, "config")  # which refuses a damaged file
+    return config_of_run(file, read_json(file))
 
 
 def configs_in_use(named: Sequence[Path] = ()) -> dict[Path, Config]:

@@ -27,6 +27,7 @@ from auricle.plan.gpus import may_share_a_gpu, processes_of
 from auricle.plan.jobs import KEPT, Job, digest, lineage, plain
 from auricle.plan.stages import RECOGNIZER_STAGES, STAGE_VERSIONS
 from auricle.runtime import kept
+from auricle.runtime.access import as_private_as_its_inputs
 from auricle.runtime.content_ids import content_id
 from auricle.runtime.freshness import actual_reading, changed_meanwhile, source_changes
 from auricle.runtime.job_log import start_log
@@ -184,7 +185,8 @@ def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
         read = actual_reading(job)
         out.mkdir()
         run = Run(job, out, snakemake)
-        yield job, run
+        with as_private_as_its_inputs(job, out):
+            yield job, run
         if actual_reading(job) != read:
             raise changed_meanwhile("Another run has changed what this job read.")
         _require_unchanged(_sources_read_by(job))

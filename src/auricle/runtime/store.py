@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from auricle.config import Config
-from auricle.config.only import Only
 from auricle.data.records import damaged_files, predates_records
 from auricle.errors import AuricleError
 from auricle.files import remove
@@ -13,10 +11,10 @@ from auricle.plan import make_plan
 from auricle.plan.jobs import KEPT, RESULTS, STORE, TRAINING_SETS
 from auricle.plan.stages import STAGE_VERSIONS
 from auricle.runtime import kept
+from auricle.runtime.entries import is_entry, users_files
 from auricle.runtime.projects import read_field, sharers
 
 _LOCKS = Path(".snakemake/locks")
-_EVERYTHING: dict[str, Any] = {"run": None, "only": Only(), "skip_datasets": []}
 
 
 def unused(configs: Iterable[Config]) -> list[Path]:
@@ -25,30 +23,37 @@ def unused(configs: Iterable[Config]) -> list[Path]:
     Every cell of a config counts, whatever its `run`, `only` and `skip_datasets` say.
     """
     configs = list(configs)
-    whole = [config.model_copy(update=_EVERYTHING) for config in configs]
+    whole = [config.unselected() for config in configs]
     # A trial takes the first seed of those selected, so another selection may have other jobs.
     whole += [config for config in configs if config.trial]
     jobs = [job for config in whole for job in make_plan(config, to_run=False).jobs.values()]
     used = {job.path for job in jobs} | {job.checkpoint for job in jobs}
     latest = kept.latest_content_ids()
     content_ids: set[str | None] = set()
+    keys: set[str] = set()
     # After an upgrade, a finished run's config may plan other jobs than those that it rests on.
     for file in (file for folder in sharers()[0] for file in (folder / RESULTS).glob("*/run.json")):
         notes = read_field(file, "provenance")["jobs"]
         used |= {STORE / place for place in notes}
+        keys |= {place.rpartition("-")[2] for place in notes}
         content_ids |= {each.get("content_id") for each in notes.values()}
+    entries = [path for stage in STAGE_VERSIONS for path in (STORE / stage).glob("*")]
+    # run.json has pseudonyms for the names of jobs that are called after a user's file.
+    by_key = (path for path in entries if path.parent.name in ("watch", "weights"))
+    used |= {path for path in by_key if path.name.rpartition("-")[2] in keys}
     content_ids |= {latest.get(path.name) for path in used}
     for each in filter(None, content_ids):
         used |= {KEPT / each, kept.checkpoint_of(each)}
-    folders = [STORE / name for name in [*STAGE_VERSIONS, "checkpoints"]]
-    folders += [TRAINING_SETS, KEPT, kept.SET_ASIDE]
-    return sorted(path for folder in folders for path in folder.glob("*") if path not in used)
+    folders = [kept.CHECKPOINTS, TRAINING_SETS, KEPT, kept.SET_ASIDE]
+    entries += [path for folder in folders for path in folder.glob("*")]
+    return sorted(path for path in entries if path not in used and is_entry(path))
 
 
 def check() -> Iterator[tuple[Path, list[Path] | None]]:
     """Read the whole store. Each folder with its damaged files, or None if it has no record yet."""
     stages = [STORE / stage for stage in STAGE_VERSIONS if stage != "own_step"]
-    for folder in (each for parent in [*stages, KEPT] for each in sorted(parent.glob("[!.]*"))):
+    entries = (entry for parent in [*stages, KEPT] for entry in sorted(parent.glob("[!.]*")))
+    for folder in filter(is_entry, entries):
         yield folder, None if predates_records(folder) else damaged_files(folder, recall=False)
 
 
@@ -59,7 +64,10 @@ def size_of(path: Path) -> int:
 
 
 def delete(paths: Iterable[Path]) -> None:
-    """Remove entries of the store, unless a project that shares it is running."""
+    """Remove entries of the store, unless a project that shares it is running.
+
+    A file that the user has put into one of them stays.
+    """
     for folder in sharers()[0]:
         if any((folder / _LOCKS).glob("*")):
             raise AuricleError(
@@ -68,4 +76,9 @@ def delete(paths: Iterable[Path]) -> None:
             )
     for path in paths:
         # Renamed first, so that an interrupted removal leaves nothing that passes for a result.
-        remove(path.replace(path.with_name(f".removed-{path.name}")))
+        users = [file.relative_to(path) for file in users_files(path)]
+        removed = path.replace(path.with_name(f".removed-{path.name}"))
+        for name in users:
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            (removed / name).replace(path / name)
+        remove(removed)

@@ -32,10 +32,12 @@ def write_analysis(
     fairness: Fairness | None = None,
     errors: bool = False,
     write: Sequence[str] = (),
+    names: pd.DataFrame | None = None,
 ) -> None:
     """Write metrics.json, curves.json, fairness.json, errors.parquet, scores/ and protocols/.
 
     `calibration` gives the thresholds: the validation subjects' evaluation, or else the set's own.
+    `names` has each image's `path`, `subject`, `identity` and `sha256` for the last two.
     """
     pairs = pairs or {}
     scored = {name: _unless_empty(tested, settings) for name, settings in pairs.items()}
@@ -51,14 +53,16 @@ def write_analysis(
             out / "errors.parquet", index=False
         )
     pairs = {name: settings for name, settings in pairs.items() if scored[name].curve}
+    if names is None:
+        return
     if "scores" in write:
         (folder := out / "scores").mkdir()
         for name, settings in {"all": None, **pairs}.items():
-            write_bob_scores(tested, settings, tested.images["path"], folder / f"{name}.csv")
+            write_bob_scores(tested, settings, names, folder / f"{name}.csv")
             if settings and settings.file:
-                write_pair_scores(tested, settings, tested.images["path"], folder / f"{name}.tsv")
+                write_pair_scores(tested, settings, names, folder / f"{name}.tsv")
     if "protocols" in write:
-        _write_protocols(tested, search, pairs, out / "protocols")
+        _write_protocols(tested, names.drop(columns="identity"), search, pairs, out / "protocols")
 
 
 def _unless_empty(tested: TestSet, settings: PairSet) -> Scored:
@@ -97,11 +101,13 @@ def _fairness(tested: TestSet, calibration: Evaluation, settings: Fairness) -> d
 
 
 def _write_protocols(
-    tested: TestSet, search: Search | None, pairs: Mapping[str, PairSet], folder: Path
+    tested: TestSet,
+    images: pd.DataFrame,
+    search: Search | None,
+    pairs: Mapping[str, PairSet],
+    folder: Path,
 ) -> None:
     folder.mkdir()
-    images = tested.images[["path", "subject"]]
-    images = images.assign(sha256=images["path"].map(tested.checksums or {}))
     if search:
         draws = [
             images.iloc[rows].assign(role=np.where(enrolled, *ROLES), draw=number)
@@ -109,7 +115,9 @@ def _write_protocols(
         ]
         write_csv(pd.concat(draws), folder / f"{SEARCH}.csv")
     for name, settings in pairs.items():
-        listed = pd.concat(scored_pairs(tested, settings)).drop(columns="score")
+        listed = pd.concat(scored_pairs(tested, settings)).filter(
+            ["first", "second", "genuine", "fold"]
+        )
         named = {
             f"{side}{suffix}": images[column].to_numpy()[listed[side]]
             for suffix, column in (("_sha256", "sha256"), ("", "path"))

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from auricle.config.recipes import Recipe
+from auricle.data.spreadsheets import write_csv
 from auricle.files import read_json, write_json
 from auricle.plan.jobs import Job, plain
 from auricle.plan.stages import RECOGNIZER_STAGES
@@ -31,7 +32,7 @@ _TOWARD_NETWORKS = {
 
 def write_curve(curve: pd.DataFrame, out: Path, **notes: float) -> None:
     """Write a training's curve, and what else `has_diverged` needs."""
-    curve.to_csv(out / CURVE, index=False)
+    write_csv(curve, out / CURVE)
     write_json(out / TRAINING_NOTES, curve.attrs | notes)
 
 

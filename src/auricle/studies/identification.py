@@ -16,6 +16,7 @@ from auricle.config.recipes import Probe, Recipe
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet
 from auricle.data.splits import split_images
+from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.models import build_model
 from auricle.models.saving import save_model
@@ -85,7 +86,7 @@ def fit_classifier(
         network, trials = fit_linear_probe(
             network, preprocessing.place(arrays), labels, recipe, preprocessing, features
         )
-        trials.to_csv(out / "trials.csv", index=False)
+        write_csv(trials, out / "trials.csv")
     else:
         shared = cache and shared_file(cache, images, split["id"][trains], preprocessing)
         if recipe.strategy == "feature_extraction":

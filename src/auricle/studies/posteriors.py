@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.metrics.cmc import cmc_curve, identification_metrics, true_ranks
 from auricle.metrics.estimate import Estimate, mean_estimate
@@ -74,9 +75,9 @@ def write_ranks(
         out,
     )
     cmc = pd.DataFrame({"rank": np.arange(len(curve)) + 1, "rate": curve})
-    cmc.to_csv(out / "cmc.csv", index=False)
+    write_csv(cmc, out / "cmc.csv")
     table = pd.DataFrame({"id": posteriors.ids, "subject": subjects, "answer": answers})
-    table.assign(rank=ranks).to_csv(out / "ranks.csv", index=False)
+    write_csv(table.assign(rank=ranks), out / "ranks.csv")
 
 
 def _over_all_classes(estimate: Estimate, classes: NDArray[np.str_]) -> Estimate:

@@ -30,6 +30,10 @@ from auricle.metrics.verification import metrics_of
 from auricle.studies.breakdowns import UNKNOWN, groups_of
 
 ROLES = ("gallery", "probe")
+ERROR_COLUMNS = (
+    *("kind", "subject", "image", "other_subject", "other_image", "score", "own_score"),
+    *("false_matches", "false_non_matches"),
+)
 FPIRS = np.logspace(-3, 0, 31)  # of the curve
 
 

@@ -7,10 +7,15 @@ import numpy as np
 import pandas as pd
 
 from auricle.config.protocols import PairSet
+from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.studies.protocols import TestSet
 
 MOST_PAIRS = 50_000_000
+BOB_COLUMNS = (
+    *("probe_subject_id", "probe_key", "probe_template_id"),
+    *("bio_ref_subject_id", "bio_ref_template_id", "score"),
+)
 
 
 def scored_pairs(tested: TestSet, settings: PairSet | None) -> Iterator[pd.DataFrame]:
@@ -33,10 +38,13 @@ def scored_pairs(tested: TestSet, settings: PairSet | None) -> Iterator[pd.DataF
 
 
 def write_bob_scores(
-    tested: TestSet, settings: PairSet | None, names: pd.Series, file: Path
+    tested: TestSet, settings: PairSet | None, names: pd.DataFrame, file: Path
 ) -> None:
-    """Write each pair once, with its second image as the probe. `names` has one for each image."""
-    labels, images = tested.identities.to_numpy(str), names.to_numpy(str)
+    """Write each pair once, with its second image as the probe.
+
+    `names` has what the file calls each image: its `path` and its `identity`.
+    """
+    labels, images = names["identity"].to_numpy(str), names["path"].to_numpy(str)
     with file.open("w", encoding="utf-8", newline="") as stream:
         for number, block in enumerate(scored_pairs(tested, settings)):
             first, second = block["first"].to_numpy(), block["second"].to_numpy()
@@ -44,26 +52,24 @@ def write_bob_scores(
             other = np.where(
                 labels[first] == labels[second], labels[first] + " (other)", labels[first]
             )
-            columns = {
-                "probe_subject_id": labels[second],
-                "probe_key": images[second],
-                "probe_template_id": images[second],
-                "bio_ref_subject_id": np.where(block["genuine"], labels[second], other),
-                "bio_ref_template_id": images[first],
-                "score": block["score"].to_numpy(),
-            }
-            pd.DataFrame(columns).to_csv(
-                stream, header=not number, index=False, lineterminator="\n"
-            )
+            claimed = np.where(block["genuine"], labels[second], other)
+            values = labels[second], images[second], images[second], claimed, images[first]
+            columns = dict(zip(BOB_COLUMNS, [*values, block["score"].to_numpy()], strict=True))
+            write_csv(pd.DataFrame(columns), stream, header=not number)
 
 
 def write_pair_scores(
-    tested: TestSet, settings: PairSet | None, names: pd.Series, file: Path
+    tested: TestSet, settings: PairSet | None, names: pd.DataFrame, file: Path
 ) -> None:
-    """Write two paths and a score on each line, between tabs, as UERC's lists have their labels."""
-    images = names.to_numpy(str)
+    """Write two paths and a score on each line, between tabs, as UERC's lists have their labels.
+
+    The answer to a list keeps that list's paths.
+    """
+    images = names["path"].to_numpy(str)
     with file.open("w", encoding="utf-8", newline="") as stream:
         for block in scored_pairs(tested, settings):
-            paths = {side: images[block[side]] for side in ("first", "second")}
+            paths = {
+                side: block.get(f"{side}_name", images[block[side]]) for side in ("first", "second")
+            }
             lines = block.assign(**paths)[["first", "second", "score"]]
-            lines.to_csv(stream, sep="\t", header=False, index=False, lineterminator="\n")
+            write_csv(lines, stream, separator="\t", header=False)

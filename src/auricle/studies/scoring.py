@@ -4,9 +4,11 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from auricle.data.external import EMBEDDINGS
 from auricle.data.image_set import ImageSet
+from auricle.data.pseudonyms import Pseudonyms
 from auricle.data.sources import checksums_in
 from auricle.metrics.evaluation import Evaluation
 from auricle.plan.jobs import Job
@@ -47,7 +49,15 @@ def analyse(
     """Run the further protocols, with the thresholds of the evaluation in `calibration`."""
     settings = {name: value for name, value in job.settings.items() if name != "protocol"}
     tested = tested_by(job, threads).without(left_out)
-    write_analysis(tested, Evaluation.load(calibration), out, **settings)
+    names = _pseudonymous(tested, job) if "write" in settings else None
+    write_analysis(tested, Evaluation.load(calibration), out, **settings, names=names)
+
+
+def _pseudonymous(tested: TestSet, job: Job) -> pd.DataFrame:
+    layout = job.parents_as("index")[0].settings["layout"]
+    images = Pseudonyms().of_images(tested.images, layout, tested.checksums or {})
+    labels = identities(images, job.settings["protocol"])
+    return images[["path", "subject", "sha256"]].assign(identity=labels)
 
 
 def pool(folds: Sequence[Path], out: Path) -> None:

@@ -12,6 +12,7 @@ from torch import Tensor
 from auricle.config.accessory_tools import FastMasker
 from auricle.config.tools import Student
 from auricle.data.decoding import Pixels, resize
+from auricle.data.spreadsheets import write_csv
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
@@ -54,4 +55,4 @@ def fit_segmenter(
         model, mask_loss, len(stacks), tool.training, seed=tool.seed, checkpoint=checkpoint
     )
     save_model(out, model, tool.model, [], preprocessing)
-    curve.to_csv(out / "curve.csv", index=False)
+    write_csv(curve, out / "curve.csv")

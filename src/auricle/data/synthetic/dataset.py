@@ -8,6 +8,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from auricle.config.datasets import Synthesis
+from auricle.data.spreadsheets import write_csv
 from auricle.data.synthetic.render import render_ear
 
 
@@ -38,4 +39,4 @@ def write_dataset(settings: Synthesis, folder: Path) -> None:
             (folder / kind).mkdir(parents=True, exist_ok=True)
             Image.fromarray(pixels).save(folder / row[column], compress_level=1)
         rows.append(row)
-    pd.DataFrame(rows).to_csv(folder / "manifest.csv", index=False)
+    write_csv(pd.DataFrame(rows), folder / "manifest.csv")

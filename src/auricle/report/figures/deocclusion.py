@@ -48,7 +48,9 @@ def restoration_strips(plan: Plan) -> Iterator[Chart]:
                 f"{title}, before and after. The paper picked its failures by eye; here the "
                 "largest and the least confident masks stand in for them."
             )
-            yield Chart(file_name("restored", job.name, job.key[:6]), caption, figure)
+            yield Chart(
+                file_name("restored", job.name, job.key[:6]), caption, figure, dataset=job.dataset
+            )
 
 
 def occlusion_sheets(plan: Plan) -> Iterator[Chart]:
@@ -66,7 +68,9 @@ def occlusion_sheets(plan: Plan) -> Iterator[Chart]:
             for plot, image_id in zip(plots, at_random(images.manifest)["id"], strict=False):
                 show(plot, images[image_id], "")
         caption = f"The occlusion benchmark's images, restored with predicted masks. {title}."
-        yield Chart(file_name("occlusion", experiment, dataset), caption, figure, experiment)
+        yield Chart(
+            file_name("occlusion", experiment, dataset), caption, figure, experiment, dataset
+        )
 
 
 def _fill_strips(job: StepJob, grid: list[list[Axes]]) -> None:

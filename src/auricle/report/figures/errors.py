@@ -46,4 +46,5 @@ def error_sheets(plan: Plan) -> Iterator[Chart]:
             caption,
             figure,
             cell.experiment,
+            cell.dataset,
         )

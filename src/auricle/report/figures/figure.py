@@ -43,6 +43,7 @@ class Chart:
     caption: str
     figure: Figure
     experiment: str = ""  # that it belongs to, if any
+    dataset: str = ""  # whose images it shows, if any
 
     def write(self, folder: Path) -> Path:
         """The PDF is for a paper, whose caption takes the place of the title."""

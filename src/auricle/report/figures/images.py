@@ -58,7 +58,7 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
         shown = [c for c in plan.cells if job.input("fitted") in c.job.inputs("members")]
         if has_diverged(job.parents_as("fitted")[0]):
             caption = f"This training has diverged. {caption}"
-        yield Chart(name, caption, figure, shown[0].experiment if shown else "")
+        yield Chart(name, caption, figure, shown[0].experiment if shown else "", dataset)
 
 
 def contact_sheets(plan: Plan) -> Iterator[Chart]:
@@ -68,7 +68,12 @@ def contact_sheets(plan: Plan) -> Iterator[Chart]:
         figure, (plots,) = sheet(title, ["At random"])
         for plot, row in zip(plots, rows_of(at_random(images.manifest)), strict=False):
             show(plot, images[row["id"]], row["subject"])
-        yield Chart(file_name("sheet", job.name), f"Images of {title}, by subject.", figure)
+        yield Chart(
+            file_name("sheet", job.name),
+            f"Images of {title}, by subject.",
+            figure,
+            dataset=job.name,
+        )
     # Restored images and the benchmark have figures of their own, which show the boxes too.
     for job in plan.stage("join"):
         if isinstance(job, ToolJob) and job.tool.finds != "accessory boxes":
@@ -85,7 +90,12 @@ def _before_and_after(job: StepJob, title: str) -> Chart:
     for plots, images in zip(grid, sets, strict=True):
         for plot, row in zip(plots, rows_of(at_random(sets[1].manifest)), strict=False):
             show(plot, images[row["id"]], row["step_status"] if images is sets[1] else "")
-    return Chart(file_name("sheet", job.name, job.key[:6]), f"{title}, at random.", figure)
+    return Chart(
+        file_name("sheet", job.name, job.key[:6]),
+        f"{title}, at random.",
+        figure,
+        dataset=job.dataset,
+    )
 
 
 def _stage_sheet(job: StepJob | ToolJob, title: str) -> Chart:
@@ -107,7 +117,7 @@ def _stage_sheet(job: StepJob | ToolJob, title: str) -> Chart:
             if not is_step and pd.notna(row.get("left")):
                 draw_box(plot, [row[edge] for edge in EDGES], GREEN)
     caption = f"{title}. Each image has the tool's confidence above it."
-    return Chart(file_name("sheet", job.name, job.key[:6]), caption, figure)
+    return Chart(file_name("sheet", job.name, job.key[:6]), caption, figure, dataset=job.dataset)
 
 
 def _caption(row: dict[str, Any]) -> str:

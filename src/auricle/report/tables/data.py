@@ -7,18 +7,20 @@ import pandas as pd
 from auricle.config.accessory_tools import BoxFilter
 from auricle.config.tools import GivenTool
 from auricle.data.image_set import rows_of
+from auricle.data.ingest import read_dropped
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.jobs import Job
 from auricle.plan.typed_jobs import FitJob, StepJob, ToolJob
 from auricle.report.names import set_title
-from auricle.report.tables.table import Table
+from auricle.report.redaction import Redaction
+from auricle.report.tables.table import Table, with_pseudonyms
 from auricle.tools.accessories.annotations import candidates
 
 
 def datasets_table(plan: Plan) -> Table:
     """Each dataset's counts and warnings after cleaning."""
-    rows, notes = [], []
+    rows, notes, redaction = [], [], Redaction(plan.config)
     for job in plan.stage("clean"):
         summary = read_json(job.path / "summary.json")
         title = set_title(plan.config, job.name)
@@ -27,22 +29,26 @@ def datasets_table(plan: Plan) -> Table:
             for key in ("files", "dropped", "images", "subjects")
         }
         rows.append({"Dataset": title, "Fingerprint": summary["fingerprint"]} | counts)
-        notes += [f"{title}: {warning}" for warning in summary["warnings"]]
+        notes += [f"{title}: {redaction.text(warning)}" for warning in summary["warnings"]]
     return Table("datasets", "Datasets after cleaning", rows, 2, notes)
 
 
 def dropped_table(plan: Plan) -> Table:
     """Each file that was left out, with the reason."""
-    rows = [
-        {
-            "Dataset": job.name,
-            "File": row["id"] or _nameless(row["path"], plan.config.datasets[job.name].layout),
-            "Reason": row["reason"],
-        }
-        for job in plan.stage("clean")
-        for row in rows_of(pd.read_csv(job.path / "dropped.csv", dtype=str, keep_default_na=False))
-    ]
-    return Table("dropped", "Files left out", rows, 3)
+    rows, nameless, redaction = [], [], Redaction(plan.config)
+    for job in plan.stage("clean"):
+        layout = plan.config.datasets[job.name].layout
+        for row in rows_of(read_dropped(job.path)):
+            if row["id"]:
+                file, shown = row["id"], redaction.image(job.name, row["id"])
+            else:
+                file, shown = (
+                    _nameless(row["path"], layout),
+                    redaction.pseudonyms.of("file", row["path"]),
+                )
+            rows.append({"Dataset": job.name, "File": file, "Reason": row["reason"]})
+            nameless.append({"File": shown, "Reason": redaction.reason(job.name, row["reason"])})
+    return with_pseudonyms(Table("dropped", "Files left out", rows, 3), nameless)
 
 
 def _nameless(path: str, layout: str) -> str:
@@ -83,13 +89,15 @@ def _outcomes(job: Job, manifest: pd.DataFrame) -> pd.Series:
 
 def passed_through_table(plan: Plan) -> Table:
     """Each image that a step left as it was, with the reason."""
-    rows = []
+    rows, nameless, redaction = [], [], Redaction(plan.config)
     for job in plan.stage("join"):
         if isinstance(job, StepJob):
             manifest, title = pd.read_parquet(job.path / "manifest.parquet"), stage_title(plan, job)
             for row in rows_of(manifest[manifest["step_status"] != "ok"]):
                 rows.append({"Stage": title, "Picture": row["id"], "Status": row["step_status"]})
-    return Table("passed_through", "Images that a step left as they were", rows, 3)
+                nameless.append({"Picture": redaction.image(job.dataset, row["id"])})
+    table = Table("passed_through", "Images that a step left as they were", rows, 3)
+    return with_pseudonyms(table, nameless)
 
 
 def stage_title(plan: Plan, job: Job) -> str:

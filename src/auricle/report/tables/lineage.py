@@ -9,6 +9,8 @@ from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.jobs import lineage
+from auricle.report.provenance import origin_of
+from auricle.report.redaction import Redaction
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.tables.table import Table
 
@@ -20,12 +22,12 @@ def lineage_table(plan: Plan) -> Table:
     def read(path: Path) -> Any:
         return read_json(path)
 
-    rows = []
+    rows, redaction = [], Redaction(plan.config)
     for each in seed_groups_of(plan):
         jobs = lineage(cell.job for cell in each.cells)
         notes = [read(job.path / "job.json") for job in jobs if not job.shard]
         shards = [shard for note in notes for shard in note.get("shards", [])]
-        origins = [read(job.path / "origin.json") for job in jobs if job.stage == "weights"]
+        origins = [origin_of(job, redaction) for job in jobs if job.stage == "weights"]
         recipe = each.first.recipe_title + each.trained_note
         rows.append(
             {
@@ -41,7 +43,9 @@ def lineage_table(plan: Plan) -> Table:
                 ),
                 "Weights": _listed(map(weights_title, origins)),
                 "Your files": _listed(
-                    f"{job.name} {checksum(job.path)}" for job in jobs if job.stage == "watch"
+                    f"{redaction.job_name(job)} {checksum(job.path)}"
+                    for job in jobs
+                    if job.stage == "watch"
                 ),
                 "Code": _listed(note.get("code", "") for note in notes + shards),
                 "Hardware": _listed(note["hardware"] for note in notes + shards),

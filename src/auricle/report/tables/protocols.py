@@ -7,9 +7,10 @@ import pandas as pd
 from auricle.data.image_set import rows_of
 from auricle.plan import Plan
 from auricle.report.protocols import analysed, analysis_file, fairness_rows
+from auricle.report.redaction import Redaction
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.tables.results import label_count, row_labels
-from auricle.report.tables.table import Table
+from auricle.report.tables.table import Table, with_pseudonyms
 
 _INTERVALS = "Intervals are 95%, over subjects and seeds."
 _MOST_FINDINGS = 5  # of each kind; errors.csv has more
@@ -96,7 +97,7 @@ def fairness_table(plan: Plan) -> Table:
 
 def doubts_table(plan: Plan) -> Table:
     """The subjects who cause most errors, and the labels to check, by each first seed."""
-    rows = []
+    rows, nameless, redaction = [], [], Redaction(plan.config)
     for each in analysed(plan, "errors"):
         found = pd.read_parquet(analysis_file(each.first, "errors.parquet"))
         labels = {name: text for name, text in row_labels(each).items() if name != "Seeds"}
@@ -105,10 +106,22 @@ def doubts_table(plan: Plan) -> Table:
         ):
             row = labels | {"Finding": _FINDINGS[one["kind"]], "Subject": one["subject"]}
             rows.append(row | {"Evidence": _evidence(one)})
+            shown = one | _pseudonyms(one, each.first.dataset, redaction)
+            nameless.append({"Subject": shown["subject"], "Evidence": _evidence(shown)})
     notes = ["These are a model's suspicions, to be checked by eye. errors.csv lists more."]
-    return Table(
-        "errors", "Subjects and labels to look at", rows, label_count(plan.swept) + 3, notes
+    title = "Subjects and labels to look at"
+    return with_pseudonyms(
+        Table("errors", title, rows, label_count(plan.swept) + 3, notes), nameless
     )
+
+
+def _pseudonyms(error: dict[str, Any], dataset: str, redaction: Redaction) -> dict[str, str]:
+    kinds = {
+        "subject": redaction.subject,
+        "other_subject": redaction.subject,
+        "image": redaction.image,
+    }
+    return {key: kind(dataset, error[key]) for key, kind in kinds.items() if pd.notna(error[key])}
 
 
 def _evidence(one: dict[str, Any]) -> str:

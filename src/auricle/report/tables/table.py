@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class Table:
     folded: bool = False  # on the page, until it is clicked
     best: Mapping[str, Callable[..., float]] = field(default_factory=dict)  # max or min, by column
     rivals_share: tuple[str, ...] = ()  # the labels that rows have in common if they compete
+    true_rows: list[dict[str, str]] | None = None  # for the CSV file, if `rows` has pseudonyms
 
     @cached_property
     def bold(self) -> set[tuple[int, str]]:
@@ -55,7 +56,10 @@ class Table:
 
     @property
     def all_notes(self) -> list[str]:
-        return self.notes + ["The best values are bold."] * bool(self.bold)
+        notes = [*self.notes, "The best values are bold."] if self.bold else self.notes
+        if self.true_rows:
+            return [*notes, f"Its owner has the true names in tables/{self.name}.csv."]
+        return notes
 
     @cached_property
     def columns(self) -> list[str]:
@@ -78,7 +82,10 @@ class Table:
         ]
 
     def write(self, folder: Path) -> None:
-        write_csv(pd.DataFrame(self.cells, columns=self.columns), folder / f"{self.name}.csv")
+        write_csv(
+            pd.DataFrame(self.true_rows or self.cells, columns=self.columns),
+            folder / f"{self.name}.csv",
+        )
         (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
         (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")
 
@@ -127,6 +134,12 @@ class Table:
             lines += [*top, *body, r"\bottomrule", r"\end{tabular}}"]
             lines += [r"\end{center}\scriptsize", *notes, r"\end{table}"]
         return "\n".join([rf"% Needs \usepackage{{{LATEX_PACKAGES}}}", *lines, ""])
+
+
+def with_pseudonyms(table: Table, changes: list[dict[str, str]]) -> Table:
+    """The table with other texts in some cells of each row. Its CSV file keeps the true ones."""
+    rows = [row | change for row, change in zip(table.rows, changes, strict=True)]
+    return table if rows == table.rows else replace(table, rows=rows, true_rows=table.rows)
 
 
 def latex_document(tables: list[Table], folder: str) -> str:

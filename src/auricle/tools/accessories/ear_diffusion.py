@@ -19,6 +19,7 @@ from auricle.config.accessory_tools import EarDiffusion
 from auricle.config.conditions import Diffusion
 from auricle.data.decoding import Pixels, resize
 from auricle.data.image_set import ImageSet
+from auricle.data.spreadsheets import write_csv
 from auricle.files import read_json, write_json
 from auricle.models.saving import load_model
 from auricle.models.state import load_all, read_tensors, write_weights
@@ -112,7 +113,7 @@ def fit_ear_diffusion(
     out.mkdir(parents=True, exist_ok=True)
     write_weights(model, out / "model.safetensors")
     write_json(out / "model.json", {"canvas": tool.canvas, "width": tool.width})
-    curve.to_csv(out / "curve.csv", index=False)
+    write_csv(curve, out / "curve.csv")
 
 
 def load_ear_diffusion(step: Diffusion, fitted: Path, device: torch.device) -> Inpainter:

@@ -10,6 +10,7 @@ from torch import Tensor
 from auricle.config.accessory_tools import Yolo
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
+from auricle.data.spreadsheets import write_csv
 from auricle.files import write_json
 from auricle.models.preprocessing import stretched_for
 from auricle.models.saving import save_model
@@ -68,7 +69,7 @@ def fit_yolo(
         hooks=[_HeadWeights(model, tool.training.epochs)],
     )
     save_model(out, model, f"yolov10{tool.size}", [], preprocessing)
-    curve.to_csv(out / "curve.csv", index=False)
+    write_csv(curve, out / "curve.csv")
     write_json(out / "lessons.json", counts)
 
 

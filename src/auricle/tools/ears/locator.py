@@ -14,6 +14,7 @@ from torchvision.ops import generalized_box_iou_loss, sigmoid_focal_loss
 from auricle.config.tools import EarLocator
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet, Row, rows_of
+from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.files import write_json
 from auricle.models import build_model
@@ -78,7 +79,7 @@ def fit_locator(
         model, objective, len(photos), tool.training, seed=tool.seed, checkpoint=checkpoint
     )
     save_model(out, model, tool.model, [], preprocessing)
-    curve.to_csv(out / "curve.csv", index=False)
+    write_csv(curve, out / "curve.csv")
     write_json(out / "lessons.json", {"offered": offered, "kept": len(photos)})
 
 

@@ -16,6 +16,7 @@ from torch import Tensor
 from auricle.config.tools import MirrorProbe, SideNetwork
 from auricle.data.decoding import Pixels
 from auricle.data.image_set import ImageSet, Row, rows_of
+from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
 from auricle.models import build_model
 from auricle.models.preprocessing import stretched_for
@@ -78,7 +79,7 @@ def fit_sides(
             seed=tool.seed,
             checkpoint=checkpoint,
         )
-        curve.to_csv(out / "curve.csv", index=False)
+        write_csv(curve, out / "curve.csv")
     save_model(out, model, tool.model, ["left"], preprocessing)
 
 
