@@ -1,10 +1,13 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
 
+from auricle.cli.main import main
 from auricle.config.datasets import Synthesis
 from auricle.data.image_set import ImageSet
 from auricle.data.ingest import clean, decode_shard, index_dataset
@@ -128,3 +131,25 @@ def settings_of():
     import yaml
 
     return lambda name: yaml.safe_load((ROOT / f"config/{name}.yaml").read_bytes())
+
+
+@pytest.fixture
+def work(tmp_path, monkeypatch):
+    """An empty current folder."""
+    (folder := tmp_path / "my work").mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.delenv("SNAKEMAKE_PROFILE", raising=False)
+    return folder
+
+
+@pytest.fixture
+def command(work, monkeypatch, capsys):
+    """The `auricle` command, in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["auricle", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
+
+    return run

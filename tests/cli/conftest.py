@@ -1,32 +1,5 @@
-import subprocess
-import sys
-
 import pytest
 from PIL import Image
-
-from auricle.cli.main import main
-
-
-@pytest.fixture
-def work(tmp_path, monkeypatch):
-    """An empty current folder."""
-    (folder := tmp_path / "my work").mkdir()
-    monkeypatch.chdir(folder)
-    monkeypatch.delenv("SNAKEMAKE_PROFILE", raising=False)
-    return folder
-
-
-@pytest.fixture
-def command(work, monkeypatch, capsys):
-    """The `auricle` command, in this process."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["auricle", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return subprocess.CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """report.html in a real browser."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -55,3 +56,16 @@ def test_a_click_sorts_a_column_and_another_turns_it_round(page):
 def test_the_contents_lead_to_every_section(page):
     links = page.locator("nav a").evaluate_all("links => links.map(each => each.hash.slice(1))")
     assert links == page.locator("section").evaluate_all("found => found.map(each => each.id)")
+
+
+def test_a_lone_copy_shows_a_placeholder_for_each_sheet_of_people(
+    browser, study, quick_run, tmp_path
+):
+    assert quick_run(study.folder).status == 0
+    beside = study.folder / "results/study/report.html"
+    for file, shown in ((beside, 0), (Path(shutil.copy(beside, tmp_path)), 1)):
+        page = browser.new_page(offline=True)
+        page.goto(file.as_uri())
+        assert page.locator(".withheld:not([hidden])").count() == shown
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+        page.close()
