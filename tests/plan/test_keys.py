@@ -64,8 +64,8 @@ conditions:
   q: {{step: hide_ear}}
   k: {{step: given, folders: {{ears: there}}}}
 recipes:
-  plain: {{refine: {{}}, projection: 8, clip_norm: 1, canvas: [8, 8]}}
-  steered: {{validate_every: 1, loss: "a:b", miner: "a:c", transform: "a:d"}}
+  plain: {{refine: {{}}, projection: 8, clip_norm: 1, canvas: [8, 8], start_from: s}}
+  steered: {{validate_every: 1, loss: "a:b", miner: "a:c", transform: "a:d", teacher: t}}
   fixed: {{strategy: frozen}}
   wide: {{fit: stretch, classes: subject}}
 experiments:
@@ -181,7 +181,13 @@ def test_each_rule_names_the_inputs_that_its_jobs_have(root, settings_of):
     named["weights"] = named["download_weights"]
     roles = defaultdict(set)
     tiny = yaml.safe_load((root / "tests/workflow/tiny.yaml").read_text())
-    for settings in [yaml.safe_load(CONFIG), tiny, *map(settings_of, ["config", "ami", "earvn"])]:
+    week = yaml.safe_load((root / "examples/second_week/auricle.yaml").read_text())
+    for settings in [
+        yaml.safe_load(CONFIG),
+        tiny,
+        week,
+        *map(settings_of, ["config", "ami", "earvn"]),
+    ]:
         for job in make_plan(parse_config(settings)).jobs.values():
             roles[job.stage] |= set(job.parents)
     assert roles.keys() == STAGE_VERSIONS.keys()

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
+from sklearn.metrics.pairwise import cosine_similarity
 
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
@@ -107,3 +108,25 @@ def test_what_training_and_test_share_is_named(tested, seen, message):
     require_unseen(tested, [part("other", ["1", "2"]), part("uerc:train", ["0101"])])
     with pytest.raises(AuricleError, match=message):
         require_unseen(tested, [seen])
+
+
+def test_a_teacher_draws_the_students_cosines_to_its_own(ears, cpu, tmp_path):
+    rows = ears.manifest
+    teachers = np.random.default_rng(0).normal(size=(len(rows), 3)).astype(np.float32)
+    teachers = teachers[rows["subject"].factorize()[0]]
+    np.save(tmp_path / "embeddings.npy", teachers)
+    recipe = Recipe(
+        canvas=(32, 32),
+        classes="subject",
+        projection=16,
+        optimizer="adamw",
+        epochs=12,
+        augmentation=None,
+    )
+    errors = []
+    for targets in (None, tmp_path):
+        given = {"model": "timm:test_resnet", "recipe": recipe, "seed": 0, "device": cpu}
+        fit_embedder(ears, rows, tmp_path / "student", targets=targets, **given)
+        students = embed(tmp_path / "student", ears, ears.ids, cpu)
+        errors.append(np.square(cosine_similarity(students) - cosine_similarity(teachers)).mean())
+    assert errors[1] < errors[0] / 2

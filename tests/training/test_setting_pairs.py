@@ -69,6 +69,7 @@ CHANGES = [
 # These have tests of their own: they need another network or processor, or train nothing.
 ELSEWHERE = {"mixed_precision", "fast_depthwise", "token_masking", "probe", "refine", "patience"}
 ELSEWHERE |= {"miner", "miner_options", "validation_metric"}
+ELSEWHERE |= {"start_from", "teacher", "teacher_weight", "other_people", "model_options"}
 
 
 def pairs(count):

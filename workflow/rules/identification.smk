@@ -30,6 +30,7 @@ rule identify:
         split=parents("split"),
         weights=parents("weights"),
         code=parents("code"),
+        start=parents("start"),
         audits=audits,
     output:
         stored("identify"),

@@ -29,6 +29,7 @@ rule audit:
         tested=parents("tested"),
         seen=parents("seen"),
         split=parents("split"),
+        models=parents("models"),
     output:
         stored("audit"),
     log:
@@ -45,6 +46,69 @@ rule audit:
         "../scripts/audit.py"
 
 
+rule combine:
+    """Make one training set of several parts."""
+    input:
+        parts=parents("parts"),
+        images=parents("images"),
+        sides=parents("sides"),
+    output:
+        stored("combine"),
+    log:
+        log_of("combine"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=8, minutes=30),
+    params:
+        job=planned,
+    script:
+        "../scripts/combine.py"
+
+
+rule import_model:
+    """Copy an exported model that a recipe starts from or is taught by."""
+    input:
+        files=parents("files"),
+    output:
+        stored("import_model"),
+    log:
+        log_of("import_model"),
+    conda:
+        "../../envs/data.yaml"
+    threads: 1
+    resources:
+        **needs(gigabytes=2, minutes=30),
+    params:
+        job=planned,
+    script:
+        "../scripts/import_model.py"
+
+
+rule teach:
+    """Embed the training images with a teacher, once the audits have passed."""
+    input:
+        teacher=parents("teacher"),
+        images=parents("images"),
+        members=parents("members"),
+        audits=audits,
+    output:
+        stored("teach"),
+    log:
+        log_of("teach"),
+    conda:
+        network_environment("torch")
+    threads: THREADS
+    resources:
+        **needs(gigabytes=8, minutes=480, gpu=True),
+    params:
+        job=planned,
+        config=CONFIG,
+    script:
+        "../scripts/teach.py"
+
+
 rule learn:
     """Train one embedding network, once the audits have passed."""
     input:
@@ -56,6 +120,9 @@ rule learn:
         validation_sides=parents("validation_sides"),
         weights=parents("weights"),
         code=parents("code"),
+        start=parents("start"),
+        teacher=parents("teacher"),
+        targets=parents("targets"),
         audits=audits,
     output:
         stored("learn"),

@@ -1,24 +1,23 @@
-import pandas as pd
-
-from auricle.data.layouts.listing import root_of
 from auricle.files import write_json
 from auricle.plan.leaks import audited_parts
+from auricle.recognizer.reuse import require_unseen_images, require_unseen_people
 from auricle.runtime.runner import log, running
-from auricle.studies.audit import AuditedSet, require_unlabelled, require_unseen
-from auricle.studies.identities import read_members
+from auricle.studies.audit import AuditedSet, require_unlabelled, require_unseen, tested_in_split
 from auricle.studies.same_people import compare_people
 
 with running(snakemake) as (job, run):
-    tested, *seen = (
-        AuditedSet(
-            p.reference, p.origin, read_members(p.path), p.people, root_of(p.location), p.ruled_out
-        )
-        for p in audited_parts(job)
-    )
-    if split := job.optional_input("split"):
-        require_unlabelled(tested, pd.read_parquet(split / "split.parquet"), seen)
+    tested, *seen = map(AuditedSet.of, audited_parts(job))
+    split, warnings = job.optional_input("split"), []
+    for model in job.parents_as("models"):
+        about = {"model": model.path, "name": model.title, "other_people": model.other_people}
+        if split:
+            require_unseen_images(tested_in_split(tested, split), **about)
+        else:
+            warnings += require_unseen_people(tested, **about)
+    if split:
+        require_unlabelled(tested, split, seen)
     elif "people" in job.settings:
-        write_json(run.out / "warnings.json", warnings := compare_people(tested, seen))
+        write_json(run.out / "warnings.json", warnings := warnings + compare_people(tested, seen))
         for warning in warnings:
             log.warning(warning)
     else:

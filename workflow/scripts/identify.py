@@ -21,6 +21,7 @@ with running(snakemake) as (job, run):
             split,
             **job.settings,
             weights=job.optional_input("weights"),
+            start=job.optional_input("start"),
             cache=TRAINING_SETS,
             board=BOARDS / job.id,
             features=features,

@@ -18,6 +18,8 @@ with running(snakemake) as (job, run):
             read_members(job.input("members"), job.optional_input("sides")),
             **job.settings,
             weights=job.optional_input("weights"),
+            start=job.optional_input("start"),
+            targets=job.optional_input("targets"),
             cache=TRAINING_SETS,
             board=BOARDS / job.id,
             validation=validation,

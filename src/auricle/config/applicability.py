@@ -52,6 +52,8 @@ def _backbone_learns(use: Use) -> bool:
 
 
 _TRAINS = Need("a `strategy` that trains", lambda use: use.recipe.trains)
+_NETWORK = Need("a network", lambda use: use.model not in DESCRIPTORS)
+_NEW_NETWORK = Need("a recipe without `start_from`", lambda use: not use.recipe.start_from)
 _WHOLE = _value("strategy", "scratch", "fine_tuning")
 _BACKBONE_LEARNS = Need("a backbone that is not frozen in every epoch", _backbone_learns)
 _PROBE = _value("strategy", "probe")
@@ -72,15 +74,22 @@ _BLURS = _augmentation("a `blur_chance` above 0", lambda settings: settings.blur
 NEEDS: dict[str, list[Need]] = {
     **{key: [_TRAINS] for key in Optimization.model_fields},
     "strategy": [],
+    "start_from": [_NETWORK],
+    "teacher": [_VERIFICATION, _TRAINS],
+    "teacher_weight": [_VERIFICATION, _TRAINS, Need("a `teacher`", lambda use: use.recipe.teacher)],
+    "other_people": [
+        Need("`start_from` or a `teacher`", lambda use: use.recipe.start_from or use.recipe.teacher)
+    ],
+    "model_options": [_family("one of timm's models, or your own", "timm", "own")],
     "canvas": [],
-    "fit": [],
+    "fit": [_NEW_NETWORK],
     "fill": [
         Need(
             "`fit: pad` or an augmentation",
             lambda use: use.recipe.fit == "pad" or (use.recipe.augmentation and _augments(use)),
         )
     ],
-    "normalize": [Need("a network", lambda use: use.model not in DESCRIPTORS)],
+    "normalize": [_NETWORK, _NEW_NETWORK],
     "learning_rate": [
         _TRAINS,
         Need(
@@ -173,6 +182,9 @@ def effect(use: Use) -> dict[str, Any]:
     """All that decides a recipe's result. Two recipes with one effect train the same model."""
     recipe, values = use.recipe, applied_settings(use)
     values.pop("fast_depthwise", None)  # which changes only the speed and the rounding
+    values.pop("other_people", None)  # which changes only the audit
+    if recipe.start_from and recipe.strategy == "scratch":
+        values["strategy"] = "fine_tuning"
     for key in values.keys() & {"step_epochs", "freeze_epochs"}:
         values[key] = min(values[key], recipe.epochs)
     # The first validation is the best so far, and the last has no epoch left to stop.

@@ -40,7 +40,7 @@ def shown_settings(config: Config, member: Member, study: str, chooses: bool) ->
 
 
 def _trained_on(study: Identification | Verification) -> list[str]:
-    references = study.datasets if isinstance(study, Identification) else [study.train]
+    references = study.datasets if isinstance(study, Identification) else study.train
     return list(dict.fromkeys(split_reference(reference)[0] for reference in references))
 
 
@@ -96,7 +96,7 @@ def _unused_losses(config: Config, study: Identification | Verification) -> Iter
     """Settings for one loss, in a recipe that trains with another and says nothing of that."""
     if not isinstance(study, Verification):
         return
-    (dataset,) = _trained_on(study)
+    dataset = _trained_on(study)[0]
     members = [member for member in study.members if not is_given(member.model)]
     recipes = [config.recipe_of(member, dataset) for member in members]
     for member, recipe in zip(members, recipes, strict=True):

@@ -1,6 +1,7 @@
 """What a model's name means, as far as it can be told without loading a model library."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
@@ -28,6 +29,16 @@ GIVEN_PREFIX = "given:"
 VGG_CANVAS = (133, 190)
 VIT_SIDE = 112
 CODE_PATTERN = r"[^\W\d]\w*(\.[^\W\d]\w*)*:[^\W\d]\w*"  # module:name
+
+# Those that name files must not come from an exported folder either.
+_OUR_OPTIONS = (
+    "checkpoint_path",
+    "cache_dir",
+    "num_classes",
+    "features_only",
+    "in_chans",
+    "img_size",
+)
 
 # Hugging Face repositories. timm's VGGs are torchvision's ImageNet weights, as safetensors.
 HUB_WEIGHTS = {
@@ -159,3 +170,16 @@ def checked_code(reference: str) -> str:
 
 
 Code = Annotated[str, AfterValidator(checked_code)]
+
+
+def refused_option(model: str, options: Mapping[str, object]) -> str | None:
+    """Why a model can't take these `model_options`, or None if it can."""
+    if not options or (family := family_of(model)) == "own":
+        return None
+    if family != "timm":
+        return f"`model_options` are for timm's models and your own, and {model} is neither."
+    taken = (name for name in options if name in _OUR_OPTIONS or name.startswith("pretrained"))
+    return next(
+        (f"auricle sets timm's `{name}` itself; take it out of `model_options`." for name in taken),
+        None,
+    )

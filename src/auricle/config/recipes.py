@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -168,6 +169,18 @@ class Recipe(LossChoice, Optimization):
     """Train all from random weights; train the head on frozen pretrained weights; train all
     from pretrained weights; in identification fit a `probe`; in verification leave a pretrained
     model `frozen`."""
+    start_from: Path | None = None
+    """An exported model to begin with, in place of random or pretrained weights. Its projection,
+    options, `fit` and normalisation are kept, and by default its canvas."""
+    teacher: Path | None = None
+    """In verification: an exported model or ensemble, whose similarities are learned as well."""
+    teacher_weight: PositiveFloat = 100.0
+    """What the mean squared difference from the teacher's cosines counts beside the loss."""
+    other_people: bool = False
+    """Say that the models of `start_from` and `teacher` were trained on none of the people who are
+    tested. It is for an earlier release's export, and for other people with the same ids."""
+    model_options: Options = Field(default={})
+    """Keyword arguments for timm's model, or for your own builder."""
     canvas: Size | None = None
     """Width and height of the input. By default the model's own; 133×190 for a VGG."""
     fit: Literal["pad", "stretch"] = "pad"
@@ -240,7 +253,8 @@ class Recipe(LossChoice, Optimization):
         for option, needed in _NEEDS.items():
             if getattr(self, option) and not getattr(self, needed):
                 raise ValueError(f"`{option}` does nothing without `{needed}`; set that too.")
-        if self.refine and self.refine.before_projection and not self.projection:
+        has_projection = self.projection or self.start_from
+        if self.refine and self.refine.before_projection and not has_projection:
             raise ValueError("`before_projection` does nothing without `projection`; set that too.")
         each = self.images_per_class
         if each and (self.batch_size % each or self.batch_size == each):
@@ -264,7 +278,7 @@ class Recipe(LossChoice, Optimization):
             for values in getattr(self, name).values():
                 for key in sorted(values.keys() & {"strategy", *_OVERRIDES}):
                     raise ValueError(f"`{name}` can't change the `{key}`; add another recipe.")
-        if self.strategy == "frozen" and self.projection:
+        if self.strategy == "frozen" and self.projection and not self.start_from:
             raise ValueError(
                 "`frozen` would leave a `projection` random; use `feature_extraction`."
             )
@@ -272,12 +286,18 @@ class Recipe(LossChoice, Optimization):
 
     @property
     def pretrained(self) -> bool:
-        return self.strategy != "scratch"
+        """Whether it starts from a model's pretrained weights."""
+        return self.strategy != "scratch" and not self.start_from
 
     @property
     def trains(self) -> bool:
         """Whether it runs the training loop."""
         return self.strategy not in ("probe", "frozen")
+
+    def for_training(self) -> "Recipe":
+        """What a training's job holds of it. An export counts by its content, not by its path."""
+        exports = {key: Path("export") for key in ("start_from", "teacher") if getattr(self, key)}
+        return self.model_copy(update={"refine": None, "other_people": False, **exports})
 
     def on(self, dataset: str, model: str | None = None) -> "Recipe":
         """The recipe as it applies to one dataset and model."""

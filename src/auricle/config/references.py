@@ -26,6 +26,7 @@ from auricle.config.model_names import (
     is_given,
     is_own,
     parse_vit,
+    refused_option,
 )
 from auricle.config.recipes import Recipe
 from auricle.config.schema import Config, explain
@@ -40,7 +41,7 @@ MAX_CHAIN = 32  # conditions and tools that rest on each other
 MAX_RESULTS = 100_000  # of one experiment
 MAX_SHARDS = 10_000
 _UNFIT_STRATEGY = {"identification": "frozen", "verification": "probe"}
-_ONLY_FOR = {"identification": ["label_smoothing"], "verification": ["refine", "loss"]}
+_ONLY_FOR = {"identification": ["label_smoothing"], "verification": ["refine", "loss", "teacher"]}
 
 
 def check_references(config: Config) -> None:
@@ -109,6 +110,7 @@ class Names:
             for each in applied:
                 if "loss" in member.settings:  # the options are for another loss of the sweep
                     each = each.model_copy(update={"loss_options": {}})
+                yield from filter(None, [refused_option(member.model, each.model_options)])
                 unfit = _unfit_settings(each, study, can_validate)
                 yield from (f"recipe '{member.recipe}' {problem}" for problem in unfit)
             if member.model not in DESCRIPTORS:
@@ -118,7 +120,7 @@ class Names:
             skips_head = recipe.strategy == "frozen" or (
                 recipe.strategy == "feature_extraction" and recipe.projection
             )
-            if member.model in VGGS and skips_head:
+            if member.model in VGGS and skips_head and not recipe.start_from:
                 yield (
                     f"recipe '{member.recipe}' would leave {member.model}'s linear layers random. "
                     "Use `feature_extraction` without a `projection`, or `fine_tuning`."
@@ -139,6 +141,8 @@ def _unfit_settings(recipe: Recipe, study: str, can_validate: bool) -> Problems:
         yield "has `validate_every`, which needs an experiment with a `validation` set."
     if (metric := recipe.validation_metric) and metric not in STUDY_METRICS[study]:
         yield f"has, for {study}, an {unknown('validation_metric', metric, STUDY_METRICS[study])}"
+    if recipe.teacher and not recipe.trains:
+        yield f"has a `teacher`, but `strategy: {recipe.strategy}` learns nothing from it."
     if recipe.loss_options and ":" not in recipe.loss:
         yield f"has `loss_options`, but {recipe.loss} takes its settings under `{recipe.loss}`."
 
@@ -312,7 +316,11 @@ def _all_members(config: Config) -> list[Member]:
 def _unused_weights(config: Config) -> Problems:
     from_scratch = {name for name, recipe in config.recipes.items() if not recipe.pretrained}
     members = _all_members(config)
-    used = {m.model for m in members if m.recipe not in from_scratch or "strategy" in m.settings}
+    used = {
+        m.model
+        for m in members
+        if m.recipe not in from_scratch or {"strategy", "start_from"} & {*m.settings}
+    }
     networks = filter(None, (tool.network for tool in config.tools.values()))
     used |= {model for model, pretrained in networks if pretrained}
     for model in config.weights.keys() - used:

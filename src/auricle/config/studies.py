@@ -228,8 +228,8 @@ class Verification(Study):
     """Train on some subjects, and score all pairs of images of others."""
 
     study: Literal["verification"]
-    train: str
-    """A dataset, or a part such as `earvn:train`."""
+    train: Annotated[Several[str], Field(min_length=1)]
+    """Datasets, or parts such as `earvn:train`. Their `people` says which share subjects."""
     test: Several[str] = Field(default=[])
     """Datasets or parts that share no subject with it. It is required, but for `folds`."""
     folds: Annotated[int, Field(ge=2, le=100)] | None = None
@@ -262,6 +262,8 @@ class Verification(Study):
     def _sets_differ(self) -> Self:
         if bool(self.test) == bool(self.folds):
             raise ValueError("give either a `test` set, or `folds` to cross-validate over `train`.")
+        if self.folds and len(self.train) > 1:
+            raise ValueError("`folds` divides one set's subjects; give `train` just that set.")
         if self.folds and self.choose:
             raise ValueError("`choose` needs a fixed `test` set; take it or `folds` out.")
         if taken := self.pairs.keys() & {"all", "search", "validation", "gallery", "calibrated"}:
@@ -269,7 +271,7 @@ class Verification(Study):
         has_files = any(each and each.file for each in [self.search, *self.pairs.values()])
         if has_files and len(self.test) != 1:
             raise ValueError("a `file` lists the images of one test set; give `test` just that.")
-        if self.train in [*self.test, self.validation] or self.validation in self.test:
+        if {*self.train} & {*self.test, self.validation} or self.validation in self.test:
             raise ValueError(
                 "`train`, `validation` and `test` must differ. Divide a dataset with `parts`."
             )
@@ -292,14 +294,14 @@ class Verification(Study):
     def problems(self, names: "Names") -> Iterator[str]:
         own = [each.condition for each in self.all_ensemble_members if each.condition]
         yield from names.conditions([*self.grid.condition, *(self.test_conditions or []), *own])
-        yield from names.datasets([self.train, *self.test, *filter(None, [self.validation])])
+        yield from names.datasets([*self.train, *self.test, *filter(None, [self.validation])])
         yield from names.tool(self.sides, "sides", "raw") if self.sides else ()
         yield from names.members(self.members, self.study, can_validate=bool(self.validation))
         if self.choose and not self.validation:
             yield "`choose` needs subjects to choose on; add a `validation` set."
 
     def describe(self, titles: Titles) -> str:
-        trained = titles.of_sets([self.train])
+        trained = titles.of_sets(self.train)
         what = f"Verification on {titles.of_sets(self.test)}, trained on {trained}"
         if self.folds:
             what = f"Verification on {trained}, over {self.folds} folds of subjects"

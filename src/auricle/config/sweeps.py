@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from pathlib import PurePath
 from typing import Any, get_args, get_origin
 
 from pydantic import Field, model_validator
@@ -45,7 +47,9 @@ def swept_values(key: str, given: Any) -> Iterator[tuple[str, list[Any]]]:
 
 
 def as_text(value: Any) -> str:
-    """A setting's value as tables show it."""
+    """A setting's value as tables show it. Of a path outside the project, that is only its end."""
+    if isinstance(value, str) and value.startswith(("/", "~", "../")):
+        return f"{PurePath(value).name} ({sha256(value.encode()).hexdigest()[:4]})"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

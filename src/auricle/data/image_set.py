@@ -109,6 +109,21 @@ def join_shards(
     return _write_tables(folder, manifest, pd.concat(tables).loc[manifest["id"]])
 
 
+def link_images(sets: Sequence[ImageSet], manifest: pd.DataFrame, folder: Path) -> ImageSet:
+    """A new set that shares its pixels with others. A row's `source` is the number of its set,
+    and its `source_id` the id that it has there."""
+    places = []
+    for number, images in enumerate(sets):
+        own = images.places.set_axis(images.ids).loc[
+            manifest["source_id"][manifest["source"] == number]
+        ]
+        for file in own["file"].unique():
+            link_or_copy(images.folder / file, folder / f"{number}-{file}")
+        places.append(own.assign(file=f"{number}-" + own["file"]))
+    manifest = manifest.sort_values("source", kind="stable").drop(columns=["source", "source_id"])
+    return _write_tables(folder, manifest, pd.concat(places))
+
+
 def copy_images(images: ImageSet, chosen: pd.DataFrame, folder: Path) -> ImageSet:
     """A new set of some rows of a set's manifest."""
     return write_image_set(folder, ((row, images[row["id"]]) for row in rows_of(chosen)))

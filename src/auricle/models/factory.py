@@ -1,10 +1,18 @@
 """Models by name."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from auricle.config.model_names import HUB_PREFIX, TIMM_PREFIX, family_of, hub_weights
+from auricle.config.model_names import (
+    HUB_PREFIX,
+    TIMM_PREFIX,
+    family_of,
+    hub_weights,
+    refused_option,
+)
 from auricle.errors import AuricleError
 from auricle.models.network import Network
 
@@ -43,14 +51,21 @@ def build_model(
     num_classes: int = 0,
     canvas: tuple[int, int] | None = None,
     weights: Path | None = None,
+    options: Mapping[str, Any] | None = None,
 ) -> Network:
-    """Build a model by name, for any canvas (width, height), with weights from a local folder."""
+    """Build a model by name, for any canvas (width, height), with weights from a local folder.
+
+    `options` are keyword arguments for timm's model or for a user's builder.
+    """
     try:
         module, class_name = _FAMILIES[family_of(name)]
     except ValueError as error:
         raise AuricleError(str(error)) from None
     family = getattr(import_module(f"auricle.models.{module}"), class_name)
-    model: Network = family(name, num_classes, canvas)
+    if refusal := refused_option(name, options or {}):
+        raise AuricleError(refusal)
+    model: Network = family(name, num_classes, canvas, *([options] if options else []))
+    model.options = dict(options or {})
     if weights is not None:
         model.load_backbone(weights)
     return model

@@ -1,7 +1,7 @@
 """The few methods that every model offers."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -20,12 +20,14 @@ class Network(nn.Module):
     backbone: nn.Module  # the part that pretrained weights fill
     memory_format = torch.channels_last
     has_fixed_scale = False  # if so, its input is always normalised by the two below
+    resizes_weights = False  # whether `load_backbone` adapts those of another canvas
     pixel_mean: tuple[float, ...] = IMAGENET_MEAN
     pixel_std: tuple[float, ...] = IMAGENET_STD
 
     def __init__(self, canvas: tuple[int, int], num_features: int, num_classes: int) -> None:
         super().__init__()
         self.canvas = canvas  # width, height
+        self.options: dict[str, Any] = {}  # the recipe's `model_options`
         self.num_features = num_features
         self.num_classes = num_classes
         self.classifier = nn.Linear(num_features, num_classes) if num_classes else nn.Identity()

@@ -1,6 +1,7 @@
 """A user's own network, named as `module:name`."""
 
 import inspect
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,14 @@ _SIDE = 112
 class OwnNetwork(Network):
     """Wraps the `torch.nn.Module` that a user's `module:name` returns as a `Network`."""
 
-    def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
-        backbone = _build(name)
+    def __init__(
+        self,
+        name: str,
+        num_classes: int,
+        canvas: tuple[int, int] | None,
+        options: Mapping[str, Any] = {},
+    ) -> None:
+        backbone = _build(name, options)
         canvas = canvas or _own_canvas(backbone, name)
         super().__init__(canvas, _embedding_width(backbone, name, canvas), num_classes)
         self.backbone = backbone
@@ -43,18 +50,20 @@ class OwnNetwork(Network):
         return cam_layer_among(self, convolutions, lambda each: each)
 
 
-def _build(name: str) -> nn.Module:
+def _build(name: str, options: Mapping[str, Any]) -> nn.Module:
     try:
         build = find(name)
-        inspect.signature(build).bind()
+        inspect.signature(build).bind(**options)
+        backbone = build if isinstance(build, nn.Module) else build(**options)
     except UserCodeError as error:
         raise AuricleError(str(error)) from None
     except TypeError as error:
+        given = "with these `model_options`" if options else "without arguments"
         raise AuricleError(
-            f"{name} can't be called without arguments ({error}). Name a function of yours that "
-            "takes none and builds the network."
+            f"{name} can't be called {given} ({error}). Name a function of yours that builds the "
+            "network, and give its arguments as the recipe's `model_options`."
         ) from error
-    if isinstance(build, nn.Module) or not isinstance(backbone := build(), nn.Module):
+    if isinstance(build, nn.Module) or not isinstance(backbone, nn.Module):
         raise AuricleError(f"{name} must be a function or class that gives a torch.nn.Module.")
     return backbone.float()  # mixed precision is the recipe's to choose
 

@@ -1,8 +1,10 @@
 """A fitted model as a folder: model.safetensors, and model.json that says how to rebuild it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import JsonValue
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
@@ -36,6 +38,7 @@ class Card(Settings):
     head: str | None = None  # what wraps the named model, if anything
     head_arguments: dict[str, int] | None = None
     refinement: dict[str, bool] | None = None  # the arguments of `Refined`, which wraps the head
+    model_options: dict[str, JsonValue] | None = None
 
 
 def save_model(
@@ -50,20 +53,33 @@ def save_model(
         head=next((head for head, kind in _HEADS.items() if isinstance(inner, kind)), None),
         head_arguments=getattr(inner, "arguments", None),
         refinement={"mirror": model.mirror} if isinstance(model, Refined) else None,
+        model_options=next(
+            (m.options for m in model.modules() if isinstance(m, Network) and m.options), None
+        ),
     )
     folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / "model.json", card.model_dump(mode="json", exclude_none=True))
+    write_json(
+        folder / "model.json",
+        {k: v for k, v in card.model_dump(mode="json").items() if v is not None},
+    )
     write_weights(model, folder / "model.safetensors")
 
 
-def load_model(folder: Path) -> tuple[Network, Card]:
-    """Rebuild the model that `save_model` wrote, on the CPU and ready for inference."""
+def load_model(folder: Path, options: Mapping[str, Any] = {}) -> tuple[Network, Card]:
+    """Rebuild the model that `save_model` wrote, on the CPU and ready for inference.
+
+    `options` replace those of its `model_options` that have the same names.
+    """
     card = read_model_card(folder)
     try:
         tensors = load_file(folder / "model.safetensors")
     except (OSError, ValueError, SafetensorError) as error:
         raise _damaged(folder, error) from None
-    model = build_model(card.name, 0 if card.head else len(card.classes), card.preprocessing.canvas)
+    classes, options = (
+        0 if card.head else len(card.classes),
+        {**(card.model_options or {}), **options},
+    )
+    model = build_model(card.name, classes, card.preprocessing.canvas, None, options)
     if card.head:
         model = _HEADS[card.head](model, **card.head_arguments or {})
     if card.refinement:

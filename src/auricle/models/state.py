@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from auricle.errors import AuricleError
 
+WEIGHTS_ADVICE = "Check the config's `weights`."
 _HEADS = ("head", "classifier", "fc")
 
 
@@ -88,9 +89,7 @@ def _lies_among_layers(key: str, module: nn.Module) -> bool:
 
 def misfit(origin: Path, detail: str) -> AuricleError:
     """The error for weights that don't fit their model."""
-    return AuricleError(
-        f"The weights in {origin} don't fit the model ({detail}). Check the config's `weights`."
-    )
+    return AuricleError(f"The weights in {origin} don't fit the model ({detail}). {WEIGHTS_ADVICE}")
 
 
 def write_weights(model: nn.Module, file: Path) -> None:

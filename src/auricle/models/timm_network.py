@@ -1,5 +1,6 @@
 """Any model of timm's."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from math import prod
 from pathlib import Path
@@ -26,14 +27,24 @@ class TimmNetwork(Network):
     backbone: Any
     _options: dict[str, Any]
 
-    def __init__(self, name: str, num_classes: int, canvas: tuple[int, int] | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        num_classes: int,
+        canvas: tuple[int, int] | None,
+        options: Mapping[str, Any] = {},
+    ) -> None:
         self._architecture = name.removeprefix(TIMM_PREFIX)
         defaults = _defaults(self._architecture)
         own_canvas = (defaults.input_size[2], defaults.input_size[1])
         canvas = canvas or own_canvas
         self._options = {"img_size": canvas[::-1]} if defaults.fixed_input_size else {}
+        self.resizes_weights = defaults.fixed_input_size
         backbone = self._create() if canvas == own_canvas else self._create_for(canvas)
         width = getattr(backbone, "head_hidden_size", backbone.num_features)
+        if options:
+            self._options |= options
+            backbone, width = self._create_with_options(canvas)
         super().__init__(canvas, width, num_classes)
         self.backbone = backbone
         self.last_map = nn.Identity()
@@ -122,7 +133,20 @@ class TimmNetwork(Network):
         return sorted(grids, key=prod, reverse=True)
 
     def _create(self, **more: Any) -> Any:
-        return timm.create_model(self._architecture, num_classes=0, **self._options, **more)
+        return timm.create_model(self._architecture, num_classes=0, **self._options | more)
+
+    def _create_with_options(self, canvas: tuple[int, int]) -> tuple[Any, int]:
+        """With the width of its embedding, which an option such as `global_pool` changes."""
+        try:
+            backbone = self._create()
+            with torch.no_grad():
+                _, width = backbone.eval()(torch.zeros(1, 3, canvas[1], canvas[0])).shape
+        except Exception as error:  # each family refuses in its own way
+            raise AuricleError(
+                f"{TIMM_PREFIX}{self._architecture} can't take these `model_options` ({error!r}). "
+                "Check them against its class in timm."
+            ) from None
+        return backbone.train(), width
 
     def _create_for(self, canvas: tuple[int, int]) -> Any:
         try:

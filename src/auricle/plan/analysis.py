@@ -35,12 +35,12 @@ def analysis(jobs: ImageJobs, experiment: Verification, result: Result) -> Job |
 def folds_of(experiment: Verification) -> list[Verification]:
     """For each fold, the experiment that tests it and trains on the others."""
     assert experiment.folds is not None
-    whole, count = experiment.train, experiment.folds
+    (whole,), count = experiment.train, experiment.folds
     return [
         experiment.model_copy(
             update={
                 "folds": None,
-                "train": fold_reference(whole, number, count, tested=False),
+                "train": [fold_reference(whole, number, count, tested=False)],
                 "test": [fold_reference(whole, number, count, tested=True)],
             }
         )

@@ -36,7 +36,7 @@ def fitting(jobs: "ImageJobs", name: str, tool: Fitted) -> FitJob:
         parents["unoccluded"] = [jobs.unoccluded(each, needs.unoccluded_by) for each in samples]
     if needs.identity:
         member, seed, settings["identity_weight"] = needs.identity
-        parents["identity_network"] = jobs.embedder(tool.fit_on[0], tool.condition, member, seed)
+        parents["identity_network"] = jobs.embedder(tool.fit_on[:1], tool.condition, member, seed)
     if tool.weights_source:
         parents["weights"] = sources.weights(tool.weights_source)
     if tool.network:

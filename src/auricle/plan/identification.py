@@ -15,7 +15,13 @@ from auricle.errors import AuricleError
 from auricle.plan.choices import choice, chosen, is_whole, rivals
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import Job, Parents
-from auricle.plan.leaks import label_audits, labelled_for, require_other_identity_networks
+from auricle.plan.leaks import (
+    export_audit,
+    exports_behind,
+    label_audits,
+    labelled_for,
+    require_other_identity_networks,
+)
 from auricle.plan.results import ExperimentJobs, Result, SystemNetwork, joined, settings_of
 from auricle.plan.sources import (
     given_embeddings,
@@ -130,7 +136,10 @@ def _audits(jobs: ImageJobs, reference: str, fitted: list[Job]) -> Iterator[Job]
     networks = [job for job in fitted if job.stage == "identify"]
     probes = [job for job in networks if job.settings["recipe"].strategy == "probe"]
     require_other_identity_networks([images], probes)  # a classifier that trains is its own
-    return label_audits(jobs.members(reference), split, labelled_for(images))
+    tested = jobs.members(reference)
+    yield from label_audits(tested, split, labelled_for(images))
+    if models := exports_behind([*(t for job in fitted for t in job.trainings), *images.fits]):
+        yield export_audit(tested, models, split=split)
 
 
 def _is_tested_in(
@@ -184,7 +193,7 @@ def _identify(
     return Job(
         "identify",
         training_name(images, member.model, recipe, shown, seed),
-        {"model": member.model, "recipe": recipe, "seed": seed},
+        {"model": member.model, "recipe": recipe.for_training(), "seed": seed},
         parents,
         revision=training_revision(member.model, recipe),
     )

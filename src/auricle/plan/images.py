@@ -6,10 +6,11 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from auricle.config.conditions import BuiltInStep, GivenImages, OwnStep, Restore
-from auricle.config.datasets import split_reference
+from auricle.config.datasets import Selection, split_reference
 from auricle.config.experiments import Member
 from auricle.config.idle_settings import shown_settings
 from auricle.config.kinds import Role
+from auricle.config.recipes import Recipe
 from auricle.config.schema import Config
 from auricle.config.tools import Fitted, GivenTool
 from auricle.errors import AuricleError
@@ -115,7 +116,7 @@ class ImageJobs:
 
     def embedder(
         self,
-        reference: str,
+        references: Sequence[str],
         condition: str,
         member: Member,
         seed: int,
@@ -123,31 +124,63 @@ class ImageJobs:
         validation: str | None = None,
     ) -> Job:
         """The job that trains an embedding network, or that refines it if the recipe says so."""
-        dataset = split_reference(reference)[0]
-        recipe = self.config.recipe_of(member, dataset)
-        images = self.images(dataset, condition)
-        parents: Parents = {"images": images, "members": self.members(reference)}
-        if sides and recipe.classes == "ear" and recipe.strategy != "frozen":
-            parents["sides"] = self.annotations_of(sides, dataset)
+        recipe = self._recipe_on(references, member)
+        sides = sides if recipe.classes == "ear" and recipe.strategy != "frozen" else None
+        parents = self._training_set(references, condition, sides)
         if validation and recipe.validate_every and recipe.strategy != "frozen":
             other = split_reference(validation)[0]
             parents["validation_images"] = self.images(other, condition)
             parents["validation_members"] = self.members(validation)
-            if sides and "sides" in parents:
+            if sides:
                 parents["validation_sides"] = self.annotations_of(sides, other)
         parents |= sources.training_sources(self.config, member.model, recipe)
+        if recipe.teacher:
+            raw = self._training_set(references, "raw", None)
+            taught = raw | {"teacher": parents["teacher"]}
+            parents["targets"] = Job("teach", "+".join(references), parents=taught)
         shown = shown_settings(self.config, member, "verification", chooses=False)
+        images = parents["images"]
+        assert isinstance(images, Job)
         name = sources.training_name(images, member.model, recipe, shown, seed)
-        training = recipe.model_copy(update={"refine": None})
-        settings = {"model": member.model, "recipe": training, "seed": seed}
+        settings = {"model": member.model, "recipe": recipe.for_training(), "seed": seed}
         revision = sources.training_revision(member.model, recipe)
         trained = Job("learn", name, settings, parents, revision=revision)
         if (refine := recipe.refine) is None:
             return trained
-        sample = self.sample(reference, condition, refine.pictures, seed=0)
+        if len(references) == 1:
+            sample: Job = self.sample(references[0], condition, refine.pictures, seed=0)
+        else:
+            drawing = {"subjects": Selection(), "count": refine.pictures, "seed": 0}
+            sample = Job("sample", f"{images.name}-{refine.pictures}", drawing, {"images": images})
         settings = {"mirror": refine.mirror, "whitening": refine.whitening}
         settings |= {"before_projection": True} if refine.before_projection else {}
         return Job("refine", f"{name}-refined", settings, {"model": trained, "samples": sample})
+
+    def _recipe_on(self, references: Sequence[str], member: Member) -> Recipe:
+        datasets = [split_reference(reference)[0] for reference in references]
+        recipe, *others = (self.config.recipe_of(member, dataset) for dataset in datasets)
+        if any(other != recipe for other in others):
+            raise AuricleError(
+                f"The recipe '{member.recipe}' has other values for one of {', '.join(datasets)} "
+                "under `per_dataset`, but they train one model. Give that a recipe of its own."
+            )
+        return recipe
+
+    def _training_set(
+        self, references: Sequence[str], condition: str, sides: str | None
+    ) -> Parents:
+        """A training's `images`, `members` and `sides`. Several sets are first made into one."""
+        parts = [self.members(reference) for reference in sorted(references)]
+        images = [self.images(part.dataset, condition) for part in parts]
+        found = {"sides": [self.annotations_of(sides, p.dataset) for p in parts]} if sides else {}
+        if len(parts) == 1:
+            return {"images": images[0], "members": parts[0], **found}
+        people = [[part.people, part.ruled_out] for part in parts]
+        name = "+".join(dict.fromkeys(each.name for each in images))
+        joined = Job(
+            "combine", name, {"people": people}, {"parts": parts, "images": images, **found}
+        )
+        return {"images": joined, "members": joined}
 
     def _images(self, dataset: str, condition: str) -> ImagesJob:
         if condition == "raw":

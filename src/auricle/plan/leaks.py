@@ -5,7 +5,7 @@ from itertools import product
 
 from auricle.errors import AuricleError
 from auricle.plan.jobs import Job, Parents
-from auricle.plan.typed_jobs import FitJob, PartJob
+from auricle.plan.typed_jobs import ExportJob, FitJob, PartJob
 
 
 def fitted_on(sources: Iterable[Job]) -> list[PartJob]:
@@ -14,10 +14,35 @@ def fitted_on(sources: Iterable[Job]) -> list[PartJob]:
         part.key: part
         for source in sources
         for job in source.fits
-        for part in job.parents_as("members" if job.stage in ("learn", "verify") else "samples")
-        if isinstance(part, PartJob)
+        for part in parts_of(job, "members" if job.stage in ("learn", "verify") else "samples")
     }
     return [parts[key] for key in sorted(parts)]
+
+
+def parts_of(job: Job, role: str) -> list[PartJob]:
+    """The parts of datasets that a job takes in one role, also where they were combined first."""
+    found = [part for each in job.parents_as(role) for part in each.parents_as("parts") or [each]]
+    return [part for part in found if isinstance(part, PartJob)]
+
+
+def exports_behind(trainings: Iterable[Job]) -> list[ExportJob]:
+    """The exported models that these start from or are taught by."""
+    found = (
+        each for job in trainings for role in ("start", "teacher") for each in job.parents_as(role)
+    )
+    distinct = {
+        (each.key, each.other_people): each for each in found if isinstance(each, ExportJob)
+    }
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def export_audit(tested: PartJob, models: list[ExportJob], **split: Job) -> Job:
+    """The job that looks for a test set among what exported models were trained on."""
+    settings: dict[str, object] = {"other_people": [model.other_people for model in models]}
+    settings |= {} if split else {"people": tested.people}
+    return Job(
+        "audit", f"{tested.name}-exports", settings, {"tested": tested, "models": models, **split}
+    )
 
 
 def labelled_for(images: Job) -> list[PartJob]:
@@ -29,17 +54,19 @@ def labelled_for(images: Job) -> list[PartJob]:
     parts = {
         part.key: part
         for job in learners
-        for part in job.parents_as("samples" if job.stage == "refine" else "members")
-        if isinstance(part, PartJob)
+        for part in parts_of(job, "samples" if job.stage == "refine" else "members")
     }
     return [parts[key] for key in sorted(parts)]
 
 
 def people_audits(verify: Job) -> Iterator[Job]:
-    """The jobs that look for a test set's subjects, and its validation set's, under other ids."""
+    """The jobs that look for a test set's subjects, and its validation set's, under other ids
+    and among those whom an exported model was trained on."""
     calibrations = [each for each in verify.parents_as("calibration") if each.stage == "verify"]
     for job in [verify, *calibrations]:
         tested, *seen = audited_parts(job.parents_as("audit")[0])
+        if models := exports_behind(job.fits):
+            yield export_audit(tested, models)
         if others := [p for p in seen if p.dataset != tested.dataset or tested.has_typed_ids]:
             settings = {"people": [[p.reference, p.people, p.ruled_out] for p in [tested, *others]]}
             parents: Parents = {"tested": tested, "seen": others}

@@ -20,7 +20,7 @@ from auricle.config.schema import Config
 from auricle.config.sweeps import as_text
 from auricle.errors import AuricleError
 from auricle.plan.jobs import Job, Parents, Shard, Watched
-from auricle.plan.typed_jobs import DatasetJob, FilesJob, ImagesJob, PartJob, WatchJob
+from auricle.plan.typed_jobs import DatasetJob, ExportJob, FilesJob, ImagesJob, PartJob, WatchJob
 
 _REMOTE = (HUB_PREFIX, "http://", "https://")
 
@@ -116,9 +116,20 @@ def model_sources(config: Config, model: str, pretrained: bool) -> dict[str, Job
 
 
 def training_sources(config: Config, model: str, recipe: Recipe) -> Parents:
-    """`model_sources`, with the code of the recipe's own loss, miner and transform."""
+    """`model_sources`, with the recipe's own code and the exported models that it names."""
     found = model_sources(config, model, recipe.pretrained)
     watched = [*filter(None, [found.get("code")]), *map(code, recipe.code)]
+    for role, folder in (("start", recipe.start_from), ("teacher", recipe.teacher)):
+        if folder:
+            parents = {"files": watch(folder.name, folder, required=[folder])}
+            found[role] = ExportJob(
+                "import_model",
+                "export",
+                {},
+                parents,
+                folder=folder,
+                other_people=recipe.other_people,
+            )
     return {**found, **({"code": watched} if watched else {})}
 
 

@@ -49,6 +49,9 @@ STAGE_VERSIONS = {
     "analyse": 1,
     "pool": 1,
     "cost": 1,
+    "import_model": 1,
+    "teach": 1,
+    "combine": 1,
 }
 
 # Keys and job.json keep their first words for these parents.
@@ -78,3 +81,5 @@ CORRECTIONS: dict[str, int] = {
 RECOGNIZER_STAGES = ("identify", "learn")  # which follow a recipe
 # Their results are also kept under a content id, so that the same work is never done twice.
 TRAINING_STAGES = (*RECOGNIZER_STAGES, "fit", "fit_detector", "fit_masker", "fit_inpainter")
+
+MODEL_CHECKSUM = "checksum.json"  # in an `import_model` job: of all that decides its embeddings

@@ -151,7 +151,7 @@ def embedder_of(
     job = jobs.embedder(
         experiment.train, condition, member, seed, experiment.sides, experiment.validation
     )
-    return Embedder(experiment.train, condition, member, seed, job)
+    return Embedder("+".join(experiment.train), condition, member, seed, job)
 
 
 def _each(conditions: list[str]) -> str:

@@ -18,6 +18,18 @@ class WatchJob(Job):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class ExportJob(Job):
+    """Copies an exported model, which a recipe starts from or is taught by."""
+
+    folder: Path
+    other_people: bool  # as that recipe says
+
+    @property
+    def title(self) -> str:
+        return f"the exported model {self.folder}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class DatasetJob(Job):
     """A job on the images of one dataset, or of a part such as `earvn:test`."""
 

@@ -52,7 +52,9 @@ def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> E
 def _cross_validation(jobs: ImageJobs, name: str, experiment: Verification) -> ExperimentJobs:
     """Each fold's results, and each system's mean over them."""
     folds = [verification_jobs(jobs, name, each) for each in folds_of(experiment)]
-    means = [pooled(experiment.train, each) for each in zip(*(f.cells for f in folds), strict=True)]
+    means = [
+        pooled(experiment.train[0], each) for each in zip(*(f.cells for f in folds), strict=True)
+    ]
     cells = [replace(cell, is_fold=True) for fold in folds for cell in fold.cells]
     return ExperimentJobs(means + cells, validations=[v for f in folds for v in f.validations])
 

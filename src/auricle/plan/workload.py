@@ -81,14 +81,16 @@ def training_request(
     """
     recipe: Recipe = job.settings["recipe"]
     network = network_size(job.settings["model"], recipe.canvas)
-    part = job.parents_as("split" if job.stage == "identify" else "members")[0]
-    (dataset,) = part.datasets
-    count = count_images(config, dataset, part.settings["subjects"])
-    if network is None or count is None:
+    (part,) = job.parents_as("split" if job.stage == "identify" else "members")
+    counts = [
+        count_images(config, min(each.datasets), each.settings["subjects"])
+        for each in part.parents_as("parts") or [part]
+    ]
+    if network is None or None in counts:
         return None
-    images, tested = count.images, 0
+    images, tested = sum(count.images for count in counts if count), 0
     if job.stage == "identify":
-        images, tested = split_sizes(count.images, part.settings["split"])
+        images, tested = split_sizes(images, part.settings["split"])
 
     on_gpu, cpu_rate = gpu_teraflops is not None, threads * _CORE_FLOPS
     rate = cpu_rate if gpu_teraflops is None else gpu_teraflops * 1e12 * _SINGLE_PRECISION

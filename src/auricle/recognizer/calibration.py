@@ -10,6 +10,7 @@ import pandas as pd
 from auricle.data.image_set import pixel_digest
 from auricle.data.layouts.detection import detect_layout
 from auricle.data.subject_ids import (
+    quoted,
     read_people,
 )
 from auricle.data.uncropped import looks_uncropped
@@ -27,7 +28,7 @@ from auricle.recognizer.card import (
 from auricle.recognizer.inputs import Files, files_of_subjects
 from auricle.recognizer.recognizer import load
 from auricle.recognizer.thresholds import fit_thresholds
-from auricle.recognizer.trained_people import require_other_images, require_other_people
+from auricle.recognizer.trained_people import TrainedPeople
 from auricle.recognizer.usual_images import FEWEST_SUBJECTS, USUAL_IMAGES, UsualImages
 from auricle.studies.protocols import TestSet
 from auricle.written import new_folder
@@ -73,19 +74,28 @@ def calibrate_model(
     read, warnings = read_people(files.rows, side_in_subject, merge_spellings)
     files.rows = [row | {"subject": read[row["subject"]].person} for row in files.rows]
     _require_enough(pd.Series([row["subject"] for row in files.rows]), images)
-    if not card.lists_trained_people:
+    trained = TrainedPeople.read(folder)
+    if not trained.is_whole:
         warnings.append(
             "This folder doesn't say whom the model was trained on. The rates hold only if these "
             "are other people."
         )
-    elif not other_people:
-        subjects = {row["subject"] for row in files.rows}
-        require_other_people(folder, subjects, detect_layout(images).known_people)
+    subjects = {row["subject"] for row in files.rows}
+    if not other_people and (
+        known := trained.people_among(subjects, detect_layout(images).known_people)
+    ):
+        raise AuricleError(
+            f"The model was trained on {quoted(known)}, so their error rates would be too good. "
+            "Leave them out. If these are other people with the same ids, add --other-people."
+        )
     validation = _embedded(folder, files, device)
     warnings += [f"{file['path']} is left out: {file['reason']}." for file in files.skipped]
     _require_enough(validation.images["subject"], images)
-    if card.lists_trained_people:
-        require_other_images(folder, validation.images)
+    if len(seen := trained.images_among(validation.images)):
+        raise AuricleError(
+            f"The model was trained on images of {quoted(seen['subject'].unique())}, such as "
+            f"{seen['path'].iloc[0]}, so their error rates would be too good. Leave them out."
+        )
     with new_folder(out) as made:
         shutil.copytree(folder, made, ignore=shutil.ignore_patterns(USUAL_IMAGES))
         # Not from `card`, whose defaults would change the model's checksum.

@@ -24,13 +24,14 @@ from auricle.recognizer.card import (
     CARD_FORMAT,
     EnsembleMember,
     ModelCard,
+    model_checksum,
     network_place,
     obstacles,
     require_free,
 )
 from auricle.recognizer.finished_run import FinishedRun
 from auricle.recognizer.thresholds import fit_thresholds
-from auricle.recognizer.trained_people import write_trained_people
+from auricle.recognizer.trained_people import TrainedPeople, Training
 from auricle.studies.divergence import (
     TRAINING_NOTES,
     rests_on_diverged,
@@ -115,7 +116,8 @@ def export_model(
             from auricle.recognizer.onnx_export import write_network
 
             (folder / place).mkdir(parents=True)
-            shutil.copyfile(folders[place] / "model.json", folder / place / "model.json")
+            for file in ("model.json", "model.safetensors"):  # the second is for `start_from`
+                shutil.copyfile(folders[place] / file, folder / place / file)
             write_network(folders[place], folder / place)
         if onnx:
             from auricle.recognizer.onnx_export import write_model
@@ -128,9 +130,7 @@ def export_model(
             card = card.model_copy(update={"calibration": write_usual_images(validation, folder)})
         written_card = card.model_dump(mode="json", by_alias=True)
         write_json(folder / CARD, written_card | {"chains": _nameless(written_card["chains"])})
-        trained_on = run.config.datasets[split_reference(entry["train_dataset"])[0]]
-        images = pd.concat(map(_training_images, trainings_behind(scored)))
-        write_trained_people(folder, images, trained_on.known_people)
+        _trained_people(run, name, scored, model_checksum(folder)).write(folder)
     return card
 
 
@@ -182,9 +182,9 @@ def _copy_weights(source: Path, target: Path) -> None:
             write_json(file, settings | {"_name_or_path": ""})
 
 
-def _nameless(chains: list[dict[str, Any]]) -> Any:
+def _nameless(settings: Any) -> Any:
     """The weights travel in the folder, so it doesn't matter where they came from."""
-    return without_names(chains, lambda _, path: f"local{Path(path).suffix}")
+    return without_names(settings, lambda _, path: f"local{Path(path).suffix}")
 
 
 def _cost(run: FinishedRun, networks: dict[str, Path]) -> Cost:
@@ -213,14 +213,34 @@ def _test_set(scored: Job, rescored: Path | None) -> TestSet | None:
     return tested if has_both_kinds_of_pair(tested.identities) else None
 
 
-def _training_images(training: Job) -> pd.DataFrame:
+def _trained_people(run: FinishedRun, name: str, scored: Job, salt: str) -> TrainedPeople:
+    """With the people of the exported models that it started from or was taught by."""
+    trainings = trainings_behind(scored)
+    exports = [
+        path for job in trainings for role in ("start", "teacher") for path in job.inputs(role)
+    ]
+    images = pd.concat([_training_images(run, name, job) for job in trainings])
+    return TrainedPeople.of(Training.of(images, salt), list(map(TrainedPeople.read, exports)))
+
+
+def _training_images(run: FinishedRun, name: str, training: Job) -> pd.DataFrame:
+    """With each one's `subject` and `scheme`, as its dataset has them."""
     if training.stage == "learn":
-        return read_members(training.input("members"))
-    images = read_split(*training.parents_as("split"))
-    return images[images["role"] == "train"]
+        images = read_members(training.input("members"))
+    else:
+        images = read_split(*training.parents_as("split")).query("role == 'train'")
+    if any(part.stage == "combine" for part in training.parents_as("members")):
+        return images.assign(subject=images["own_subject"])
+    experiment = run.config.experiments[name.partition("/")[0]]
+    (reference,) = getattr(experiment, "train", [run.models[name]["dataset"]])
+    return images.assign(
+        scheme=run.config.datasets[split_reference(reference)[0]].known_people or ""
+    )
 
 
 def _forget_subjects(file: Path) -> None:
     """A classifier's classes are people's ids, which embedding doesn't need."""
     saved = read_json(file)
+    if "model_options" in saved and is_own(saved["name"]):
+        saved["model_options"] = _nameless(saved["model_options"])
     write_json(file, saved | {"classes": [str(n) for n in range(len(saved["classes"]))]})

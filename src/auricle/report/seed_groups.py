@@ -104,9 +104,15 @@ class SeedGroup:
         return trained_note(self.key)
 
     @property
+    def trained_on(self) -> list[str]:
+        """The datasets or parts that its networks were trained on."""
+        references = getattr(self.config.experiments[self.first.experiment], "train", [])
+        return references if len(references) > 1 else [self.first.train_dataset]
+
+    @property
     def uses(self) -> list[Use]:
         """Each network's recipe, as it applied to the training data."""
-        dataset, study = split_reference(self.first.train_dataset)[0], self.first.study
+        dataset, study = split_reference(self.trained_on[0])[0], self.first.study
         return [Use(self.config.recipe_of(m, dataset), m.model, study) for m in self.first.members]
 
     @property

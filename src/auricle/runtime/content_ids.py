@@ -15,8 +15,9 @@ import pandas as pd
 from auricle.data.image_set import ImageSet
 from auricle.data.records import NOTES, Record
 from auricle.errors import AuricleError
+from auricle.files import read_json
 from auricle.plan.jobs import Job, plain
-from auricle.plan.stages import CORRECTIONS, STAGE_VERSIONS
+from auricle.plan.stages import CORRECTIONS, MODEL_CHECKSUM, STAGE_VERSIONS
 from auricle.plan.typed_jobs import FitJob
 from auricle.studies.identities import identities, read_members
 
@@ -25,6 +26,8 @@ def content_id(job: Job) -> str:
     """The id of a job whose parents are in the store."""
     read = _READ.get(job.stage, _tool_data if isinstance(job, FitJob) else _all_parents)(job)
     start = [_contents(folder) for role in ("weights", "code") for folder in job.inputs(role)]
+    for role in ("start", "teacher"):
+        start += [[role, read_json(folder / MODEL_CHECKSUM)] for folder in job.inputs(role)]
     version = [STAGE_VERSIONS[job.stage], job.revision, CORRECTIONS.get(job.stage, 0)]
     text = json.dumps([job.stage, version, plain(job.settings), start, read])
     return f"{job.stage}-{hashlib.sha256(text.encode()).hexdigest()[:24]}"

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
 from auricle.config.datasets import split_reference
+from auricle.data.layouts.listing import root_of
 from auricle.errors import AuricleError
+from auricle.plan.typed_jobs import PartJob
+from auricle.studies.identities import read_members
 
 _AWE_SUBJECTS_IN_UERC = 100
 
@@ -22,6 +26,12 @@ class AuditedSet:
     people: str | None = None  # the scheme that its subjects' ids follow, if that is known
     root: Path = Path()  # of the manifest's paths
     ruled_out: tuple[str, ...] = ()  # as its dataset has it
+
+    @classmethod
+    def of(cls, part: PartJob, sides: Path | None = None) -> Self:
+        """The images that a stored job lists."""
+        manifest, root = read_members(part.path, sides), root_of(part.location)
+        return cls(part.reference, part.origin, manifest, part.people, root, part.ruled_out)
 
     @property
     def dataset(self) -> str:
@@ -57,14 +67,18 @@ def require_unseen(tested: AuditedSet, seen: Sequence[AuditedSet]) -> None:
             )
 
 
-def require_unlabelled(
-    tested: AuditedSet, split: pd.DataFrame, labelled: Sequence[AuditedSet]
-) -> None:
+def tested_in_split(images: AuditedSet, split: Path) -> pd.DataFrame:
+    """The rows of the images that a `split` job tests on."""
+    roles = pd.read_parquet(split / "split.parquet")
+    return images.manifest[images.manifest["id"].isin(roles["id"][roles["role"] == "test"])]
+
+
+def require_unlabelled(tested: AuditedSet, split: Path, labelled: Sequence[AuditedSet]) -> None:
     """Raise an error if an inpainter's identity network has learned a split's test images.
 
     In identification the subjects are known to the model, so only shared images are a leak.
     """
-    images = tested.manifest[tested.manifest["id"].isin(split["id"][split["role"] == "test"])]
+    images = tested_in_split(tested, split)
     for fitted in labelled:
         if len(shared := images[images["digest"].isin(fitted.manifest["digest"])]):
             raise AuricleError(

@@ -10,20 +10,19 @@ import torch
 from numpy.typing import NDArray
 
 from auricle.config.recipes import Recipe
+from auricle.data.external import EMBEDDINGS
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
 from auricle.losses import build_loss
 from auricle.metrics.verification import METRICS, Metrics, score
-from auricle.models import build_model
 from auricle.models.preprocessing import Preprocessing
-from auricle.models.projected import Projected
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
 from auricle.studies.divergence import is_clearly_worse, write_curve
 from auricle.studies.identities import has_both_kinds_of_pair, identities
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
-from auricle.training.inputs import fit_preprocessing, load_predictor, predict
+from auricle.training.inputs import load_predictor, predict, starting_network
 from auricle.training.recognizers import Validator, train_recognizer
 
 log = logging.getLogger(__name__)
@@ -52,22 +51,20 @@ def fit_embedder(
     cache: Path | None = None,
     validation: ValidationSet | None = None,
     board: Path | None = None,
+    start: Path | None = None,
+    targets: Path | None = None,
 ) -> None:
     """Train on the images that `members` lists. Writes the model and curve.csv.
 
     `cache` is a folder in which jobs share large training sets, and `board` one for TensorBoard.
-    A recipe with `validate_every` needs `validation`.
+    A recipe with `validate_every` needs `validation`. `start` is the folder of its `start_from`,
+    and `targets` has its teacher's embeddings of these images.
     """
     out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(seed)
-    network = build_model(model, 0, recipe.canvas, weights)
-    if recipe.drop_path is not None:
-        network.set_drop_path(recipe.drop_path)
-    if recipe.projection:
-        network = Projected(network, recipe.projection)
-    network.on(device)
     arrays = [images[image_id] for image_id in members["id"]]
-    preprocessing = fit_preprocessing(recipe, network, arrays)
+    network, preprocessing = starting_network(model, recipe, 0, arrays, weights, start)
+    network.on(device)
 
     if recipe.strategy == "feature_extraction":
         network.freeze_backbone(recipe.freeze_statistics)
@@ -99,6 +96,7 @@ def fit_embedder(
             checkpoint=checkpoint,
             validator=validation and _validator(validation, recipe, preprocessing, device),
             board=board,
+            targets=torch.from_numpy(np.load(targets / EMBEDDINGS)) if targets else None,
         )
         notes = {}
         if "accuracy" not in curve and _got_worse(curve):  # then only pairs tell if it is at chance

@@ -18,14 +18,13 @@ from auricle.data.image_set import ImageSet
 from auricle.data.splits import split_images
 from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
-from auricle.models import build_model
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
 from auricle.studies.divergence import write_curve
 from auricle.studies.posteriors import HELD_OUT, Posteriors
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
-from auricle.training.inputs import fit_preprocessing, load_predictor, predict
+from auricle.training.inputs import load_predictor, predict, starting_network
 from auricle.training.linear_probe import fit_linear_probe, fit_ridge, probe_predictor
 from auricle.training.recognizers import Validator, train_recognizer
 
@@ -52,6 +51,7 @@ def fit_classifier(
     cache: Path | None = None,
     board: Path | None = None,
     features: Path | None = None,
+    start: Path | None = None,
 ) -> None:
     """Fit a model on a split's training images. Writes it, and curve.csv or trials.csv.
 
@@ -69,10 +69,9 @@ def fit_classifier(
 
     torch.manual_seed(seed)
     outputs = 0 if recipe.strategy == "probe" else len(classes)
-    network = build_model(model, outputs, recipe.canvas, weights)
-    if recipe.drop_path is not None:
-        network.set_drop_path(recipe.drop_path)
-    preprocessing = fit_preprocessing(recipe, network.on(device), arrays)
+    unprojected = recipe.model_copy(update={"projection": None})  # which is for verification
+    network, preprocessing = starting_network(model, unprojected, outputs, arrays, weights, start)
+    network.on(device)
 
     def held_out(fitted: Any) -> Posteriors:
         def logits(images: Sequence[Pixels]) -> Tensor:

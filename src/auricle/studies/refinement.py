@@ -27,8 +27,14 @@ def refine(
 ) -> None:
     """Fit centring and whitening on a sample of training images, and save the model in `out`."""
     base, card = load_model(fitted)
+    if isinstance(base, Refined):  # a frozen export, whose own refinement gives way
+        base = base.backbone
     if before_projection:
-        assert isinstance(base, Projected)
+        if not isinstance(base, Projected):
+            raise AuricleError(
+                "The model of `start_from` has no projection. Give the recipe a `projection`, or "
+                "take `before_projection` out."
+            )
         base = base.backbone
     model = Refined(base, mirror).on(device).eval()
     images = [sample[image_id] for image_id in sample.ids]

@@ -11,6 +11,7 @@ from auricle.data.decoding import Pixels
 from auricle.models import Network
 from auricle.models.preprocessing import Preprocessing, pixel_statistics
 from auricle.models.saving import load_model
+from auricle.models.starting import exported_network, new_network
 from auricle.training.augmentation import augment
 
 INFERENCE_BATCH = 32
@@ -23,6 +24,21 @@ def fit_preprocessing(recipe: Recipe, model: Network, training: Sequence[Pixels]
     if recipe.normalize == "model" or model.has_fixed_scale:
         mean, std = model.pixel_mean, model.pixel_std
     return Preprocessing(canvas=model.canvas, fit=recipe.fit, fill=fill, mean=mean, std=std)
+
+
+def starting_network(
+    model: str,
+    recipe: Recipe,
+    classes: int,
+    training: Sequence[Pixels],
+    weights: Path | None,
+    start: Path | None,
+) -> tuple[Network, Preprocessing]:
+    """What a recipe begins with: the exported model in `start`, or else a new network."""
+    if start:
+        return exported_network(model, recipe, classes, start)
+    network = new_network(model, recipe, classes, weights)
+    return network, fit_preprocessing(recipe, network, training)
 
 
 def as_input(

@@ -15,7 +15,7 @@ _MARGIN = 1.5  # for the gradients of activations, the kernels' workspace and th
 
 def training_bytes(model: str, recipe: Recipe, weights: Path | None = None) -> float:
     """With room for the training images. Activations count as single precision."""
-    network = build_model(model, 0, recipe.canvas, weights).train()
+    network = build_model(model, 0, recipe.canvas, weights, recipe.model_options).train()
     kept: dict[int, int] = {}
 
     def note(tensor: Tensor) -> Tensor:

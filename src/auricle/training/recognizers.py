@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
+from auricle.losses.distillation import similarity_error
 from auricle.losses.own import OwnLoss
 from auricle.models import Network
 from auricle.models.preprocessing import Preprocessing
@@ -51,11 +52,12 @@ def train_recognizer(
     checkpoint: Checkpoint | None = None,
     validator: Validator | None = None,
     board: Path | None = None,
+    targets: Tensor | None = None,
 ) -> pd.DataFrame:
     """Train a network in place, and give its learning curve.
 
     `loss` takes the network's outputs and their labels. `board` is a folder for TensorBoard's
-    files, which are written if that is installed.
+    files, which are written if that is installed. `targets` are a teacher's embeddings.
     """
     device = next(network.parameters()).device
     _require_layers_for_each_setting(network, loss, recipe)
@@ -69,7 +71,15 @@ def train_recognizer(
             np.random.seed(drawn)
         images = growth.shrunk(canvases[batch])
         inputs = as_input(images, preprocessing, device, recipe.augmentation, transform)
-        return loss(network(inputs), labels[batch])
+        outputs = network(inputs)
+        scalars = loss(outputs, labels[batch])
+        if targets is None:
+            return scalars
+        error = similarity_error(outputs, targets[batch].to(device, non_blocking=True))
+        return scalars | {
+            "loss": scalars["loss"] + recipe.teacher_weight * error,
+            "teacher_error": error,
+        }
 
     faster = fast_depthwise(network) if recipe.fast_depthwise else nullcontext()
     with masking_tokens(network, recipe.token_masking), faster:

@@ -127,7 +127,7 @@ def classes_table(seed_groups: list[SeedGroup]) -> Table:
         classes = count(job.input("members"), job.optional_input("sides"), recipe.classes)
         row = {
             "Experiment": each.first.experiment,
-            "Trained on": set_title(each.config, each.first.train_dataset),
+            "Trained on": _training_title(each),
             "A class is": {"ear": "one ear of a person", "subject": "a person"}[recipe.classes],
             "Classes": f"{classes:,}",
             "Classes published": f"{TRAINING_CLASSES:,}",
@@ -199,15 +199,18 @@ def _alignment(seed_group: SeedGroup) -> str:
     return tested if tested == trained else f"{tested}, but {trained} in training"
 
 
+def _training_title(seed_group: SeedGroup) -> str:
+    return " and ".join(set_title(seed_group.config, each) for each in seed_group.trained_on)
+
+
 def data_departures(seed_group: SeedGroup) -> list[str]:
     """How a result's training and test data differ from the paper's, in a few words each."""
     config, cell, notes = seed_group.config, seed_group.first, []
-    dataset, part = split_reference(cell.train_dataset)
+    dataset, part = split_reference(seed_group.trained_on[0])
     trained = config.datasets.get(dataset)  # given embeddings have none
-    if trained and (
-        trained.release_id != "uerc" or trained.selection(part).only != _UERC_WITHOUT_AWE
-    ):
-        notes.append(f"trained on {set_title(config, cell.train_dataset)}, not UERC2023")
+    is_uerc = trained and trained.release_id == "uerc" and len(seed_group.trained_on) == 1
+    if trained and not (is_uerc and trained.selection(part).only == _UERC_WITHOUT_AWE):
+        notes.append(f"trained on {_training_title(seed_group)}, not UERC2023")
     if split_reference(cell.dataset)[1] and paper_dataset(seed_group):
         notes.append(f"tested on {set_title(config, cell.dataset)}, not the whole dataset")
     return notes

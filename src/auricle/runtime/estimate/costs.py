@@ -26,12 +26,13 @@ _LAUNCH_SECONDS = 0.2  # Snakemake's own, for a job
 _ROW_BYTES = 100  # of an image in a manifest
 # These only move tables about, which takes less than their start.
 _BOOKKEEPING = (
-    *("watch", "clean", "join", "split", "members", "audit"),
+    *("watch", "clean", "join", "split", "members", "audit", "combine", "import_model"),
     *("rank", "fuse", "choose", "chosen", "pool"),
 )
 _REASONS = {
     "weights": "downloads are not timed",
     "cost": "measuring the models' latency is not timed",
+    "teach": "a teacher's pass over the training images is not timed",
     "gradcam": "Grad-CAM is not timed",
     **dict.fromkeys(("near_duplicates", "rescore"), "work on near-duplicates is not timed"),
     "analyse": "search and the other further protocols are not timed",

@@ -72,6 +72,7 @@ def alike(recipe: Recipe) -> Recipe:
     # A few steps have no validation, and are timed at the full size with every layer learning.
     whole_run: dict[str, object] = {"validate_every": None, "keep_best": False, "patience": None}
     whole_run |= {"grow_from": 1.0, "freeze_epochs": 0, "head_learning_rate": None}
+    whole_run |= {"start_from": None, "teacher": None}
     return neutral(recipe).model_copy(update={"strategy": strategy, **whole_run})
 
 
@@ -123,7 +124,11 @@ def _inference(rig: Rig, fitted: Path) -> Inference:
 def measure_probe(rig: Rig, model: str, recipe: Recipe) -> Probing:
     """A linear probe on a few images, where nearly all the time goes to their features."""
     built = []
-    setup = rig.seconds(lambda: built.append(build_model(model, 0, recipe.canvas).on(rig.device)))
+    setup = rig.seconds(
+        lambda: built.append(
+            build_model(model, 0, recipe.canvas, None, recipe.model_options).on(rig.device)
+        )
+    )
     network = built[0].eval()
     preprocessing = stretched_for(network)
     with TemporaryDirectory(dir=rig.scratch) as scratch:

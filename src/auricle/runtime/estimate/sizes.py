@@ -66,6 +66,11 @@ class Sizes:
     def _count(self, job: Job) -> Count:
         """The images of a job, or of all its shards together."""
         origin = _origin(job)
+        for joined in (job for job in [origin, *origin.all_parents] if job.stage == "combine"):
+            images, subjects = map(
+                sum, zip(*map(self.count, joined.parents_as("parts")), strict=True)
+            )
+            return Count(min(images, origin.settings.get("count", images)), subjects)
         dataset = min(origin.datasets)
         if (census := self.census(dataset)).source == "unknown":
             raise NotCounted(f"the size of {dataset} is unknown")
@@ -112,7 +117,7 @@ class Sizes:
 
 def _origin(job: Job) -> Job:
     """The job that chose the images which this one works on."""
-    if job.stage in ("index", "decode", "clean", "members", "split", "sample"):
+    if job.stage in ("index", "decode", "clean", "members", "split", "sample", "combine"):
         return job
     for role in ("split", "members", "images", "shards", "samples", "embeddings"):
         if parents := job.parents_as(role):
