@@ -48,7 +48,7 @@ experiments:
       recipe: [probe]
       condition: [raw, cropped]
     seeds: [0, 1, 2]
-    committees:
+    ensembles:
       committee: [dinov2_small, "timm:resnet18.a1_in1k", "timm:resnet50.a1_in1k"]
     gradcam: [dinov2_small]
     timing: {batches: 2}

@@ -88,7 +88,7 @@ experiments:
       model: [dinov2_small, "timm:resnet18.a1_in1k"]
       recipe: [probe]
       condition: [raw, cropped]
-    committees:
+    ensembles:
       committee: [dinov2_small, "timm:resnet18.a1_in1k"]
     gradcam: ["timm:resnet18.a1_in1k"]
     compare: [{condition: [cropped, raw]}]
@@ -109,7 +109,7 @@ experiments:
       model: [vit_t_p28_s14, vit_t_p28_s28, vit_t_p16_s16]
       recipe: [cosface]
       condition: [aligned]
-    committees:
+    ensembles:
       fused: [vit_t_p28_s14, vit_t_p16_s16]
     compare:
       - model: [vit_t_p28_s14, vit_t_p28_s28]

@@ -141,7 +141,7 @@ experiments:
       model: [&resnet "timm:resnet18.a1_in1k"]
       recipe: [refined, larger]
       condition: [raw, aligned]
-    committees:
+    ensembles:
       committee:
         - {model: *resnet, recipe: refined, condition: raw}
         - {model: *resnet, recipe: refined, condition: aligned}

@@ -114,7 +114,7 @@ experiments:
       recipe: &strategies [scratch, feature_extraction, fine_tuning]
       condition: [raw, cropped]
     seeds: &splits [0, 1, 2]
-    committees: &committees
+    ensembles: &ensembles
       VGG-13-16:
         - &vgg13 {model: vgg13, recipe: fine_tuning}
         - &vgg16 {model: vgg16, recipe: fine_tuning}
@@ -128,7 +128,7 @@ experiments:
     datasets: [wput_3348]
     grid: {model: *vggs, recipe: *strategies}
     seeds: *splits
-    committees: *committees
+    ensembles: *ensembles
 
   overlap:
     study: verification

@@ -40,7 +40,7 @@ experiments:
     protocols: [subject]
     grid: {model: ["my_code:small_network", "given:thumbnails"], recipe: [quick]}
     test_conditions: [raw, plain_background, equalised]
-    committees:
+    ensembles:
       both: ["my_code:small_network", {model: "given:thumbnails", weight: 3}]
     compare:
       - model: ["my_code:small_network", "given:thumbnails"]

@@ -8,7 +8,7 @@ from auricle.cli.main import app
 from auricle.config import load_config, parse_config
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
-from auricle.runtime.projects import note_start
+from auricle.runtime.held_results import note_start
 
 
 def clean(*arguments):

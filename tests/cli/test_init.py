@@ -23,7 +23,7 @@ def test_the_config_plans_both_studies_on_any_ids(command, images, ingest):
     assert command("init", folder).returncode == 0
     config = load_config(CONFIG)
     assert config.location("mine") == folder
-    studies = {(cell.study, cell.protocol) for cell in make_plan(config).cells}
+    studies = {(cell.study, cell.protocol) for cell in make_plan(config).results}
     assert studies == {("identification", "stratified"), ("verification", "subject")}
     manifest = ingest(folder, "folders").manifest
     test, train = (
@@ -55,7 +55,7 @@ def test_locate_does_what_the_comment_tells_to_do(command, images):
     CONFIG.unlink()
     command("init", folder, "--locate")
     assert load_config(CONFIG) == edited
-    assert {cell.condition for cell in make_plan(edited).cells} == {"located", "hidden"}
+    assert {cell.condition for cell in make_plan(edited).results} == {"located", "hidden"}
 
 
 def test_many_photos_are_located_by_a_detector_that_is_taught_on_training_subjects(command, images):
@@ -74,7 +74,7 @@ def test_many_photos_are_located_by_a_detector_that_is_taught_on_training_subjec
 )
 def test_a_study_that_the_data_cannot_bear_is_left_out(command, images, names, kept, warning):
     assert warning in command("init", images(*names)).stdout
-    assert {cell.study for cell in make_plan(load_config(CONFIG)).cells} == {kept}
+    assert {cell.study for cell in make_plan(load_config(CONFIG)).results} == {kept}
 
 
 def test_a_large_dataset_is_probed_on_some_subjects(command, images, monkeypatch):

@@ -22,7 +22,7 @@ class Study:
         assert done.returncode == 0, done.stderr
         self.warnings = " ".join(json.loads(done.stdout)["warnings"])
         self.config = load_config(Path("auricle.yaml"))
-        assert make_plan(self.config).cells
+        assert make_plan(self.config).results
         job = index(self.config, "mine")
         layout, rules = job.settings["layout"], job.settings.get("subject_rules", {})
         listing = read_layout(layout, job.location, job.settings["pattern"], **rules)

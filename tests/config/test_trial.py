@@ -8,7 +8,7 @@ def test_a_trial_has_every_kind_of_job_and_shares_no_result_with_the_real_run(se
     assert {job.stage for job in trial.jobs.values()} == {job.stage for job in real.jobs.values()}
     assert {job.settings["recipe"].epochs for job in trial.stage("learn", "identify")} == {1}
     assert {job.settings["max_per_subject"] for job in trial.stage("decode")} == {4}
-    assert {cell.seed for cell in trial.cells} == {0}
+    assert {cell.seed for cell in trial.results} == {0}
     assert {real.jobs[path].stage for path in set(trial.jobs) & set(real.jobs)} == {
         "index",
         "weights",

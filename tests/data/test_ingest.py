@@ -8,9 +8,9 @@ from PIL import Image
 
 from auricle.data import decoding
 from auricle.data.ingest import index_dataset
-from auricle.data.sources import sources_changed
 from auricle.errors import AuricleError
 from auricle.files import read_json
+from auricle.store.source_changes import changes_since
 
 
 @pytest.fixture
@@ -103,4 +103,4 @@ def test_changed_content_is_noticed(folder, tmp_path, change, is_noticed):
     os.utime(folder / "a/0.bmp", (1, 1))
     index_dataset(folder, tmp_path / "index", "folders")
     change(folder / "a/0.bmp")
-    assert sources_changed(folder, tmp_path / "index/sources.json") == is_noticed
+    assert bool(changes_since(folder, tmp_path / "index/sources.json")) == is_noticed

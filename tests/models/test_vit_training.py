@@ -5,7 +5,7 @@ import torch
 
 from auricle.errors import AuricleError
 from auricle.models import build_model
-from auricle.models.token_masking import masking_tokens
+from auricle.training.token_masking import masking_tokens
 
 
 @pytest.mark.parametrize("patch", [16, 28, 56])

@@ -36,19 +36,21 @@ def test_a_setting_reruns_only_what_rests_on_it(earvn, section, name, change, re
 
 def test_the_benchmarks_images_do_not_depend_on_the_masker_under_test(earvn):
     occluded = [
-        trial.images for trial in plan_of(earvn).trials if trial.cell.condition == "occluded"
+        trial.images
+        for trial in plan_of(earvn).occlusion_results
+        if trial.result.condition == "occluded"
     ]
     assert not {"fit_masker", "fit_inpainter"} & {job.stage for job in lineage(occluded)}
 
 
 def test_every_accessory_tool_is_audited_and_the_benchmarks_sample_is_not(earvn):
-    for trial in plan_of(earvn).trials:
-        seen = trial.cell.job.parents["audit"].parents_as("seen")
-        assert trial.cell.dataset not in {job.reference for job in seen}
+    for trial in plan_of(earvn).occlusion_results:
+        seen = trial.result.job.parents["audit"].parents_as("seen")
+        assert trial.result.dataset not in {job.reference for job in seen}
     earvn["tools"]["painter"]["fit_on"] = "earvn:test"
-    trial = next(t for t in plan_of(earvn).trials if t.cell.condition == "inpainted")
+    trial = next(t for t in plan_of(earvn).occlusion_results if t.result.condition == "inpainted")
     assert "earvn:test" in {
-        job.reference for job in trial.cell.job.parents["audit"].parents_as("seen")
+        job.reference for job in trial.result.job.parents["audit"].parents_as("seen")
     }
 
 
@@ -67,7 +69,7 @@ def test_the_identity_loss_may_not_come_from_the_model_that_scores(earvn):
 
 
 def test_all_conditions_are_broken_down_by_the_same_findings(earvn):
-    cells = plan_of(earvn).cells
+    cells = plan_of(earvn).results
     assert all("accessory_found" in cell.job.settings["breakdowns"] for cell in cells)
     assert len({cell.job.parents["accessories"].key for cell in cells}) == 1
 

@@ -57,7 +57,7 @@ def test_a_sweep_that_does_nothing_is_refused_but_its_results_open(recipe, sweep
     given = f"a: {{{recipe}}}", f"recipe: a, {sweep}", study
     with pytest.raises(AuricleError, match=f"is swept, but does nothing.*{need}"):
         plan(*given)
-    assert plan(*given, to_run=False).cells
+    assert plan(*given, to_run=False).results
 
 
 @pytest.mark.parametrize(
@@ -96,12 +96,12 @@ def test_rows_that_only_seem_to_differ_are_refused(recipes, grid, message):
     ],
 )
 def test_an_inherited_value_is_no_mistake(recipes, grid):
-    assert plan(recipes, grid).cells
+    assert plan(recipes, grid).results
 
 
 def test_an_idle_value_is_left_out_of_tables_and_names():
     made = plan("a: {optimizer: adamw}, b: {}", "recipe: [a, b], momentum: 0.5, probe.stages: 1")
-    assert {cell.recipe: dict(cell.settings) for cell in made.cells} == {
+    assert {cell.recipe: dict(cell.settings) for cell in made.results} == {
         "a": {},
         "b": {"momentum": "0.5"},
     }

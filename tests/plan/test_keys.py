@@ -15,7 +15,7 @@ from auricle.config.conditions import Step
 from auricle.config.tools import ToolSettings
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
-from auricle.plan.stages import STAGE_VERSIONS
+from auricle.plan.stages import STAGES
 
 FITTED = "fit_on: ears:train, ears: mask"
 CONFIG = f"""
@@ -190,7 +190,7 @@ def test_each_rule_names_the_inputs_that_its_jobs_have(root, settings_of):
     ]:
         for job in make_plan(parse_config(settings)).jobs.values():
             roles[job.stage] |= set(job.parents)
-    assert roles.keys() == STAGE_VERSIONS.keys()
+    assert roles.keys() == STAGES.keys()
     assert {
         stage: roles[stage] - named[stage] for stage in roles if roles[stage] - named[stage]
     } == {}

@@ -47,15 +47,15 @@ def test_a_selection_has_the_matching_cells_and_a_wider_one_reuses_their_jobs(pl
         return value if isinstance(value, list) else [value]
 
     whole, narrow = plan_of("config"), plan_of("config", **only)
-    assert [cell.job.id for cell in narrow.cells] == [c.job.id for c in whole.cells if fits(c)]
-    assert narrow.cells
+    assert [cell.job.id for cell in narrow.results] == [c.job.id for c in whole.results if fits(c)]
+    assert narrow.results
     assert reusable(narrow) < whole.jobs.keys()
 
 
 def test_an_ensemble_is_made_if_all_its_members_are_selected_or_it_is_named(plan_of):
     def models(*selected):
         plan = plan_of("paper", "ensembles", model=list(selected))
-        return {cell.model for cell in plan.cells}
+        return {cell.model for cell in plan.results}
 
     assert models("vgg13", "vgg16") == {"vgg13", "vgg16", "VGG-13-16"}
     assert models("vgg13", "vgg19") == {"vgg13", "vgg19"}
@@ -73,14 +73,18 @@ def test_a_figure_is_made_if_its_members_are_selected(plan_of):
 
 def test_restored_images_keep_what_they_are_measured_by(plan_of):
     plan = plan_of("earvn", "occlusion", condition="smeared", dataset="earvn:test")
-    assert {trial.cell.condition for trial in plan.trials} == {"clean", "occluded", "smeared"}
-    assert {trial.cell.dataset for trial in plan.trials} == {"earvn:test"}
+    assert {trial.result.condition for trial in plan.occlusion_results} == {
+        "clean",
+        "occluded",
+        "smeared",
+    }
+    assert {trial.result.dataset for trial in plan.occlusion_results} == {"earvn:test"}
     assert not plan.stage("fit_inpainter")
 
 
 def test_a_trial_takes_the_first_selected_seed(plan_of):
     plan = plan_of("paper", "ensembles", trial=True, seed=[1, 2])
-    assert {cell.seed for cell in plan.cells} == {1}
+    assert {cell.seed for cell in plan.results} == {1}
     assert make_plan(plan.config).jobs.keys() == plan.jobs.keys()
 
 

@@ -10,7 +10,7 @@ from auricle.config import parse_config
 from auricle.config.applicability import Use
 from auricle.errors import AuricleError
 from auricle.plan import make_plan
-from auricle.plan.stages import STAGE_VERSIONS
+from auricle.plan.stages import STAGES
 from auricle.report.papers.published import (
     OVERLAP_RECIPE,
     departures,
@@ -91,13 +91,13 @@ def test_a_new_breakdown_trains_nothing(demo, new_jobs):
 
 
 def test_a_stages_version_reaches_all_that_rests_on_it(demo, new_jobs, monkeypatch):
-    monkeypatch.setitem(STAGE_VERSIONS, "split", STAGE_VERSIONS["split"] + 1)
+    monkeypatch.setitem(STAGES, "split", STAGES["split"]._replace(version=2))
     assert set(new_jobs(demo)) == {"split", "identify", "rank", "gradcam", "cost"}
 
 
 def test_a_ensembles_members_share_their_split(demo):
     demo["experiments"]["committee"]["seeds"] = [0, 1]
-    jobs = [cell.job for cell in make_plan(parse_config(demo)).cells if cell.model == "committee"]
+    jobs = [cell.job for cell in make_plan(parse_config(demo)).results if cell.model == "committee"]
     splits = [{member.input("split") for member in job.parents_as("members")} for job in jobs]
     assert [len(each) for each in splits] == [1] * 4
     assert len(set.union(*splits)) == 2, "conditions share a seed's split too"
@@ -117,7 +117,7 @@ def test_the_papers_config_has_their_grids_and_recipes(settings_of):
         recipe = job.settings["recipe"]
         theirs = ensembles_recipe(recipe.strategy, "wput" if "wput" in job.name else "ami")
         assert not departures(Use(recipe, "vgg11", "identification"), theirs, (133, 190))
-    for cell in (cell for cell in plan.cells if cell.study == "verification"):
+    for cell in (cell for cell in plan.results if cell.study == "verification"):
         recipe, size = cell.networks[0].job.settings["recipe"], cell.model[4]
         is_overlap = cell.experiment == "overlap"
         assert recipe == (overlap_recipe(size) if is_overlap else OVERLAP_RECIPE)

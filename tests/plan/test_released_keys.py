@@ -24,7 +24,7 @@ def pinned(name):
 def jobs_of(file):
     """Without the later checks for leaks, on which no released job rests."""
     plan = make_plan(load_config(file, run=None))
-    cells = plan.cells + [trial.cell for trial in plan.trials]
+    cells = plan.results + [trial.result for trial in plan.occlusion_results]
     return lineage([cell.job for cell in cells] + plan.extras)
 
 

@@ -33,7 +33,7 @@ def test_every_combination_trains_and_beats_the_recipes_own_values(plan, margins
     recipes = [job.settings["recipe"] for job in made.stage("learn")]
     found = {(each.learning_rate, each.cosface.margin, each.canvas) for each in recipes}
     assert found == {(rate, margin, (32, 48)) for rate in (1e-4, 4e-4) for margin in (0.1, 0.2)}
-    assert len({str(cell.key) for cell in made.cells}) == len(recipes) == 8
+    assert len({str(cell.key) for cell in made.results}) == len(recipes) == 8
     again = make_plan(parse_config(made.config.model_dump(mode="json", by_alias=True)))
     assert again.jobs.keys() == made.jobs.keys()
 
@@ -52,14 +52,14 @@ def test_a_trial_shortens_a_sweep_too(plan):
 
 def test_no_test_image_reaches_a_choice(plan):
     made = plan("epochs: [1, 2, 3], validate_every: 1", "choose: eer")
-    assert (len(made.cells), len(made.validations)) == (2, 6)
+    assert (len(made.results), len(made.validations)) == (2, 6)
     parts = {job.name for job in lineage(made.stage("choose")) if job.stage == "members"}
     assert parts == {"ears:train", "ears:val"}
 
 
 def test_a_selection_that_leaves_a_candidate_out_chooses_nothing(plan):
     made = plan("epochs: [1, 2]", "choose: auc", only={"seed": 1})
-    assert (made.cells, len(made.validations), made.stage("choose")) == ([], 2, [])
+    assert (made.results, len(made.validations), made.stage("choose")) == ([], 2, [])
 
 
 @pytest.mark.parametrize(

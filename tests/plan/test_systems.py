@@ -66,15 +66,15 @@ def test_refining_trains_nothing_again():
     ],
 )
 def test_cells_name_their_members_conditions(members, conditions):
-    cells = [cell for cell in plan(committees={"all": members}).cells if cell.model == "all"]
+    cells = [cell for cell in plan(committees={"all": members}).results if cell.model == "all"]
     assert [cell.condition for cell in cells] == conditions
-    tested = plan(committees={"all": members}, test_conditions=["raw", "cropped"]).cells
+    tested = plan(committees={"all": members}, test_conditions=["raw", "cropped"]).results
     assert len({tuple(getattr(cell, c) for c in CELL_COLUMNS) for cell in tested}) == len(tested)
 
 
 def test_the_audit_covers_what_any_member_rests_on():
     members = [pinned(A, "raw"), pinned(A, "cropped")]
-    (audit,) = plan(committees={"all": members}).cells[-1].job.parents_as("audit")
+    (audit,) = plan(committees={"all": members}).results[-1].job.parents_as("audit")
     seen = {job.reference for job in audit.parents_as("seen")}
     assert seen == {"ears:train", "other"}
 

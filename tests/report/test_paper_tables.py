@@ -15,6 +15,7 @@ from auricle.report.papers import (
     overlap,
 )
 from auricle.report.papers.published import published
+from auricle.report.scores import scores_frame
 from auricle.report.seed_groups import seed_groups_of
 from auricle.report.tables.results import identification_table
 from auricle.studies.scores import write_scores
@@ -26,10 +27,10 @@ def groups_with(tmp_path, monkeypatch):
 
     def make(settings, metrics):
         plan = make_plan(parse_config(settings))
-        for cell in plan.cells:
+        for cell in plan.results:
             cell.job.path.mkdir(parents=True, exist_ok=True)
             write_scores(cell.job.path, metrics(cell), {})
-        return seed_groups_of(plan)
+        return seed_groups_of(plan, plan.results, scores_frame(plan.results))
 
     return make
 
@@ -151,7 +152,7 @@ def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_
     assert len(table.rows) == 24
     assert not any("differs" in note for note in table.notes)
     assert table.rows[1]["Input"].endswith("inpainted by LaMa")
-    assert table.cells[1][4:] == [
+    assert table.results[1][4:] == [
         *("0.9098 ± 0.0000 (orange)", "0.9098 ± 0.0018 (orange)"),
         *("0.9140 ± 0.0000", "0.9140 ± 0.0040"),
         *("0.7790 ± 0.0000 (green)", "0.7790 ± 0.0014 (green)"),
@@ -168,10 +169,10 @@ def test_only_a_cell_beside_a_published_one_counts_near_duplicates(settings_of, 
     def rescored(run, **more):
         groups = groups_with(settings_of("paper") | {"run": run} | more, by_seed)
         job = Job("rescore", run)
-        for cell in (cell for group in groups for cell in group.cells):
+        for cell in (cell for group in groups for cell in group.results):
             (job.path / cell.job.key).mkdir(parents=True, exist_ok=True)
             write_scores(job.path / cell.job.key, dict.fromkeys(by_seed(cell), 0.25), {})
-        cells = ([replace(cell, rescoring=job) for cell in group.cells] for group in groups)
+        cells = ([replace(cell, rescoring=job) for cell in group.results] for group in groups)
         return [replace(group, cells=own) for group, own in zip(groups, cells, strict=True)]
 
     groups = rescored("ensembles", only={"seed": [0]})
@@ -190,5 +191,5 @@ def test_only_a_cell_beside_a_published_one_counts_near_duplicates(settings_of, 
             else deocclusion.table1(groups[0].config, groups)
         )
         place = table.columns.index("EarVN1.0")
-        assert table.cells[0][place : place + 2] == ["0.5000", "0.2500"]
+        assert table.results[0][place : place + 2] == ["0.5000", "0.2500"]
         assert table.columns[place + 2] == "EarVN1.0 published"

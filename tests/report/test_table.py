@@ -4,8 +4,8 @@ import subprocess
 import pandas as pd
 import pytest
 
-from auricle.report.tables.latex import as_latex
-from auricle.report.tables.table import Table, latex_document
+from auricle.report.latex import as_latex
+from auricle.report.table import Table, latex_document
 
 AWKWARD = (
     r"[a_b] & 5% $x$ #1 {~^} \input <i> | ± × − d′ β=1 ≥ ≤ ≈ 5° → µ Ω"

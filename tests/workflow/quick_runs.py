@@ -120,8 +120,8 @@ if __name__ == "__main__":
     import torch._dynamo  # noqa: F401, which an optimiser loads
 
     import auricle.report.outputs
-    import auricle.runtime.migration
     import auricle.runtime.runner
+    import auricle.store.migration
     import auricle.studies.embedding
     import auricle.studies.identification
     import auricle.studies.verification  # noqa: F401

@@ -9,7 +9,7 @@ from auricle.config import load_config
 from auricle.hardware import has_gpu_driver, usable_cores
 from auricle.plan import make_plan
 from auricle.plan.scoring_groups import scoring_groups
-from auricle.plan.stages import STAGE_VERSIONS
+from auricle.plan.stages import STAGES
 
 SLOW = Path(__file__).with_name("slow.yaml")
 
@@ -100,7 +100,7 @@ def test_a_run_that_falls_back_on_the_cpu_says_why_first_and_last(snakemake, tmp
 
 def test_every_stage_has_a_rule(root):
     rules = "".join(file.read_text() for file in (root / "workflow/rules").glob("*.smk"))
-    assert set(re.findall(r'stored\("(\w+)"\)', rules)) == set(STAGE_VERSIONS)
+    assert set(re.findall(r'stored\("(\w+)"\)', rules)) == set(STAGES)
 
 
 TWO_BATCHES = "recipes={quick: {batch_size: 2, accumulate: 2}}"

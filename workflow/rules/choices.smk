@@ -12,7 +12,6 @@ rule choose:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=10),
     params:
@@ -26,8 +25,7 @@ rule chosen:
     input:
         choice=parents("choice"),
         candidates=parents("candidates"),
-        images=parents("images"),
-        split=parents("split"),
+        waits_for=parents("images", "split"),
     output:
         stored("chosen"),
     log:
@@ -35,7 +33,6 @@ rule chosen:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=10),
     params:

@@ -10,9 +10,9 @@ from snakemake.settings.types import DeploymentMethod
 if (source := Path(str(workflow.current_basedir)).parents[1] / "src").is_dir():
     sys.path.insert(0, str(source))
 
-from auricle.runtime.engine import quicken_planning
+from auricle.engine.planning_speed import quicken_planning
 
-quicken_planning()  # before the other imports, which it quickens too
+quicken_planning()
 
 from auricle.config import parse_config
 from auricle.errors import AuricleError
@@ -73,9 +73,12 @@ def planned(wildcards):
     return JOBS[wildcards.job]
 
 
-def parents(role):
-    """The outputs of a job's parents in one role. A job that has none there gets no file."""
-    return lambda wildcards: planned(wildcards).inputs(role)
+def parents(*roles):
+    """The outputs of a job's parents in these roles. A job that has none there gets no file.
+
+    A script reads each input of its rule but `waits_for` and `audits`, which only have to be done.
+    """
+    return lambda wildcards: [path for role in roles for path in planned(wildcards).inputs(role)]
 
 
 def environment(wildcards):
@@ -94,7 +97,8 @@ def download_of(dataset):
 
 
 def data_of_index(wildcards):
-    return download_of(planned(wildcards).dataset)
+    job = planned(wildcards)
+    return job.inputs("images") or download_of(job.dataset)
 
 
 def audits(wildcards):

@@ -9,7 +9,6 @@ rule synthesize:
         log_of("synthesize"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=60),
     params:
@@ -21,15 +20,13 @@ rule synthesize:
 rule index:
     """List who is in which file."""
     input:
-        images=parents("images"),
-        data=data_of_index,
+        waits_for=data_of_index,
     output:
         stored("index"),
     log:
         log_of("index"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=60),
     params:
@@ -48,7 +45,6 @@ rule decode:
         log_of("decode"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=120),
     params:
@@ -68,7 +64,6 @@ rule clean:
         log_of("clean"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
@@ -87,7 +82,6 @@ rule near_duplicates:
         log_of("near_duplicates"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=60),
     params:
@@ -101,15 +95,13 @@ rule rescore:
     input:
         groups=parents("groups"),
         scored=parents("scored"),
-        their_inputs=parents("their_inputs"),
-        fitted_on=parents("fitted_on"),
+        waits_for=parents("their_inputs", "fitted_on"),
     output:
         stored("rescore"),
     log:
         log_of("rescore"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=8, minutes=240),
     params:
@@ -127,7 +119,6 @@ rule watch:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=60),
     params:

@@ -1,150 +1,62 @@
 # Finding accessories and painting them over.
 
 
-rule fit_detector:
-    """Train YOLOv10."""
-    input:
-        samples=parents("samples"),
-        labels=parents("labels"),
-        ears=parents("ears"),
-        weights=parents("weights"),
-        code=parents("code"),
+# Train YOLOv10.
+use rule fit as fit_detector with:
     output:
         stored("fit_detector"),
     log:
         log_of("fit_detector"),
-    conda:
-        environment
-    threads: training_threads
     resources:
         **training_needs(gigabytes=16, minutes=480),
-    params:
-        job=planned,
-        config=CONFIG,
-    script:
-        "../scripts/fit.py"
 
 
-rule detect:
-    """Find accessory boxes in one shard."""
-    input:
-        images=parents("images"),
-        model=parents("model"),
-        boxes=parents("boxes"),
+# Find accessory boxes in one shard.
+use rule annotate as detect with:
     output:
         temp(stored("detect")),
     log:
         log_of("detect"),
-    conda:
-        environment
-    threads: THREADS
-    resources:
-        **needs(gigabytes=8, minutes=480, gpu=True),
-    params:
-        job=planned,
-        config=CONFIG,
-    script:
-        "../scripts/annotate.py"
 
 
-rule segment:
-    """Turn one shard's boxes into masks."""
-    input:
-        images=parents("images"),
-        model=parents("model"),
-        boxes=parents("boxes"),
+# Turn one shard's boxes into masks.
+use rule annotate as segment with:
     output:
         temp(stored("segment")),
     log:
         log_of("segment"),
-    conda:
-        environment
-    threads: THREADS
-    resources:
-        **needs(gigabytes=8, minutes=480, gpu=True),
-    params:
-        job=planned,
-        config=CONFIG,
-    script:
-        "../scripts/annotate.py"
 
 
-rule fit_masker:
-    """Train the fast masker."""
-    input:
-        samples=parents("samples"),
-        labels=parents("labels"),
-        ears=parents("ears"),
-        weights=parents("weights"),
-        code=parents("code"),
+# Train the fast masker.
+use rule fit as fit_masker with:
     output:
         stored("fit_masker"),
     log:
         log_of("fit_masker"),
-    conda:
-        environment
-    threads: training_threads
-    resources:
-        **training_needs(gigabytes=16, minutes=240),
-    params:
-        job=planned,
-        config=CONFIG,
-    script:
-        "../scripts/fit.py"
 
 
-rule mask:
-    """Mask one shard with the fast masker."""
-    input:
-        images=parents("images"),
-        model=parents("model"),
-        boxes=parents("boxes"),
+# Mask one shard with the fast masker.
+use rule annotate as mask with:
     output:
         temp(stored("mask")),
     log:
         log_of("mask"),
-    conda:
-        environment
-    threads: THREADS
     resources:
         **needs(gigabytes=8, minutes=120, gpu=True),
-    params:
-        job=planned,
-        config=CONFIG,
-    script:
-        "../scripts/annotate.py"
 
 
-rule fit_inpainter:
-    """Train the diffusion model on unoccluded ears."""
-    input:
-        samples=parents("samples"),
-        unoccluded=parents("unoccluded"),
-        identity_network=parents("identity_network"),
-        weights=parents("weights"),
-        code=parents("code"),
+# Train the diffusion model on unoccluded ears.
+use rule fit as fit_inpainter with:
     output:
         stored("fit_inpainter"),
     log:
         log_of("fit_inpainter"),
-    conda:
-        environment
-    threads: training_threads
     resources:
         **training_needs(gigabytes=16, minutes=480),
-    params:
-        job=planned,
-        config=CONFIG,
-    script:
-        "../scripts/fit.py"
 
 
-rule inpaint:
-    """Fill one shard's masks with a network."""
-    input:
-        images=parents("images"),
-        annotations=parents("annotations"),
-        model=parents("model"),
+# Fill one shard's masks with a network.
+use rule transform as inpaint with:
     output:
         temp(stored("inpaint")),
     log:
@@ -157,5 +69,3 @@ rule inpaint:
     params:
         job=planned,
         config=CONFIG,
-    script:
-        "../scripts/transform.py"

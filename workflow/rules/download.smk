@@ -18,7 +18,6 @@ rule download_dataset:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=1, minutes=240),
     params:
@@ -30,7 +29,7 @@ rule download_dataset:
 rule download_weights:
     """Bring pretrained weights into the store."""
     input:
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("weights"),
     log:
@@ -38,7 +37,6 @@ rule download_weights:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=1, minutes=120),
     params:

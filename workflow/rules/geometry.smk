@@ -6,14 +6,13 @@ rule sample:
     input:
         images=parents("images"),
         index=parents("index"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("sample"),
     log:
         log_of("sample"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=30),
     params:
@@ -31,7 +30,7 @@ rule fit:
         unoccluded=parents("unoccluded"),
         identity_network=parents("identity_network"),
         weights=parents("weights"),
-        code=parents("code"),
+        waits_for=parents("code"),
     output:
         stored("fit"),
     log:
@@ -75,13 +74,13 @@ rule transform:
     input:
         images=parents("images"),
         annotations=parents("annotations"),
+        model=parents("model"),
     output:
         temp(stored("transform")),
     log:
         log_of("transform"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
@@ -101,7 +100,6 @@ rule join:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=30),
     params:

@@ -6,7 +6,7 @@ rule split:
     input:
         images=parents("images"),
         index=parents("index"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("split"),
     log:
@@ -14,7 +14,6 @@ rule split:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=10),
     params:
@@ -23,14 +22,14 @@ rule split:
         "../scripts/split.py"
 
 
-rule identify:
+rule train_classifier:
     """Fit one model on one split, and save its posteriors, once the audits have passed."""
     input:
         images=parents("images"),
         split=parents("split"),
         weights=parents("weights"),
-        code=parents("code"),
         start=parents("start"),
+        waits_for=parents("code"),
         audits=audits,
     output:
         stored("identify"),
@@ -46,10 +45,10 @@ rule identify:
         job=planned,
         config=CONFIG,
     script:
-        "../scripts/identify.py"
+        "../scripts/train_classifier.py"
 
 
-rule rank:
+rule score_identification:
     """Score one model, or an ensemble by its mean posterior."""
     input:
         members=parents("members"),
@@ -61,13 +60,12 @@ rule rank:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=10),
     params:
         job=planned,
     script:
-        "../scripts/rank.py"
+        "../scripts/score_identification.py"
 
 
 rule gradcam:

@@ -7,21 +7,23 @@ import time
 from collections import Counter
 
 from auricle.plan.jobs import FEATURES
-from auricle.plan.stages import STAGE_VERSIONS
+from auricle.plan.stages import STAGES
 from auricle.report.output_folder import lacks_files, require_room
-from auricle.runtime.access import close_store
+from auricle.store.access import close_store
 from auricle.runtime.changes import describe_changes
 from auricle.runtime.display import Display
-from auricle.runtime.engine import attach
-from auricle.runtime.entries import require_no_users_files
+from auricle.engine.reruns import attach
+from auricle.store.entries import require_no_users_files
 from auricle.runtime.failures import failures_in
-from auricle.runtime.freshness import find_stale, stale_views
+from auricle.store.freshness import find_stale
+from auricle.runtime.report_stamps import stale_views
 from auricle.runtime.held_results import note_start
-from auricle.runtime.migration import take_over_store
+from auricle.store.migration import take_over_store
 from auricle.runtime.preflight import check_inputs, require_results_apart, require_swept_formats
-from auricle.runtime.projects import register
-from auricle.runtime.warm_starts import start_jobs_warm
+from auricle.store.projects import register
+from auricle.engine.warm_starts import start_jobs_warm
 
+STAGE_RULES = {stage.rule for stage in STAGES.values()}
 STARTED = time.time()
 DISPLAY = Display.current  # under `auricle run`
 
@@ -37,7 +39,7 @@ def stale_outputs():
         close_store(PLAN)
     DUE.update(stale.due)
     if DISPLAY:
-        DISPLAY.results = PLAN.results
+        DISPLAY.results = PLAN.folder
     print(describe_changes(PLAN, stale), file=sys.stdout if is_dry else sys.stderr, flush=True)
     outputs = {"tables": TABLES_FILES, "report": REPORT_FILES}
     views = [view for view in outputs if lacks_files(PLAN, view)]
@@ -52,7 +54,7 @@ def check_before_work():
     due = list(workflow.dag.needrun_jobs())
     datasets = [job.wildcards.dataset for job in due if job.rule.name == "download_dataset"]
     weights = [job.params.job for job in due if job.rule.name == "download_weights"]
-    jobs = [planned(job.wildcards) for job in due if job.rule.name in STAGE_VERSIONS]
+    jobs = [planned(job.wildcards) for job in due if job.rule.name in STAGE_RULES]
     for job in [job for job in jobs if job.stage == "own_step" and not USES_CONDA]:
         if (step := job.step).env:
             logger.warning(f"Without --sdm conda, {step.step} runs here and not in {step.env}.")
@@ -64,28 +66,29 @@ def check_before_work():
     with plain_errors():
         check_gpu(due)
         is_on_cpu = IS_LOCAL and (GPU_OBSTACLES or not USES_GPU)
-        if is_on_cpu and any(job.stage in RECOGNIZER_STAGES for job in jobs):
+        if is_on_cpu and any(job.kind.follows_recipe for job in jobs):
             require_swept_formats(CONFIG)
     note_start(PLAN)
     register(PLAN)
     atexit.register(shutil.rmtree, FEATURES.absolute(), ignore_errors=True)
-    start_jobs_warm()
+    with plain_errors():
+        start_jobs_warm()
     if DISPLAY:
         counts = Counter(job.rule.name for job in due if not job.is_norun)
         rules = Counter({each.name: counts[each.name] for each in workflow.rules})
-        DISPLAY.start(+rules, Path(f"results/logs/{PLAN.results.name}.log"), 1 if IS_LOCAL else 30)
+        DISPLAY.start(+rules, Path(f"results/logs/{PLAN.folder.name}.log"), 1 if IS_LOCAL else 30)
 
 
 def announce_results():
     done = {job.rule.name for job in workflow.dag.jobs}
     if DISPLAY:
         DISPLAY.succeeded = True
-        DISPLAY.results = PLAN.results if "tables" in done else None
+        DISPLAY.results = PLAN.folder if "tables" in done else None
     # At exit, so that it comes after Snakemake's own last lines.
     if "report" in done:
-        atexit.register(print, f"Report: {PLAN.results / 'report.html'}")
+        atexit.register(print, f"Report: {PLAN.folder / 'report.html'}")
     elif "tables" in done:
-        atexit.register(print, f"Tables: {PLAN.results / 'tables'}")
+        atexit.register(print, f"Tables: {PLAN.folder / 'tables'}")
     repeat_gpu_notice()
 
 

@@ -1,7 +1,7 @@
 # Scoring de-occlusion against a known truth.
 
 
-rule bare:
+rule select_unoccluded:
     """Keep the images in which a tool finds no accessory."""
     input:
         images=parents("images"),
@@ -12,16 +12,15 @@ rule bare:
         log_of("bare"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
         job=planned,
     script:
-        "../scripts/bare.py"
+        "../scripts/select_unoccluded.py"
 
 
-rule carry:
+rule warp_true_masks:
     """Follow the true accessory masks through a step."""
     input:
         images=parents("images"),
@@ -33,16 +32,15 @@ rule carry:
         log_of("carry"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
         job=planned,
     script:
-        "../scripts/carry.py"
+        "../scripts/warp_true_masks.py"
 
 
-rule grade:
+rule score_deocclusion:
     """Score masks or inpaintings against the truth."""
     input:
         truth=parents("truth"),
@@ -55,10 +53,9 @@ rule grade:
         log_of("grade"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
         job=planned,
     script:
-        "../scripts/grade.py"
+        "../scripts/score_deocclusion.py"

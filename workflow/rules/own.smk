@@ -7,12 +7,12 @@ os.environ.update(
 )
 
 
-rule hand_over:
+rule export_shard:
     """Say where one shard's images and masks lie."""
     input:
         images=parents("images"),
         masks=parents("masks"),
-        code=parents("code"),
+        waits_for=parents("code"),
     output:
         temp(stored("hand_over")),
     log:
@@ -20,13 +20,12 @@ rule hand_over:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=10),
     params:
         job=planned,
     script:
-        "../scripts/hand_over.py"
+        "../scripts/export_shard.py"
 
 
 rule own_step:
@@ -47,7 +46,7 @@ rule own_step:
         " && mkdir {output:q}/handover && cp {input.handover:q}/.record.json {output:q}/handover"
 
 
-rule take_back:
+rule import_step_output:
     """Make an image set of what a user's step gave."""
     input:
         images=parents("images"),
@@ -58,89 +57,84 @@ rule take_back:
         log_of("take_back"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=60),
     params:
         job=planned,
     script:
-        "../scripts/take_back.py"
+        "../scripts/import_step_output.py"
 
 
-rule adopt_pictures:
+rule import_images:
     """Decode one shard of images that were processed elsewhere."""
     input:
         images=parents("images"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         temp(stored("adopt_pictures")),
     log:
         log_of("adopt_pictures"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
         job=planned,
     script:
-        "../scripts/adopt_pictures.py"
+        "../scripts/import_images.py"
 
 
-rule adopt_annotations:
+rule import_annotations:
     """Read a user's masks or boxes for one shard."""
     input:
         images=parents("images"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         temp(stored("adopt_annotations")),
     log:
         log_of("adopt_annotations"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=120),
     params:
         job=planned,
     script:
-        "../scripts/adopt_annotations.py"
+        "../scripts/import_annotations.py"
 
 
-rule adopt_embeddings:
+rule import_embeddings:
     """Take a part's rows from embeddings that were computed elsewhere."""
     input:
         members=parents("members"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("adopt_embeddings"),
     log:
         log_of("adopt_embeddings"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=8, minutes=30),
     params:
         job=planned,
     script:
-        "../scripts/adopt_embeddings.py"
+        "../scripts/import_embeddings.py"
 
 
 rule classify:
     """Identify by given embeddings, on one split."""
     input:
-        images=parents("images"),
         split=parents("split"),
         embeddings=parents("embeddings"),
         members=parents("members"),
+        waits_for=parents("images"),
     output:
         stored("classify"),
     log:
         log_of("classify"),
     conda:
         network_environment("torch")
-    threads: 1
     resources:
         **needs(gigabytes=16, minutes=60),
     params:

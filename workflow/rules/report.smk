@@ -13,7 +13,6 @@ rule cost:
         log_of("cost"),
     conda:
         network_environment("torch")
-    threads: 1
     resources:
         **needs(gigabytes=8, minutes=60),
     params:
@@ -25,20 +24,19 @@ rule cost:
 rule tables:
     """Gather the metrics and the provenance, and lay the tables out."""
     input:
-        jobs=report_inputs,
+        waits_for=report_inputs,
     output:
         **{
-            name: update(PLAN.results / file)
+            name: update(PLAN.folder / file)
             for name, file in FILES["tables"].items()
             if name != "metrics"
         },
         # With `update`, Snakemake deletes nothing first. Subfolders may hold the user's files too.
-        metrics=report(update(PLAN.results / "metrics.csv"), category="Results"),
+        metrics=report(update(PLAN.folder / "metrics.csv"), category="Results"),
     log:
-        f"results/logs/tables/{PLAN.results.name}.log",
+        f"results/logs/tables/{PLAN.folder.name}.log",
     conda:
         "../../envs/report.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=30),
     params:
@@ -50,14 +48,13 @@ rule tables:
 rule report:
     """Draw the figures, and put everything on one page."""
     input:
-        tables=rules.tables.output,
+        waits_for=rules.tables.output,
     output:
-        page=report(update(PLAN.results / "report.html"), category="Results"),
+        page=report(update(PLAN.folder / "report.html"), category="Results"),
     log:
-        f"results/logs/report/{PLAN.results.name}.log",
+        f"results/logs/report/{PLAN.folder.name}.log",
     conda:
         "../../envs/report.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=30),
     params:

@@ -7,12 +7,12 @@ from auricle.config import trial
 from auricle.config.cluster import Cluster, load_cluster
 from auricle.plan.gpus import may_share_a_gpu, processes_of
 from auricle.plan.scoring_groups import scoring_groups
-from auricle.plan.stages import RECOGNIZER_STAGES
 from auricle.plan.workload import Request, training_request
 from auricle.gpu import ON_CLUSTER, has_gpu_driver
 from auricle.hardware import TORCH_ENVIRONMENT, asked_threads, usable_cores
-from auricle.runtime.preemption import resubmit_preempted_jobs
-from auricle.runtime.set_up import quote_python
+from auricle.engine.preemption import resubmit_preempted_jobs
+from auricle.engine.python_path import quote_python
+from auricle.engine.limits import join_groups, limit_cores, name_groups
 
 # Only an executor for a cluster has a number of jobs apart from its cores.
 IS_LOCAL = workflow.resource_settings.nodes is None and not workflow.remote_exec
@@ -24,7 +24,7 @@ LAST = -1  # the priority of jobs that little else waits for
 USES_GPU = CONFIG.device != "cpu" and (not IS_LOCAL or has_gpu_driver())
 
 if IS_LOCAL and (workflow.resource_settings.cores or 0) > usable_cores():
-    workflow.global_resources["_cores"] = usable_cores()  # Snakemake would believe --cores
+    limit_cores(workflow, usable_cores())
 
 THREADS = min(CONFIG.threads or CLUSTER.max_threads, CLUSTER.max_threads)
 if IS_LOCAL and not CONFIG.threads:
@@ -83,7 +83,8 @@ if SHARES_GPUS and GPU_LIMIT:
 
 
 # Members of a group must agree on their partition, which a user's settings for one rule would undo.
-is_set_by_user = {"embed", "fuse", "verify"} & set(workflow.resource_settings.overwrite_resources)
+SET_BY_USER = set(workflow.resource_settings.overwrite_resources)
+is_set_by_user = {"embed", "fuse", "score_verification"} & SET_BY_USER
 GROUPS = {} if IS_LOCAL or is_set_by_user else scoring_groups(PLAN.jobs.values())
 if GROUPS:
     # Each member takes the one `scoring` slot, so a group asks for one GPU and not for their sum.
@@ -92,7 +93,7 @@ if GROUPS:
     resource_scopes:
         scoring="local",
 
-    workflow.parent_groupids.update((group.name, "score") for group in GROUPS.values())
+    name_groups(workflow, (group.name for group in GROUPS.values()), "score")
 
 
 def needs(gigabytes, minutes, gpu=False):
@@ -107,7 +108,7 @@ def training_needs(gigabytes, minutes):
     @cache
     def request_of(job):
         found = None
-        if job.stage in RECOGNIZER_STAGES:
+        if job.kind.follows_recipe:
             found = training_request(job, CONFIG, threads=THREADS, gpu_teraflops=rate)
         found = found or Request(gigabytes, minutes)
         return found._replace(gigabytes=found.gigabytes * processes_of(job, CONFIG))
@@ -149,10 +150,7 @@ def scoring_needs(stage, gigabytes, minutes):
 
 def scoring_group():
     def group(wildcards):
-        # A group's test sets don't depend on each other, and would each be submitted alone.
-        # Snakemake makes these settings only after it has read the rules.
-        settings = workflow.group_settings
-        settings.group_components = {"score": len(GROUPS), **settings.group_components}
+        join_groups(workflow, "score", len(GROUPS))  # or each test set would be submitted alone
         return GROUPS[planned(wildcards).path].name
 
     return group if GROUPS else None

@@ -1,12 +1,12 @@
 # Verification on subjects that nothing was fitted on.
 
 
-rule members:
+rule subset:
     """List the images of a dataset's part."""
     input:
         images=parents("images"),
         index=parents("index"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("members"),
     log:
@@ -14,13 +14,12 @@ rule members:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=10),
     params:
         job=planned,
     script:
-        "../scripts/members.py"
+        "../scripts/subset.py"
 
 
 rule audit:
@@ -37,7 +36,6 @@ rule audit:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=4, minutes=10),
     params:
@@ -58,7 +56,6 @@ rule combine:
         log_of("combine"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=8, minutes=30),
     params:
@@ -70,14 +67,13 @@ rule combine:
 rule import_model:
     """Copy an exported model that a recipe starts from or is taught by."""
     input:
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("import_model"),
     log:
         log_of("import_model"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=30),
     params:
@@ -109,7 +105,7 @@ rule teach:
         "../scripts/teach.py"
 
 
-rule learn:
+rule train_embedder:
     """Train one embedding network, once the audits have passed."""
     input:
         images=parents("images"),
@@ -119,10 +115,9 @@ rule learn:
         validation_members=parents("validation_members"),
         validation_sides=parents("validation_sides"),
         weights=parents("weights"),
-        code=parents("code"),
         start=parents("start"),
-        teacher=parents("teacher"),
         targets=parents("targets"),
+        waits_for=parents("code", "teacher"),
         audits=audits,
     output:
         stored("learn"),
@@ -137,7 +132,7 @@ rule learn:
         job=planned,
         config=CONFIG,
     script:
-        "../scripts/learn.py"
+        "../scripts/train_embedder.py"
 
 
 rule refine:
@@ -197,7 +192,6 @@ rule fuse:
         scoring_group()
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **scoring_needs("fuse", gigabytes=4, minutes=10),
     params:
@@ -206,7 +200,7 @@ rule fuse:
         "../scripts/fuse.py"
 
 
-rule verify:
+rule score_verification:
     """Score all pairs under one protocol."""
     input:
         embeddings=parents("embeddings"),
@@ -214,7 +208,7 @@ rule verify:
         sides=parents("sides"),
         accessories=parents("accessories"),
         calibration=parents("calibration"),
-        audit=parents("audit"),
+        waits_for=parents("audit"),
     output:
         stored("verify"),
     log:
@@ -229,7 +223,7 @@ rule verify:
     params:
         job=planned,
     script:
-        "../scripts/verify.py"
+        "../scripts/score_verification.py"
 
 
 rule analyse:
@@ -240,14 +234,13 @@ rule analyse:
         sides=parents("sides"),
         calibration=parents("calibration"),
         index=parents("index"),
-        files=parents("files"),
+        waits_for=parents("files"),
     output:
         stored("analyse"),
     log:
         log_of("analyse"),
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=8, minutes=60),
     params:
@@ -267,7 +260,6 @@ rule pool:
     localrule: True
     conda:
         "../../envs/data.yaml"
-    threads: 1
     resources:
         **needs(gigabytes=2, minutes=10),
     params:

@@ -1,14 +1,15 @@
 from auricle.files import write_json
-from auricle.plan.leaks import audited_parts
 from auricle.recognizer.reuse import require_unseen_images, require_unseen_people
+from auricle.runtime.inputs import folder
 from auricle.runtime.runner import log, running
 from auricle.studies.audit import AuditedSet, require_unlabelled, require_unseen, tested_in_split
 from auricle.studies.same_people import compare_people
 
 with running(snakemake) as (job, run):
-    tested, *seen = map(AuditedSet.of, audited_parts(job))
-    split, warnings = job.optional_input("split"), []
-    for model in job.parents_as("models"):
+    parts = run.jobs_at([*snakemake.input.tested, *snakemake.input.seen])
+    tested, *seen = map(AuditedSet.of, parts)
+    split, warnings = folder(snakemake.input.split), []
+    for model in run.jobs_at(snakemake.input.models):
         about = {"model": model.path, "name": model.title, "other_people": model.other_people}
         if split:
             require_unseen_images(tested_in_split(tested, split), **about)

@@ -2,4 +2,4 @@ from auricle.runtime.runner import running
 from auricle.studies.costs import write_costs
 
 with running(snakemake) as (job, run):
-    write_costs({each.place: each.path for each in job.parents_as("model")}, run.out)
+    write_costs({each.place: each.path for each in run.jobs_at(snakemake.input.model)}, run.out)

@@ -1,6 +1,6 @@
 from auricle.data.ingest import index_dataset
-from auricle.runtime.freshness import manifest_unchanged
 from auricle.runtime.runner import running
+from auricle.store.freshness import manifest_unchanged
 
 with running(snakemake) as (job, run), manifest_unchanged(job.location):
     rules = job.settings.get("subject_rules", {})

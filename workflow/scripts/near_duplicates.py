@@ -3,4 +3,6 @@ from auricle.runtime.runner import running
 from auricle.studies.near_duplicates import write_groups
 
 with running(snakemake) as (job, run):
-    write_groups({each.name: ImageSet(each.path) for each in job.parents_as("images")}, run.out)
+    write_groups(
+        {each.name: ImageSet(each.path) for each in run.jobs_at(snakemake.input.images)}, run.out
+    )

@@ -1,5 +1,6 @@
+from auricle.runtime.inputs import folders
 from auricle.runtime.runner import running
 from auricle.studies.scoring import pool
 
 with running(snakemake) as (job, run):
-    pool(job.inputs("folds"), run.out)
+    pool(folders(snakemake.input.folds), run.out)

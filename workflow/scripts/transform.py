@@ -1,13 +1,16 @@
 from auricle.data.image_set import ImageSet
+from auricle.runtime.inputs import folder, folders
 from auricle.runtime.runner import running
 from auricle.steps.interface import transform_shard
 from auricle.steps.registry import load_step
 
 
 def transform(out):
-    model = job.optional_input("model")
+    model = folder(snakemake.input.model)
     apply = load_step(job.step, model, model and run.device)
-    images, *annotations = map(ImageSet, job.inputs("images") + job.inputs("annotations"))
+    images, *annotations = map(
+        ImageSet, folders(snakemake.input.images) + folders(snakemake.input.annotations)
+    )
     transform_shard(apply, images, annotations, out, job.shard)
 
 

@@ -25,7 +25,7 @@ def clean(
     Kept is the work of auricle.yaml, config/*.yaml, CONFIGS, and every run under results/, here and
     in each folder that shares the store.
     """
-    from auricle.runtime import projects, store
+    from auricle.store import cleaning, projects
 
     if check:
         if delete:
@@ -35,9 +35,9 @@ def clean(
         return _check(as_json)
     if not (in_use := projects.configs_in_use(configs or [])):
         raise AuricleError("There is no config or run here. Name the configs to keep.")
-    sizes = {path: store.size_of(path) for path in store.unused(in_use.values())}
+    sizes = {path: cleaning.size_of(path) for path in cleaning.unused(in_use.values())}
     if delete:
-        store.delete(sizes)
+        cleaning.delete(sizes)
     if as_json:
         entries = [{"path": str(path), "bytes": size} for path, size in sizes.items()]
         summary = {"configs": list(map(str, in_use)), "unused": entries, "deleted": delete}
@@ -53,11 +53,11 @@ def clean(
 
 def _check(as_json: bool) -> None:
     from auricle.plan.jobs import STORE
-    from auricle.runtime import store
+    from auricle.store import cleaning
 
     if not STORE.is_dir():
         raise AuricleError(f"There is no {STORE} here. Run this in the folder that the run used.")
-    found = dict(store.check())
+    found = dict(cleaning.check())
     damaged = [str(file) for files in found.values() for file in files or []]
     unchecked = [str(folder) for folder, files in found.items() if files is None]
     checked = len(found) - len(unchecked)

@@ -31,8 +31,8 @@ def estimate(
     """
     arguments = args or []
     config, threads = understand([each for each in arguments if each != "--json"])
-    from auricle.runtime.estimate.summary import estimate_config
-    from auricle.runtime.estimate.text import as_text
+    from auricle.estimate.summary import estimate_config
+    from auricle.estimate.text import as_text
 
     found = estimate_config(config, threads)
     wants_json = as_json or "--json" in arguments  # the arguments come unparsed

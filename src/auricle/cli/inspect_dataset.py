@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from auricle.cli.other_readings import other_readings
+from auricle.cli.layout_warnings import other_readings
 from auricle.config.datasets import Dataset
 from auricle.data.decoding import UnreadableImage, capped, read_image
 from auricle.data.given_split import split_warnings

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from auricle.runtime.caches import writable_caches
 from auricle.runtime.installation import workflow_folder
-from auricle.runtime.set_up import writable_caches
 
 CONFIG_FILE = Path("auricle.yaml")
 

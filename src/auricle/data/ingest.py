@@ -20,12 +20,12 @@ from auricle.data.image_set import (
 from auricle.data.layouts.listing import root_of
 from auricle.data.layouts.readers import Listing, read_layout
 from auricle.data.near_duplicates import largest_of_groups, near_duplicates, thumbnail
-from auricle.data.sources import record_sources
 from auricle.data.spreadsheets import unguarded, write_csv
 from auricle.data.subjects import subject_warnings
 from auricle.errors import AuricleError
 from auricle.files import write_json
 from auricle.progress import with_progress
+from auricle.store.checksums import record_sources
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from auricle.metrics.cosines import Scores
-from auricle.metrics.moments import Moments
+from auricle.metrics.moments import Moments, d_prime
 from auricle.metrics.pairs import AllPairs, Pairs, Tile
 from auricle.metrics.roc import Roc
 from auricle.metrics.threads import share_out
@@ -42,6 +42,10 @@ class Count:
     roc: Roc
     genuine: Moments
     impostor: Moments
+
+    @property
+    def d_prime(self) -> float | None:
+        return d_prime(self.genuine, self.impostor)
 
 
 def count_pairs(pairs: AllPairs, threads: int, keep: ArrayLike = ()) -> Count:

@@ -7,6 +7,7 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from auricle.config.metrics import VERIFICATION_METRICS
 from auricle.metrics.cosines import Scores
 from auricle.metrics.counting import Count
 from auricle.metrics.estimate import Estimate
@@ -14,7 +15,7 @@ from auricle.metrics.moments import Moments
 from auricle.metrics.pairs import AllPairs, Pairs, Tile
 from auricle.metrics.roc import Roc
 from auricle.metrics.threads import share_out
-from auricle.metrics.verification import METRICS, Metrics, metrics_of
+from auricle.metrics.verification import Metrics, metrics_of
 
 # By subject: how many of their pairs lie below each threshold, and those pairs' moments.
 Tally = tuple[NDArray[np.int64], list[Moments]]
@@ -57,13 +58,14 @@ def estimates_from(
         value, without = exact[name], [metrics[name] for metrics in left_out]
         if value is not None and None not in without:
             shifts = (np.array(without) - whole).tolist()
-            estimates[name] = Estimate(value, subjects, shifts, METRICS[name].is_rate)
+            estimates[name] = Estimate(value, subjects, shifts, VERIFICATION_METRICS[name].is_rate)
     return estimates
 
 
 def _smooth_metrics(roc: Roc, genuine: Moments, impostor: Moments) -> Metrics:
     count = Count(roc.area(), roc, genuine, impostor)
-    return {name: (metric.smoothed or metric.of)(count) for name, metric in METRICS.items()}
+    measures = {name: metric.smoothed or metric.of for name, metric in VERIFICATION_METRICS.items()}
+    return {name: measure(count) for name, measure in measures.items() if measure}
 
 
 def by_subject(pairs: Pairs, subject: NDArray[np.intp], thresholds: Scores, threads: int) -> Tally:

@@ -74,6 +74,10 @@ class Roc:
         point = self._far_point(one_in)
         return float(self.tar[point]), float(self.thresholds[point])
 
+    def interpolated_tar(self, far: float) -> float:
+        """On the straight-joined curve."""
+        return float(np.interp(far, self.far[::-1], self.tar[::-1]))
+
     def outline(self) -> NDArray[np.intp]:
         """A few thousand points that keep the curve's shape, and its EER and TARs exactly."""
         decisive = [0, len(self.thresholds) - 1, *self._equal_error_points()]

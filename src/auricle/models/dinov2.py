@@ -10,7 +10,7 @@ from transformers import Dinov2Config, Dinov2Model
 from auricle.errors import AuricleError
 from auricle.models.network import Network, tokens_as_map
 from auricle.models.pretrained import from_folder
-from auricle.models.state import load_all
+from auricle.models.weights_io import load_all
 
 # Width, depth, heads.
 _SIZES = {

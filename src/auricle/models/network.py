@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from auricle.errors import AuricleError
 from auricle.models.linear import with_fast_linears
-from auricle.models.state import load_all, read_tensors
+from auricle.models.weights_io import load_all, read_tensors
 
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_STD = (0.229, 0.224, 0.225)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from auricle.errors import AuricleError
 from auricle.models.layers import cam_layer_among
 from auricle.models.network import IMAGENET_MEAN, IMAGENET_STD, Network
-from auricle.models.state import load_all, read_tensors
+from auricle.models.weights_io import load_all, read_tensors
 from auricle.user_code import UserCodeError, find
 
 _SIDE = 112

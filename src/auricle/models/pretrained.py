@@ -6,7 +6,7 @@ from typing import Any
 from transformers.utils import logging
 
 from auricle.models.linear import with_fast_linears
-from auricle.models.state import misfit, require_none_missing
+from auricle.models.weights_io import misfit, require_none_missing
 
 
 def from_folder(model_class: Any, folder: Path) -> Any:

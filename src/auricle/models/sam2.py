@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
-from auricle.models.state import weights_file
+from auricle.models.weights_io import weights_file
 
 Floats = NDArray[np.floating]
 # Takes boxes (n × 4) and points (k × 2) in shares of the image's size, and which points lie

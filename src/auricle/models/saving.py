@@ -19,7 +19,7 @@ from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
 from auricle.models.refined import Refined
 from auricle.models.segmenter import Segmenter
-from auricle.models.state import load_all, write_weights
+from auricle.models.weights_io import load_all, write_weights
 
 _HEADS: dict[str, Any] = {
     "probe": LinearProbe,

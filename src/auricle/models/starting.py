@@ -13,7 +13,7 @@ from auricle.models.preprocessing import Preprocessing
 from auricle.models.projected import Projected
 from auricle.models.refined import Refined
 from auricle.models.saving import Card, load_model, read_model_card
-from auricle.models.state import WEIGHTS_ADVICE, load_all, write_weights
+from auricle.models.weights_io import WEIGHTS_ADVICE, load_all, write_weights
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from auricle.config.model_names import TIMM_PREFIX
 from auricle.errors import AuricleError
 from auricle.models.layers import cam_layer_among, watching
 from auricle.models.network import Network, tokens_as_map
-from auricle.models.state import load_all, misfit, weights_file
+from auricle.models.weights_io import load_all, misfit, weights_file
 
 Grid = tuple[int, int]  # rows and columns
 _MOST_PREFIX_TOKENS = 9

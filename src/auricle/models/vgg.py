@@ -8,7 +8,7 @@ from torchvision.models import vgg
 from auricle.config.model_names import VGG_CANVAS
 from auricle.errors import AuricleError
 from auricle.models.network import Network
-from auricle.models.state import load_all, read_tensors
+from auricle.models.weights_io import load_all, read_tensors
 
 _LAYOUTS = {"vgg11": "A", "vgg13": "B", "vgg16": "D", "vgg19": "E"}
 _POOLED = 5

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from auricle.errors import AuricleError
 from auricle.models.network import Network
-from auricle.models.state import load_all, misfit, read_tensors, weights_file
+from auricle.models.weights_io import load_all, misfit, read_tensors, weights_file
 
 _CLASS_SCORES = re.compile(r"model\.\d+\.(one2one_)?cv3\.\d")
 _MOST_BOXES = 30

@@ -7,7 +7,6 @@ from auricle.config.recipes import Optimization
 from auricle.config.schema import Config
 from auricle.errors import AuricleError
 from auricle.plan.jobs import Job
-from auricle.plan.stages import RECOGNIZER_STAGES, TRAINING_STAGES
 
 
 def processes_of(job: Job, config: Config) -> int:
@@ -19,7 +18,7 @@ def processes_of(job: Job, config: Config) -> int:
 def may_share_a_gpu(job: Job, config: Config) -> bool:
     """Whether other trainings may run on this job's GPU, if their memory fits."""
     is_alone = config.trainings_per_gpu == 1 or processes_of(job, config) > 1
-    return job.stage in RECOGNIZER_STAGES and not is_alone
+    return job.kind.follows_recipe and not is_alone
 
 
 def require_use_of_gpus(jobs: Iterable[Job], config: Config) -> None:
@@ -36,7 +35,7 @@ def require_use_of_gpus(jobs: Iterable[Job], config: Config) -> None:
 
 def _optimization(job: Job) -> Optimization | None:
     """The settings of the training loop, if the job runs it."""
-    if job.stage in RECOGNIZER_STAGES:
+    if job.kind.follows_recipe:
         recipe = job.settings["recipe"]
         return recipe if recipe.trains else None
-    return getattr(job.operation, "training", None) if job.stage in TRAINING_STAGES else None
+    return getattr(job.operation, "training", None) if job.kind.trains else None

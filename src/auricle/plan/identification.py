@@ -42,14 +42,14 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
             if not _is_tested_in(jobs.config, experiment, members, condition):
                 continue
             fitted = [grid.fitted(member, seed) for member in members]
-            if not (cell := grid.result(model, members, seed, fitted)).is_among(only):
+            if not (result := grid.result(model, members, seed, fitted)).is_among(only):
                 continue
             if held_out := _held_out(fitted):
-                planned.validations.append(replace(cell, job=held_out))
-            if not (experiment.choose and cell.networks):
-                planned.cells.append(cell)
+                planned.validations.append(replace(result, job=held_out))
+            if not (experiment.choose and result.networks):
+                planned.results.append(result)
         if experiment.choose:
-            planned.cells.extend(cell for cell in grid.chosen() if cell.is_among(only))
+            planned.results.extend(result for result in grid.chosen() if result.is_among(only))
         for member in map(experiment.member, experiment.gradcam):
             seed, place = experiment.seeds[0], {"condition": [condition], "dataset": [dataset]}
             if not only.takes(model=[member.model], recipe=[member.recipe], seed=[seed], **place):
@@ -68,7 +68,7 @@ def identification_jobs(jobs: ImageJobs, name: str, experiment: Identification) 
             )
     # Timing has models and nothing else, so it goes with any of its experiment's cells.
     timing = experiment.timing
-    if timing and planned.cells and Only(model=only.model).takes(model=timing.models):
+    if timing and planned.results and Only(model=only.model).takes(model=timing.models):
         planned.extras.append(Job("timing", "models", {"timing": timing}))
     return planned
 
@@ -120,8 +120,8 @@ class _Results:
                 fitted = [self.fitted(member, seed) for member in members]
                 shared = {role: fitted[0].parents[role] for role in ("images", "split")}
                 winner = [chosen(made, fitted, seed, **shared)]
-                cell = self.result(members[0].model, members[:1], seed, winner)
-                yield replace(cell, choice=made, candidates=tuple(members))
+                result = self.result(members[0].model, members[:1], seed, winner)
+                yield replace(result, choice=made, candidates=tuple(members))
 
 
 def _held_out(fitted: list[Job]) -> Job | None:

@@ -177,8 +177,14 @@ class ImageJobs:
             return {"images": images[0], "members": parts[0], **found}
         people = [[part.people, part.ruled_out] for part in parts]
         name = "+".join(dict.fromkeys(each.name for each in images))
-        joined = Job(
-            "combine", name, {"people": people}, {"parts": parts, "images": images, **found}
+        parents: Parents = {"parts": parts, "images": images, **found}
+        joined = ImagesJob(
+            "combine",
+            name,
+            {"people": people},
+            parents,
+            dataset=parts[0].dataset,
+            condition=condition,
         )
         return {"images": joined, "members": joined}
 

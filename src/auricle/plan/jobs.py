@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from auricle.config.base import Settings
 from auricle.config.kinds import Operation
-from auricle.plan.stages import STAGE_VERSIONS, STORED_ROLES
+from auricle.plan.stages import STAGES, STORED_ROLES, Stage
 
 RESULTS = Path("results")
 STORE = RESULTS / "store"
@@ -45,6 +45,11 @@ class Job:
     shard: Shard | None = None
     revision: int = 0  # for a correction that changes only some of a stage's jobs
 
+    @property
+    def kind(self) -> Stage:
+        """Its row in the table of stages."""
+        return STAGES[self.stage]
+
     @cached_property
     def key(self) -> str:
         # Shards of one job share its key, so their number drops out here.
@@ -52,7 +57,7 @@ class Job:
             role: list(dict.fromkeys(job.key for job in jobs))
             for role, jobs in self.stored_parents.items()
         }
-        version = STAGE_VERSIONS[self.stage]
+        version = self.kind.version
         revised = [version, self.revision] if self.revision else version
         return digest([self.stage, revised, self.settings, parents])
 

@@ -26,14 +26,12 @@ def parts_of(job: Job, role: str) -> list[PartJob]:
 
 
 def exports_behind(trainings: Iterable[Job]) -> list[ExportJob]:
-    """The exported models that these start from or are taught by."""
-    found = (
-        each for job in trainings for role in ("start", "teacher") for each in job.parents_as(role)
-    )
-    distinct = {
-        (each.key, each.other_people): each for each in found if isinstance(each, ExportJob)
-    }
-    return [distinct[key] for key in sorted(distinct)]
+    """The exported models that these start from or are taught by, each under its strictest use."""
+    found = [
+        model for job in trainings for model in job.all_parents if isinstance(model, ExportJob)
+    ]
+    strictest = {model.key: model for model in sorted(found, key=lambda m: not m.other_people)}
+    return [strictest[key] for key in sorted(strictest)]
 
 
 def export_audit(tested: PartJob, models: list[ExportJob], **split: Job) -> Job:

@@ -56,11 +56,11 @@ def occlusion_jobs(jobs: ImageJobs, name: str, experiment: Occlusion) -> Experim
                 planned.extras.append(error := Job("grade", images.name, parents=parents))
             for embedder in networks:
                 job = _verify(jobs, embedder, images, clean, jobs.members(reference))
-                cell = System.alone(embedder, condition).cell(
+                result = System.alone(embedder, condition).result(
                     jobs.config, name, reference, _PROTOCOL, job
                 )
-                cell = replace(cell, checks=tuple(people_audits(job)))
-                planned.trials.append(OcclusionResult(cell, masks, images, error))
+                result = replace(result, checks=tuple(people_audits(job)))
+                planned.occlusion_results.append(OcclusionResult(result, masks, images, error))
     return planned
 
 

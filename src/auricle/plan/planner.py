@@ -26,9 +26,9 @@ class Plan:
     """All that a config asks for: its results, and the jobs that they rest on."""
 
     config: Config
-    cells: list[Result]
+    results: list[Result]
     skipped: list[Result]  # left out by `skip_datasets`
-    trials: list[OcclusionResult]
+    occlusion_results: list[OcclusionResult]
     extras: list[Job]
     validations: list[Result]
     experiments: list[str]
@@ -37,33 +37,42 @@ class Plan:
     unselected: int = 0  # the results that are neither selected nor held
 
     @property
-    def results(self) -> Path:
-        return RESULTS / (self.config.name + self.config.trial * "-trial")
+    def folder(self) -> Path:
+        """Where its tables and its page go."""
+        return RESULTS / (f"{self.config.name}-trial" if self.config.trial else self.config.name)
 
     @cached_property
     def jobs(self) -> dict[Path, Job]:
         """Every job by its place in the store, parents first."""
-        cells = self.cells + [trial.cell for trial in self.trials] + self.validations
-        scored = [job for cell in cells for job in (cell.job, *cell.checks)]
-        scored += filter(None, (cell.analysis for cell in cells))
+        results = self.all_results
+        scored = [job for result in results for job in (result.job, *result.checks)]
+        scored += filter(None, (result.analysis for result in results))
         last = [*self.rescorings.values(), *filter(None, [self.cost])]
         return {job.path: job for job in lineage([*scored, *self.extras, *last])}
+
+    @property
+    def tested(self) -> list[Result]:
+        """The results on test sets, with the occlusion benchmark's."""
+        return self.results + [variant.result for variant in self.occlusion_results]
+
+    @property
+    def all_results(self) -> list[Result]:
+        return self.tested + self.validations
 
     @cached_property
     def swept(self) -> list[str]:
         """The settings that its results name. Each is a column of their tables."""
-        results = self.cells + [trial.cell for trial in self.trials] + self.validations
-        return list(dict.fromkeys(key for result in results for key in result.settings))
+        return list(dict.fromkeys(key for result in self.all_results for key in result.settings))
 
     @cached_property
     def cost(self) -> Job | None:
         """The job that measures the tested networks' size and speed, if there are any."""
-        return cost_job(self.cells)
+        return cost_job(self.results)
 
     @cached_property
     def rescorings(self) -> dict[str, Job]:
         """By experiment, the job that scores its results again without near-duplicates."""
-        return rescore_jobs(self.config, self.cells + [trial.cell for trial in self.trials])
+        return rescore_jobs(self.config, self.tested)
 
     @property
     def reported(self) -> list[Job]:
@@ -93,7 +102,10 @@ def make_plan(config: Config, *, to_run: bool = True) -> Plan:
     names = config.run or list(config.experiments)
     planned = [experiment_jobs(jobs, name) for name in names]
 
-    if not any(each.cells or each.trials or each.extras or each.validations for each in planned):
+    if not any(
+        each.results or each.occlusion_results or each.extras or each.validations
+        for each in planned
+    ):
         raise AuricleError(
             f"`only: {config.only.changed()}` fits no cell of "
             f"{', '.join(names)}. Give values from one experiment's "
@@ -103,19 +115,24 @@ def make_plan(config: Config, *, to_run: bool = True) -> Plan:
     def is_possible(job: Job) -> bool:
         return job.datasets.isdisjoint(config.skip_datasets)
 
-    cells = [cell for each in planned for cell in each.cells]
-    kept = [cell for cell in cells if is_possible(cell.job)]
+    results = [result for each in planned for result in each.results]
+    kept = [result for result in results if is_possible(result.job)]
     extras = [job for each in planned for job in each.extras if is_possible(job)]
     validations = [v for each in planned for v in each.validations if is_possible(v.job)]
-    emptied = {cell.experiment for cell in cells} - {cell.experiment for cell in kept}
+    emptied = {result.experiment for result in results} - {result.experiment for result in kept}
     validations = [each for each in validations if each.experiment not in emptied]
     if not kept and not validations and not any(job.datasets for job in extras):
         raise AuricleError(
             f"`skip_datasets: {config.skip_datasets}` leaves nothing to run. "
             "Skip fewer datasets, or choose other experiments with `run`."
         )
-    skipped = [cell for cell in cells if not is_possible(cell.job)]
-    trials = [trial for each in planned for trial in each.trials if is_possible(trial.cell.job)]
+    skipped = [result for result in results if not is_possible(result.job)]
+    trials = [
+        trial
+        for each in planned
+        for trial in each.occlusion_results
+        if is_possible(trial.result.job)
+    ]
     plan = Plan(config, kept, skipped, trials, extras, validations, names)
     if to_run:
         require_use_of_gpus(plan.jobs.values(), config)

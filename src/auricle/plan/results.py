@@ -34,30 +34,28 @@ class SystemNetwork(NamedTuple):
     weight: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """One result: a model or ensemble on one test set, under one condition and seed."""
 
     experiment: str
     study: str
-    train_dataset: str
-    train_condition: str
     dataset: str
     condition: str
-    model: str
-    recipe: str
-    protocol: str
-    seed: int
-    members: tuple[Member, ...]
     job: Job
+    train_dataset: str = ""
+    train_condition: str = ""
+    model: str = ""
+    recipe: str = ""
+    protocol: str = ""
+    seed: int = 0
+    members: tuple[Member, ...] = ()
     networks: tuple[SystemNetwork, ...] = ()  # none if it can't embed a new image
     mixes_conditions: bool = False  # an ensemble's, whose condition then reads `raw+aligned`
     member_conditions: tuple[str, ...] = ()  # in verification, what each member is tested in
     checks: tuple[Job, ...] = ()  # look for leaks, beside its job, whose key they leave alone
     settings: Mapping[str, str] = field(default_factory=dict)  # the swept ones, as tables show them
-    choice: Job | None = (
-        None  # which of `candidates` it is; until that has run, the first stands in
-    )
+    choice: Job | None = None  # picks one of `candidates`. Until it has run, the first stands in
     candidates: tuple[Member, ...] = ()
     analysis: Job | None = None  # runs the further protocols
     folds: int = 0  # that it is the mean of
@@ -94,7 +92,7 @@ class Result:
 class OcclusionResult:
     """One result of the occlusion benchmark."""
 
-    cell: Result  # its condition is `clean`, `occluded` or a restoring one
+    result: Result  # its condition is `clean`, `occluded` or a restoring one
     masks: str  # `true` or `predicted` where something was restored
     images: Job
     error: Job | None  # inside the true mask
@@ -104,8 +102,8 @@ class OcclusionResult:
 class ExperimentJobs:
     """What a study plans for one experiment."""
 
-    cells: list[Result] = field(default_factory=list)
-    trials: list[OcclusionResult] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    occlusion_results: list[OcclusionResult] = field(default_factory=list)
     extras: list[Job] = field(default_factory=list)  # what the report shows besides metrics
     validations: list[Result] = field(default_factory=list)  # on validation images
 

@@ -1,85 +1,90 @@
 """The table of stages. A stage is one kind of job, with one rule and one folder in the store."""
 
-# Raise a stage's version when its output changes, or a default that it reads does.
-STAGE_VERSIONS = {
-    "watch": 1,
-    "weights": 1,
-    "synthesize": 1,
-    "index": 1,
-    "decode": 1,
-    "clean": 1,
-    "sample": 1,
-    "fit": 1,
-    "annotate": 1,
-    "transform": 1,
-    "join": 1,
-    "split": 1,
-    "identify": 1,
-    "rank": 1,
-    "gradcam": 1,
-    "timing": 1,
-    "members": 1,
-    "audit": 1,
-    "learn": 1,
-    "refine": 1,
-    "embed": 1,
-    "fuse": 1,
-    "verify": 1,
-    "fit_detector": 1,
-    "detect": 1,
-    "segment": 1,
-    "fit_masker": 1,
-    "mask": 1,
-    "carry": 1,
-    "fit_inpainter": 1,
-    "inpaint": 1,
-    "bare": 1,
-    "grade": 1,
-    "hand_over": 1,
-    "own_step": 1,
-    "take_back": 1,
-    "adopt_pictures": 1,
-    "adopt_annotations": 1,
-    "adopt_embeddings": 1,
-    "classify": 1,
-    "near_duplicates": 1,
-    "rescore": 2,
-    "choose": 1,
-    "chosen": 1,
-    "analyse": 1,
-    "pool": 1,
-    "cost": 1,
-    "import_model": 1,
-    "teach": 1,
-    "combine": 1,
+from typing import NamedTuple
+
+
+class Stage(NamedTuple):
+    """What the rest of auricle needs to know of a stage. Keys hash its name, which can't change."""
+
+    rule: str
+    version: int = 1
+    """Raise it when the stage's output changes, or a default that it reads does."""
+    correction: int = 0
+    """Raise it when the output changes for some inputs only. Stored jobs then run again under the
+    same keys, and a model is trained again only if its images differ."""
+    runs_network: bool = False
+    trains: bool = False
+    """Its result is also kept under a content id, so that the same work is never done twice."""
+    follows_recipe: bool = False
+
+
+STAGES = {
+    "watch": Stage("watch"),
+    "weights": Stage("download_weights"),
+    "import_model": Stage("import_model"),
+    "synthesize": Stage("synthesize"),
+    # The corrections of the four that read images: those of 10 to 14 bits keep their contrast,
+    # and rare formats are read.
+    "index": Stage("index", correction=1),
+    "decode": Stage("decode", correction=1),
+    "adopt_pictures": Stage("import_images", correction=1),
+    "adopt_annotations": Stage("import_annotations", correction=1),
+    "adopt_embeddings": Stage("import_embeddings"),
+    "clean": Stage("clean"),
+    "members": Stage("subset"),
+    "combine": Stage("combine"),
+    "sample": Stage("sample"),
+    "split": Stage("split"),
+    "audit": Stage("audit"),
+    "near_duplicates": Stage("near_duplicates"),
+    # Tools and steps.
+    "fit": Stage("fit", runs_network=True, trains=True),
+    # Correction: from the second epoch on, the loss moves to the head that predicts.
+    "fit_detector": Stage("fit_detector", correction=1, runs_network=True, trains=True),
+    "fit_masker": Stage("fit_masker", runs_network=True, trains=True),
+    "fit_inpainter": Stage("fit_inpainter", runs_network=True, trains=True),
+    "annotate": Stage("annotate", runs_network=True),
+    "detect": Stage("detect", runs_network=True),
+    "segment": Stage("segment", runs_network=True),
+    "mask": Stage("mask", runs_network=True),
+    "transform": Stage("transform"),
+    "inpaint": Stage("inpaint", runs_network=True),
+    "hand_over": Stage("export_shard"),
+    "own_step": Stage("own_step"),
+    "take_back": Stage("import_step_output"),
+    "join": Stage("join"),
+    "carry": Stage("warp_true_masks"),
+    "bare": Stage("select_unoccluded"),
+    "grade": Stage("score_deocclusion"),
+    # Identification.
+    "identify": Stage("train_classifier", runs_network=True, trains=True, follows_recipe=True),
+    "classify": Stage("classify", runs_network=True),
+    "rank": Stage("score_identification"),
+    # Correction: other libraries' networks are read at a layer that keeps the image's places.
+    "gradcam": Stage("gradcam", correction=1, runs_network=True),
+    "timing": Stage("timing", runs_network=True),
+    # Verification.
+    "teach": Stage("teach", runs_network=True),
+    "learn": Stage("train_embedder", runs_network=True, trains=True, follows_recipe=True),
+    "refine": Stage("refine", runs_network=True),
+    "embed": Stage("embed", runs_network=True),
+    "fuse": Stage("fuse"),
+    # Correction: rank-1 is also given as a mean over many galleries.
+    "verify": Stage("score_verification", correction=1),
+    # Correction: its protocols and scores have pseudonyms.
+    "analyse": Stage("analyse", correction=1),
+    "pool": Stage("pool"),
+    # Either study.
+    "choose": Stage("choose"),
+    "chosen": Stage("chosen"),
+    "rescore": Stage("rescore", version=2),
+    "cost": Stage("cost", runs_network=True),
 }
 
-# Keys and job.json keep their first words for these parents.
+# The names under which these inputs were first stored. Keys hash them, so they can't change.
 STORED_ROLES = {
     ("index", "images"): "pictures",
     ("bare", "annotations"): "findings",
     ("fit_inpainter", "unoccluded"): "bare",
     ("fit_inpainter", "identity_network"): "judge",
 }
-
-
-# Raise a stage's number here when a correction changes its output for some inputs only. Its stored
-# jobs then run again under the same keys, and a model is trained again only if its images differ.
-CORRECTIONS: dict[str, int] = {
-    # 1: images of 10 to 14 bits keep their contrast, and rare formats are read.
-    "index": 1,
-    "decode": 1,
-    "adopt_pictures": 1,
-    "adopt_annotations": 1,
-    # 1: other libraries' networks are read at a layer that keeps the image's places.
-    "gradcam": 1,
-    "verify": 1,  # 1: rank-1 is also given as a mean over many galleries
-    "analyse": 1,  # 1: its protocols and scores have pseudonyms
-    "fit_detector": 1,  # 1: from the second epoch on, the loss moves to the head that predicts
-}
-
-RECOGNIZER_STAGES = ("identify", "learn")  # which follow a recipe
-# Their results are also kept under a content id, so that the same work is never done twice.
-TRAINING_STAGES = (*RECOGNIZER_STAGES, "fit", "fit_detector", "fit_masker", "fit_inpainter")
-
-MODEL_CHECKSUM = "checksum.json"  # in an `import_model` job: of all that decides its embeddings

@@ -76,7 +76,7 @@ class System:
         name = f"committee-of-{len(parts)}-seed{self.seed}-on-{reference}"
         return Job("fuse", name, settings, {"embeddings": parts})
 
-    def cell(
+    def result(
         self, config: Config, experiment: str, dataset: str, protocol: str, job: Job
     ) -> Result:
         conditions = [member.tested_in for member in self.members]

@@ -26,26 +26,26 @@ def verification_jobs(jobs: ImageJobs, name: str, experiment: Verification) -> E
         return _cross_validation(jobs, name, experiment)
     planned, only = ExperimentJobs(), jobs.config.only
 
-    def result(system: System, reference: str, protocol: str) -> Result:
+    def result_of(system: System, reference: str, protocol: str) -> Result:
         job = _verify(jobs, experiment, system, reference, protocol)
-        cell = system.cell(jobs.config, name, reference, protocol, job)
-        return replace(cell, checks=tuple(people_audits(job)))
+        result = system.result(jobs.config, name, reference, protocol, job)
+        return replace(result, checks=tuple(people_audits(job)))
 
     def selected_tests(system: System) -> list[str]:
-        cells = (system.cell(jobs.config, name, test, "", _NO_JOB) for test in experiment.test)
-        return [cell.dataset for cell in cells if cell.is_among(only)]
+        results = (system.result(jobs.config, name, test, "", _NO_JOB) for test in experiment.test)
+        return [result.dataset for result in results if result.is_among(only)]
 
     every = list(systems(jobs, experiment))
     for system, protocol in product(filter(selected_tests, every), experiment.protocols):
         if experiment.validation:
-            planned.validations.append(result(system, experiment.validation, protocol))
+            planned.validations.append(result_of(system, experiment.validation, protocol))
     if experiment.choose:
         others = [each for each in every if len(each.members) > 1 or not each.embedders[0].job]
         every = [*_chosen_systems(jobs, experiment), *others]
     for system in every:
         for test, protocol in product(selected_tests(system), experiment.protocols):
-            cell = result(system, test, protocol)
-            planned.cells.append(replace(cell, analysis=analysis(jobs, experiment, cell)))
+            result = result_of(system, test, protocol)
+            planned.results.append(replace(result, analysis=analysis(jobs, experiment, result)))
     return planned
 
 
@@ -53,10 +53,10 @@ def _cross_validation(jobs: ImageJobs, name: str, experiment: Verification) -> E
     """Each fold's results, and each system's mean over them."""
     folds = [verification_jobs(jobs, name, each) for each in folds_of(experiment)]
     means = [
-        pooled(experiment.train[0], each) for each in zip(*(f.cells for f in folds), strict=True)
+        pooled(experiment.train[0], each) for each in zip(*(f.results for f in folds), strict=True)
     ]
-    cells = [replace(cell, is_fold=True) for fold in folds for cell in fold.cells]
-    return ExperimentJobs(means + cells, validations=[v for f in folds for v in f.validations])
+    results = [replace(result, is_fold=True) for fold in folds for result in fold.results]
+    return ExperimentJobs(means + results, validations=[v for f in folds for v in f.validations])
 
 
 def _chosen_systems(jobs: ImageJobs, experiment: Verification) -> Iterator[System]:

@@ -28,29 +28,33 @@ def widened(plan: Plan, is_held: Callable[[Job], bool]) -> Plan:
         return all(map(is_stored, filter(None, [result.job, result.analysis, *result.checks])))
 
     def has_trial(trial: OcclusionResult) -> bool:
-        return has_result(trial.cell) and (trial.error is None or is_stored(trial.error))
+        return has_result(trial.result) and (trial.error is None or is_stored(trial.error))
 
-    every = [result for jobs in whole.values() for result in jobs.cells]
-    cells = _merged(plan.cells, every, has_result, _row)
-    every_trial = [trial for jobs in whole.values() for trial in jobs.trials]
-    trials = _merged(plan.trials, every_trial, has_trial, lambda t: (_row(t.cell), t.masks))
+    every = [result for jobs in whole.values() for result in jobs.results]
+    results = _merged(plan.results, every, has_result, _row)
+    every_trial = [trial for jobs in whole.values() for trial in jobs.occlusion_results]
+    trials = _merged(
+        plan.occlusion_results, every_trial, has_trial, lambda t: (_row(t.result), t.masks)
+    )
     trials = _with_their_baselines(trials)
-    shown = {result.experiment for result in [*cells, *(trial.cell for trial in trials)]}
-    shown |= {name for name, jobs in whole.items() if not jobs.cells and not jobs.trials}
+    shown = {result.experiment for result in [*results, *(trial.result for trial in trials)]}
+    shown |= {
+        name for name, jobs in whole.items() if not jobs.results and not jobs.occlusion_results
+    }
     others = [jobs for name, jobs in whole.items() if name in shown]
     validations = [result for jobs in others for result in jobs.validations]
     validations = _merged(plan.validations, validations, has_result, _row)
     extras = [job for jobs in others for job in jobs.extras]
     extras = _merged(plan.extras, extras, is_stored, lambda job: job.path)
-    names = {result.experiment for result in [*cells, *validations, *(t.cell for t in trials)]}
+    names = {result.experiment for result in [*results, *validations, *(t.result for t in trials)]}
     names |= {name for name in shown & whole.keys() if any(map(is_stored, whole[name].extras))}
     names |= set(plan.experiments)
-    rows = set(map(_row, cells))
+    rows = set(map(_row, results))
     skipped = [result for result in plan.skipped if _row(result) not in rows]
     wider = replace(
         plan,
-        cells=cells,
-        trials=trials,
+        results=results,
+        occlusion_results=trials,
         validations=validations,
         extras=extras,
         skipped=skipped,
@@ -88,7 +92,7 @@ def _with_their_baselines(trials: list[OcclusionResult]) -> list[OcclusionResult
     """Restored images are measured against the same network's clean and occluded ones."""
 
     def network(trial: OcclusionResult) -> str:
-        return repr(trial.cell.key | {"condition": None})
+        return repr(trial.result.key | {"condition": None})
 
-    found = {(network(trial), trial.cell.condition) for trial in trials}
+    found = {(network(trial), trial.result.condition) for trial in trials}
     return [t for t in trials if {(network(t), CLEAN), (network(t), OCCLUDED)} <= found]

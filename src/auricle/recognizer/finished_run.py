@@ -10,15 +10,15 @@ from auricle.config.conditions import GivenImages
 from auricle.config.costs import COSTS
 from auricle.config.datasets import split_reference
 from auricle.config.tools import EarLocator, Fitted
-from auricle.data.records import NOTES, require_whole
-from auricle.data.run_configs import config_of_run
-from auricle.data.watching import changes_to
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.plan import sources
 from auricle.plan.jobs import RUN_FORMAT, STORE, Job
 from auricle.plan.typed_jobs import WatchJob
 from auricle.recognizer.chain import Chain, Folders
+from auricle.store.records import NOTES, require_whole
+from auricle.store.run_configs import config_of_run
+from auricle.store.watching import changes_to
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -17,7 +17,7 @@ from auricle.errors import AuricleError
 from auricle.metrics.fusion import fuse
 from auricle.models.network import Network
 from auricle.models.onnx_network import MODEL_FILE
-from auricle.models.placing import Placing, size_of
+from auricle.models.onnx_resize import Placing, size_of
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.saving import load_model
 from auricle.recognizer.card import ModelCard, OnnxFile, OnnxInput

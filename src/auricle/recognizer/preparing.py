@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 from PIL import Image
 
-from auricle.data.records import NOTES
 from auricle.data.spreadsheets import unguarded, write_csv
 from auricle.errors import AuricleError
 from auricle.files import read_json
@@ -17,6 +16,7 @@ from auricle.plan.jobs import digest
 from auricle.recognizer.finished_run import FinishedRun
 from auricle.recognizer.inputs import all_files
 from auricle.recognizer.progress import JOURNAL, Progress, outputs_in_journal
+from auricle.store.records import NOTES
 from auricle.written import OutputFolder, starts_with_header
 
 PREPARED = "prepared.csv"

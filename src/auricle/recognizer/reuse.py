@@ -8,9 +8,9 @@ import pandas as pd
 from auricle.data.subject_ids import quoted
 from auricle.errors import AuricleError
 from auricle.files import write_json
-from auricle.plan.stages import MODEL_CHECKSUM
 from auricle.recognizer.card import CARD, model_checksum, read_card
 from auricle.recognizer.trained_people import TRAINED_PEOPLE, TrainedPeople
+from auricle.store.records import MODEL_CHECKSUM
 from auricle.studies.audit import AuditedSet
 
 _OTHERS = "add `other_people: true` to the recipe"

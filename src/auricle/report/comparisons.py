@@ -8,15 +8,15 @@ from typing import Any
 import pandas as pd
 
 from auricle.config.experiments import Comparison
+from auricle.config.metrics import STUDY_METRICS
 from auricle.config.studies import Study
 from auricle.config.sweeps import settings_text
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
 from auricle.plan import Plan
-from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped, seed_groups_of
+from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped
 
 BASELINE = "baseline"  # the `factor` of an ablation's rows
-_COMPARED = {"identification": ("rank1", "rank5"), "verification": ("auc", "eer")}
 _COMPARISON_COLUMNS = [
     "factor",
     "first",
@@ -32,19 +32,18 @@ _BROUGHT_ALONG = {"model": ["recipe", "train_dataset"], "condition": ["train_con
 _CONDITIONS = ["train_condition", "condition"]
 
 
-def comparisons_frame(plan: Plan) -> pd.DataFrame:
+def comparisons_frame(plan: Plan, everything: list[SeedGroup]) -> pd.DataFrame:
     """The rows of comparisons.csv: each difference with its interval and p-value.
 
     Columns in which the two sides differ are empty. `p_corrected` is by Holm's method, over the
     comparisons of one experiment and metric.
     """
     rows: list[dict[str, Any]] = []
-    everything = seed_groups_of(plan)
     for name, experiment in plan.config.experiments.items():
         seed_groups = [each for each in everything if each.first.experiment == name]
         for comparison in experiment.compare if isinstance(experiment, Study) else []:
             rows += _differences(seed_groups, comparison)
-    for each, baseline in baseline_pairs(plan):
+    for each, baseline in baseline_pairs(everything):
         labels = each.key | {"factor": BASELINE}
         for side, one, other in (("first", each, baseline), ("second", baseline, each)):
             labels[side] = settings_text({k: v for k, v in one.key.items() if v != other.key[k]})
@@ -54,13 +53,13 @@ def comparisons_frame(plan: Plan) -> pd.DataFrame:
     return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
 
 
-def baseline_pairs(plan: Plan) -> Iterator[tuple[SeedGroup, SeedGroup]]:
+def baseline_pairs(seed_groups: list[SeedGroup]) -> Iterator[tuple[SeedGroup, SeedGroup]]:
     """Each baseline with itself, and then each variant with it.
 
     A variant gets the baseline on its test set and protocol that it has most in common with.
     """
-    for alike in grouped(seed_groups_of(plan), "experiment", "dataset", "protocol"):
-        experiment = plan.config.experiments[alike[0].first.experiment]
+    for alike in grouped(seed_groups, "experiment", "dataset", "protocol"):
+        experiment = alike[0].config.experiments[alike[0].first.experiment]
         marks = experiment.baseline_values if isinstance(experiment, Study) else {}
         baselines = [each for each in alike if marks and marks.items() <= each.key.items()]
         for baseline in baselines:
@@ -87,7 +86,7 @@ def _differences(seed_groups: list[SeedGroup], comparison: Comparison) -> Iterat
 def _compared(
     each: SeedGroup, other: SeedGroup, labels: dict[str, str]
 ) -> Iterator[dict[str, Any]]:
-    for metric in _COMPARED[each.first.study]:
+    for metric in STUDY_METRICS[each.first.study][:2]:
         ours, theirs = each.estimates(metric), other.estimates(metric)
         if ours and theirs:
             found = asdict(compare(ours, theirs))

@@ -35,8 +35,8 @@ def near_duplicate_counts(plan: Plan) -> Iterator[str]:
     for search, names in by_search.items():
         if not len(groups := pd.read_parquet(search / GROUPS)):
             continue
-        results = plan.cells + [trial.cell for trial in plan.trials]
-        found = (left_out(cell) for cell in results if cell.experiment in names)
+        results = plan.tested
+        found = (left_out(result) for result in results if result.experiment in names)
         most = max(len(each.ids) for each in found if each)
         count, joining = groups["group"].nunique(), joining_subjects(groups)
         yield (

@@ -13,7 +13,7 @@ TRAINING_COLUMNS = ["experiment", "train_dataset", "train_condition", "model", "
 def curves_frame(plan: Plan) -> pd.DataFrame:
     """A row for each epoch of each network of the grids, and of verification's ensembles."""
     curves: dict[tuple[object, ...], pd.DataFrame] = {}
-    for result in plan.cells + plan.validations:
+    for result in plan.results + plan.validations:
         if result.choice:
             continue  # its candidates are among the validations
         for member, network in zip(result.members, result.networks, strict=False):

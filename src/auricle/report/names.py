@@ -35,6 +35,20 @@ def set_title(config: Config, reference: str, condition: str = "raw") -> str:
     return title + (f" {part.strip()}" if part else "") + condition_title
 
 
+def training_sets(config: Config, experiment: str, train_dataset: str) -> list[str]:
+    """The datasets or parts behind a result's `train_dataset`, in which several are joined."""
+    references = getattr(config.experiments[experiment], "train", [])
+    return references if len(references) > 1 else [train_dataset]
+
+
+def training_title(
+    config: Config, experiment: str, train_dataset: str, condition: str = "raw"
+) -> str:
+    """The title of what a result was trained on."""
+    references = training_sets(config, experiment, train_dataset)
+    return " and ".join(set_title(config, reference, condition) for reference in references)
+
+
 def ensembles_dataset(config: Config, reference: str, condition: str) -> str | None:
     """Which of the ensembles paper's three datasets this is, if any."""
     dataset, part = split_reference(reference)

@@ -27,8 +27,10 @@ def with_outcomes(plan: Plan) -> Plan:
 
     return replace(
         plan,
-        cells=list(map(finished, _with_choices(plan).cells)),
-        trials=[replace(trial, cell=finished(trial.cell)) for trial in plan.trials],
+        results=list(map(finished, _with_choices(plan).results)),
+        occlusion_results=[
+            replace(trial, result=finished(trial.result)) for trial in plan.occlusion_results
+        ],
         validations=[finished(result, is_tested=False) for result in plan.validations],
     )
 
@@ -39,33 +41,40 @@ def scores_of(result: Result, job: Job | None = None) -> Path:
     return clean_scores(result.rescoring.path, job) if result.rescoring else job.path
 
 
+def analysis_file(result: Result, name: str) -> Path:
+    """A file of a result's `analyse` job."""
+    assert result.analysis is not None
+    return scores_of(result, result.analysis) / name
+
+
 def _with_choices(plan: Plan) -> Plan:
     """The plan, in which each chosen result has its winner's model, recipe and settings."""
-    if not any(cell.choice for cell in plan.cells):
+    if not any(result.choice for result in plan.results):
         return plan
+    winner_of = cache(read_choice)
     winners = defaultdict(list)
-    for cell in plan.cells:
-        if cell.choice:
-            winners[_row_of(cell)].append(cell.candidates[read_choice(cell.choice.path)])
+    for result in plan.results:
+        if result.choice:
+            winners[_row_of(result)].append(result.candidates[winner_of(result.choice.path)])
 
-    def named(cell: Result) -> Result:
-        if not cell.choice:
-            return cell
+    def named(result: Result) -> Result:
+        if not result.choice:
+            return result
         # Seeds that chose differently stay in one row, which names each of their winners.
         labels = [
-            {"model": w.model, "recipe": w.recipe} | settings_of(plan.config, cell.experiment, w)
-            for w in winners[_row_of(cell)]
+            {"model": w.model, "recipe": w.recipe} | settings_of(plan.config, result.experiment, w)
+            for w in winners[_row_of(result)]
         ]
         shown = {
             key: " or ".join(dict.fromkeys(label[key] for label in labels if key in label))
             for key in chain(*labels)
         }
         model, recipe = shown.pop("model"), shown.pop("recipe")
-        winner = cell.candidates[read_choice(cell.choice.path)]
-        return replace(cell, model=model, recipe=recipe, settings=shown, members=(winner,))
+        winner = result.candidates[winner_of(result.choice.path)]
+        return replace(result, model=model, recipe=recipe, settings=shown, members=(winner,))
 
-    return replace(plan, cells=list(map(named, plan.cells)))
+    return replace(plan, results=list(map(named, plan.results)))
 
 
-def _row_of(cell: Result) -> str:
-    return repr([cell.key | {"seed": None}, cell.candidates])
+def _row_of(result: Result) -> str:
+    return repr([result.key | {"seed": None}, result.candidates])

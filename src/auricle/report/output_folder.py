@@ -7,6 +7,7 @@ from pathlib import Path
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.report.names import file_name
+from auricle.store.run_configs import STARTED
 from auricle.written import OutputFolder
 
 _LONG_TABLES = (
@@ -31,17 +32,16 @@ FILES = {
     "report": {"page": "report.html"},
 }
 SUBFOLDERS = {"tables": ["tables", "protocols", "scores"], "report": ["figures"]}
-STARTED = "started.json"
 TABLE_FORMS = (".csv", ".md", ".tex")
 
 
 def results_folder(plan: Plan) -> OutputFolder:
     """Open a run's folder, and take it over if an earlier release wrote it."""
-    folder = OutputFolder(plan.results)
+    folder = OutputFolder(plan.folder)
     if not folder.has_list and any(
-        map(_names_a_config, [plan.results / STARTED, plan.results / "run.json"])
+        map(_names_a_config, [plan.folder / STARTED, plan.folder / "run.json"])
     ):
-        earlier = (file.relative_to(plan.results).as_posix() for file in _earlier(plan.results))
+        earlier = (file.relative_to(plan.folder).as_posix() for file in _earlier(plan.folder))
         folder.take_over([*FILES["tables"].values(), *FILES["report"].values(), STARTED, *earlier])
     return folder
 
@@ -53,16 +53,16 @@ def require_room(plan: Plan, rules: Iterable[str]) -> None:
         names += FILES[rule].values()
         names += [name for subfolder in SUBFOLDERS[rule] for name in folder.listed_in(subfolder)]
         if rule == "tables":  # a paper finds these by their names, so they can't take others
-            tables = [file_name("results", result.experiment) for result in plan.cells]
+            tables = [file_name("results", result.experiment) for result in plan.results]
             names += [f"tables/{table}{form}" for table in tables for form in TABLE_FORMS]
     folder.require_free(names)
 
 
 def lacks_files(plan: Plan, rule: str) -> bool:
     """Whether a file that this rule has written is gone."""
-    folder = OutputFolder(plan.results)
+    folder = OutputFolder(plan.folder)
     listed = [name for subfolder in SUBFOLDERS[rule] for name in folder.listed_in(subfolder)]
-    return not all((plan.results / name).exists() for name in [*FILES[rule].values(), *listed])
+    return not all((plan.folder / name).exists() for name in [*FILES[rule].values(), *listed])
 
 
 def names_taken(folder: OutputFolder, subfolder: str, *endings: str) -> list[str]:

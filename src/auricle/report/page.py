@@ -17,15 +17,15 @@ from auricle.config.datasets import split_reference
 from auricle.files import read_json
 from auricle.permissions import readers_of, restrict
 from auricle.plan import Plan, sources
+from auricle.report.collect import collect
 from auricle.report.figures.figure import DPI, STYLE, Chart
 from auricle.report.names import unused_name
-from auricle.report.outcomes import with_outcomes
 from auricle.report.output_folder import names_taken, results_folder
 from auricle.report.redaction import Redaction
 from auricle.report.references import bibliography
 from auricle.report.sections import page_sections
+from auricle.report.table import NOT_RUN, Table
 from auricle.report.tables.lineage import weights_title
-from auricle.report.tables.table import NOT_RUN, Table
 
 _PIXELS_AN_INCH = 125  # at which a figure is shown
 _WIDEST_PHOTOS = 1250  # pixels
@@ -41,9 +41,9 @@ class _Shown(NamedTuple):
 
 def write_page(plan: Plan) -> None:
     """Write the results folder's figures/ and report.html from the store."""
-    plan, results, redaction = with_outcomes(plan), results_folder(plan), Redaction(plan.config)
-    provenance = read_json(plan.results / "run.json")["provenance"]
-    summary = read_json(plan.results / "summary.json")
+    findings, results, redaction = collect(plan), results_folder(plan), Redaction(plan.config)
+    provenance = read_json(plan.folder / "run.json")["provenance"]
+    summary = read_json(plan.folder / "summary.json")
     jobs = [each for job in provenance["jobs"].values() for each in [job, *job.get("shards", [])]]
     summary["warnings"] = list(map(redaction.text, summary["warnings"]))
     given, taken = (
@@ -57,7 +57,7 @@ def write_page(plan: Plan) -> None:
     )
     templates.tests["table"] = lambda item: isinstance(item, Table)
     with results.replacing("figures") as folder, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        experiments, others = page_sections(plan)
+        experiments, others = page_sections(findings)
         page = templates.get_template("page.html").render(
             config=plan.config,
             summary=summary,

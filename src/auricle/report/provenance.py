@@ -5,14 +5,14 @@ from typing import Any
 
 from auricle import __version__
 from auricle.config import Config
-from auricle.data.records import NOTES
-from auricle.data.run_configs import keep_config
-from auricle.data.watching import checksum
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RUN_FORMAT, Job
 from auricle.report.redaction import Redaction
+from auricle.store.records import NOTES
+from auricle.store.run_configs import keep_config
+from auricle.store.watching import checksum
 
 
 def describe_config(config: Config) -> dict[str, Any]:
@@ -62,7 +62,7 @@ def describe_run(plan: Plan) -> dict[str, Any]:
             "tools": places(models),
             "inpainters": places(inpainters),
             "models": _models(plan),
-            "cells": [cell.key | {"job": cell.job.place} for cell in plan.cells],
+            "cells": [result.key | {"job": result.job.place} for result in plan.results],
             "jobs": {place(job): notes(read_json(job.path / NOTES), job) for job in plan.reported},
         },
     }
@@ -81,20 +81,21 @@ def origin_of(weights: Job, redaction: Redaction) -> dict[str, Any]:
 def _models(plan: Plan) -> dict[str, dict[str, Any]]:
     """What `auricle export` offers: each model that can embed, in each condition of its tests."""
     models: dict[str, dict[str, Any]] = {}
-    for cell in sorted(plan.cells, key=lambda cell: cell.protocol == "ear"):
-        if not cell.networks:
+    for result in sorted(plan.results, key=lambda result: result.protocol == "ear"):
+        if not result.networks:
             continue
-        is_ranked = cell.study == "identification"
-        tested = [f"on-{cell.condition}"] if cell.condition != cell.train_condition else []
-        parts = [cell.experiment, *[cell.dataset] * is_ranked, cell.model, cell.recipe]
-        parts += [f"{name}={value}" for name, value in cell.settings.items()]
-        name = "/".join([*parts, cell.train_condition, *tested, f"seed{cell.seed}"])
+        is_ranked = result.study == "identification"
+        tested = [f"on-{result.condition}"] if result.condition != result.train_condition else []
+        parts = [result.experiment, *[result.dataset] * is_ranked, result.model, result.recipe]
+        parts += [f"{name}={value}" for name, value in result.settings.items()]
+        name = "/".join([*parts, result.train_condition, *tested, f"seed{result.seed}"])
         entry = {
-            key: getattr(cell, key) for key in ("train_dataset", "dataset", "condition", "protocol")
+            key: getattr(result, key)
+            for key in ("train_dataset", "dataset", "condition", "protocol")
         }
-        calibration = next((job.place for job in cell.job.parents_as("calibration")), None)
-        networks = [each._asdict() | {"job": each.job.place} for each in cell.networks]
-        places = {"networks": networks, "scored": cell.job.place, "calibration": calibration}
-        places["rescored"] = cell.rescoring.place if cell.rescoring else None
-        models.setdefault(name, entry | places | {"diverged": cell.diverged})
+        calibration = next((job.place for job in result.job.parents_as("calibration")), None)
+        networks = [each._asdict() | {"job": each.job.place} for each in result.networks]
+        places = {"networks": networks, "scored": result.job.place, "calibration": calibration}
+        places["rescored"] = result.rescoring.place if result.rescoring else None
+        models.setdefault(name, entry | places | {"diverged": result.diverged})
     return models

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from auricle.config.studies import Titles
-from auricle.plan import Plan
 from auricle.report.figures.curves import cmc_charts, learning_charts
 from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
 from auricle.report.figures.errors import error_sheets
@@ -14,11 +13,11 @@ from auricle.report.figures.images import contact_sheets, gradcam_charts
 from auricle.report.figures.overview import cost_charts, published_chart, result_charts
 from auricle.report.figures.protocols import protocol_charts
 from auricle.report.figures.verification import overlap_charts, score_charts
+from auricle.report.findings import Findings
 from auricle.report.names import set_title
-from auricle.report.outputs import PAPERS, long_tables, shown_tables, tables_by_section
+from auricle.report.outputs import PAPERS, shown_tables, tables_by_section
 from auricle.report.papers.cells import paper_cells
-from auricle.report.seed_groups import seed_groups_of
-from auricle.report.tables.table import NOT_MEASURABLE, Table
+from auricle.report.table import NOT_MEASURABLE, Table
 
 _LONG = 25  # rows
 _OPEN = (
@@ -48,9 +47,9 @@ class Section:
         (self.items if is_open and not is_long else self.more).append(item)
 
 
-def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
+def page_sections(findings: Findings) -> tuple[list[Section], list[Section]]:
     """The experiments' sections, and those that follow them."""
-    config, cells = plan.config, paper_cells(plan)
+    config, cells = findings.config, paper_cells(findings)
 
     def of_sets(references: list[str]) -> str:
         return ", ".join(set_title(config, reference) for reference in references)
@@ -58,19 +57,19 @@ def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
     titles = Titles(of_sets, config.title)
     experiments = {
         name: Section(config.title(name), config.experiments[name].describe(titles))
-        for name in plan.experiments
+        for name in findings.plan.experiments
     }
     papers, images = Section("Beside the papers"), Section("Data and tools")
     provenance = Section("Provenance")
-    for chart in result_charts(plan):
+    for chart in result_charts(findings):
         section = experiments[chart.experiment]
         section.add(chart, len(section.items) < 4)
-    for chart in occlusion_sheets(plan):
+    for chart in occlusion_sheets(findings.plan):
         experiments[chart.experiment].add(chart, True)
 
-    every = tables_by_section(plan, long_tables(plan))
-    own = iter(dict.fromkeys(each.first.experiment for each in seed_groups_of(plan)))
-    for heading, tables in shown_tables(plan, every).items():
+    every = tables_by_section(findings)
+    own = iter(dict.fromkeys(each.first.experiment for each in findings.groups()))
+    for heading, tables in shown_tables(findings, every).items():
         for table in tables:
             if heading == "Experiments":
                 experiments[next(own)].add(table, True)
@@ -87,9 +86,9 @@ def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
             else:
                 images.add(table, table.name == "datasets")
 
-    for chart in _further_charts(plan):
+    for chart in _further_charts(findings):
         experiments.get(chart.experiment, images).add(chart, False)
-    verification = seed_groups_of(plan, "verification")
+    verification = findings.groups("verification")
     is_published = any(cell.table == "overlap_table2" for cell in cells)
     papers.more += overlap_charts(verification, with_published=is_published)
     return list(experiments.values()), [
@@ -97,18 +96,17 @@ def page_sections(plan: Plan) -> tuple[list[Section], list[Section]]:
     ]
 
 
-def _further_charts(plan: Plan) -> Iterator[Chart]:
-    trained = seed_groups_of(replace(plan, cells=plan.cells + plan.validations))
+def _further_charts(findings: Findings) -> Iterator[Chart]:
     return chain(
-        cmc_charts(seed_groups_of(plan, "identification")),
-        score_charts(seed_groups_of(plan, "verification")),
-        cost_charts(plan),
-        protocol_charts(plan),
-        gradcam_charts(plan),
-        error_sheets(plan),
-        learning_charts(plan, trained),
-        restoration_strips(plan),
-        contact_sheets(plan),
+        cmc_charts(findings.groups("identification")),
+        score_charts(findings.groups("verification")),
+        cost_charts(findings),
+        protocol_charts(findings),
+        gradcam_charts(findings.plan),
+        error_sheets(findings),
+        learning_charts(findings),
+        restoration_strips(findings.plan),
+        contact_sheets(findings.plan),
     )
 
 

@@ -1,58 +1,43 @@
 """Results that differ only in their seed. Each such group is one row of a table, or one curve."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from auricle.config import Config
 from auricle.config.applicability import Use
 from auricle.config.datasets import split_reference
+from auricle.config.metrics import STUDY_METRICS, Metric, metric_named
 from auricle.config.recipes import Recipe
 from auricle.config.sweeps import settings_text
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.intervals import Interval, interval
 from auricle.plan import Plan
 from auricle.plan.results import CELL_COLUMNS, Result
-from auricle.report.names import set_title, trained_note
+from auricle.report.names import set_title, trained_note, training_sets
 from auricle.report.outcomes import scores_of
-from auricle.report.tables.table import FAILED, NOT_MEASURABLE
-from auricle.studies.scores import read_estimates, read_metrics
+from auricle.report.table import FAILED, NOT_MEASURABLE
 
-T = TypeVar("T")
 GROUP_COLUMNS = tuple(column for column in CELL_COLUMNS if column != "seed")
 
 
-class Headline(NamedTuple):
-    """The figure that a study's results are judged by first, and how it is printed."""
-
-    metric: str
-    title: str
-    scale: float = 1
-    digits: int = 4
-
-
-_HEADLINES = {
-    "identification": Headline("rank1", "Rank-1 (%)", 100, 2),
-    "verification": Headline("auc", "AUC"),
-}
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SeedGroup:
     """The results that differ only in their seed, with their means and intervals."""
 
     config: Config
-    cells: list[Result]
+    results: list[Result]
+    scores: pd.DataFrame  # their rows of `scores_frame`
     swept: Sequence[str] = ()  # the settings that are columns of its run's tables
     with_near_duplicates: bool = False
 
     @property
     def first(self) -> Result:
-        return self.cells[0]
+        return self.results[0]
 
     @property
     def key(self) -> dict[str, str]:
@@ -90,14 +75,13 @@ class SeedGroup:
         return ", ".join(filter(None, parts)) or self.model_title
 
     @property
-    def headline(self) -> Headline:
-        first = next(iter(self.metrics[0]))
-        return _HEADLINES.get(self.first.study, Headline(first, first))
+    def metric_names(self) -> list[str]:
+        return list(self._values)
 
     @property
-    def headline_text(self) -> str:
-        metric, _, scale, digits = self.headline
-        return self.text(metric, scale, digits)
+    def headline(self) -> str:
+        """The metric that it is judged by first."""
+        return STUDY_METRICS.get(self.first.study, self.metric_names)[0]
 
     @property
     def trained_note(self) -> str:
@@ -106,8 +90,7 @@ class SeedGroup:
     @property
     def trained_on(self) -> list[str]:
         """The datasets or parts that its networks were trained on."""
-        references = getattr(self.config.experiments[self.first.experiment], "train", [])
-        return references if len(references) > 1 else [self.first.train_dataset]
+        return training_sets(self.config, self.first.experiment, self.first.train_dataset)
 
     @property
     def uses(self) -> list[Use]:
@@ -122,7 +105,7 @@ class SeedGroup:
     @property
     def has_near_duplicates(self) -> bool:
         """Whether its figures leave any test image out."""
-        return any(scores_of(cell) != cell.job.path for cell in self.cells)
+        return any(scores_of(result) != result.job.path for result in self.results)
 
     @cached_property
     def as_published(self) -> "SeedGroup":
@@ -132,70 +115,69 @@ class SeedGroup:
     @property
     def failure(self) -> str | None:
         """What stands in place of its figures. A mean of the other seeds would flatter it."""
-        failed = sum(cell.diverged for cell in self.cells)
-        if 0 < failed < len(self.cells):
-            return f"{FAILED} in {failed} of {len(self.cells)} seeds"
+        failed = sum(result.diverged for result in self.results)
+        if 0 < failed < len(self.results):
+            return f"{FAILED} in {failed} of {len(self.results)} seeds"
         return FAILED if failed else None
 
     @property
     def has_figures(self) -> bool:
         """False if it has failed, or if too few images are left without near-duplicates."""
-        return self.mean(self.headline.metric) is not None
-
-    @cached_property
-    def metrics(self) -> list[dict[str, float | None]]:
-        found = [(cell, self._read(read_metrics, cell)) for cell in self.cells]
-        return [dict.fromkeys(each) if cell.diverged else each for cell, each in found]
+        return self.mean(self.headline) is not None
 
     def mean(self, metric: str) -> float | None:
-        values = self._values(metric)
-        return float(np.mean(values)) if values else None
+        values = self._values.get(metric)
+        return None if values is None else float(values.mean())
 
-    def text(self, metric: str, scale: float = 1, digits: int = 4, complement: bool = False) -> str:
+    def text(self, metric: str, form: Metric | None = None) -> str:
         """The mean, with the sample standard deviation over seeds if there are several."""
-        if not (values := self._values(metric)):
+        if (values := self._values.get(metric)) is None:
             return self.failure or NOT_MEASURABLE
-        values = [1 - value for value in values] if complement else values
-        spread = f" ± {np.std(values, ddof=1) * scale:.{digits}f}" if len(values) > 1 else ""
-        return f"{np.mean(values) * scale:.{digits}f}{spread}"
+        form = form or metric_named(metric)
+        if len(values) == 1:
+            return form.text(values[0])
+        return f"{form.text(values.mean())} ± {values.std(ddof=1) * form.scale:.{form.digits}f}"
 
     def estimates(self, metric: str) -> list[Estimate]:
         """One for each seed, or none if the subjects are too few."""
-        found = self._estimates
-        return [each[metric] for each in found] if all(metric in each for each in found) else []
+        found = self.scores["estimate"][self.scores["metric"] == metric].dropna().tolist()
+        return found if len(found) == len(self.results) else []
 
     def interval(self, metric: str) -> Interval | None:
         return interval(estimates) if (estimates := self.estimates(metric)) else None
 
-    def interval_text(self, metric: str, scale: float = 1, digits: int = 4) -> str:
+    def interval_text(self, metric: str, form: Metric | None = None) -> str:
         if (found := self.interval(metric)) is None:
             return self.failure or NOT_MEASURABLE
-        return f"{found.low * scale:.{digits}f} to {found.high * scale:.{digits}f}"
+        form = form or metric_named(metric)
+        return f"{form.text(found.low)} to {form.text(found.high)}"
+
+    def rows_in(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Its rows of one of the long tables."""
+        return frame[(frame[list(self.key)].fillna("") == pd.Series(self.key)).all(axis=1)]
 
     @cached_property
-    def _estimates(self) -> list[dict[str, Estimate]]:
-        return [{} if cell.diverged else self._read(read_estimates, cell) for cell in self.cells]
-
-    def _values(self, metric: str) -> list[float]:
-        values = [value for each in self.metrics if (value := each.get(metric)) is not None]
-        return values if len(values) == len(self.cells) else []
-
-    def _read(self, read: Callable[[Path], dict[str, T]], cell: Result) -> dict[str, T]:
-        found: dict[str, T] = {}
-        for job in filter(None, [cell.job, cell.analysis]):
-            found |= read(job.path if self.with_near_duplicates else scores_of(cell, job))
-        return found
+    def _values(self) -> dict[str, NDArray[np.float64] | None]:
+        """Each metric's value under each seed, or None unless all seeds have one."""
+        column = "with_near_duplicates" if self.with_near_duplicates else "value"
+        by_metric = self.scores.groupby("metric", sort=False)[column]
+        return {
+            str(name): values.to_numpy() if values.count() == len(self.results) else None
+            for name, values in by_metric
+        }
 
 
-def seed_groups_of(
-    plan: Plan, study: str | None = None, with_folds: bool = False
-) -> list[SeedGroup]:
-    """A plan's results, or those of one kind of study, grouped over their seeds."""
-    groups: dict[tuple[str, ...], list[Result]] = {}
-    for cell in plan.cells:
-        if study in (None, cell.study) and (with_folds or not cell.is_fold):
-            groups.setdefault(tuple((cell.key | {"seed": ""}).values()), []).append(cell)
-    return [SeedGroup(plan.config, cells, plan.swept) for cells in groups.values()]
+def seed_groups_of(plan: Plan, results: Sequence[Result], scores: pd.DataFrame) -> list[SeedGroup]:
+    """Group some of a plan's results over their seeds. `scores` is their `scores_frame`."""
+    numbers: dict[tuple[str, ...], list[int]] = {}
+    for number, result in enumerate(results):
+        numbers.setdefault(tuple((result.key | {"seed": ""}).values()), []).append(number)
+    return [
+        SeedGroup(
+            plan.config, [results[n] for n in own], scores[scores["result"].isin(own)], plan.swept
+        )
+        for own in numbers.values()
+    ]
 
 
 def with_figures(seed_groups: Iterable[SeedGroup]) -> list[SeedGroup]:

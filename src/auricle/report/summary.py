@@ -1,21 +1,21 @@
 """What a run found, in brief: its headline figures, what differs beyond noise, and warnings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
+from auricle.config.metrics import HEADLINES, metric_named
 from auricle.data.image_set import rows_of
 from auricle.files import read_json
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
-from auricle.plan import Plan
 from auricle.report.comparisons import BASELINE
+from auricle.report.findings import Findings
 from auricle.report.leaks import leak_warnings
 from auricle.report.names import set_title
-from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
+from auricle.report.seed_groups import SeedGroup, grouped
 
 LEVEL = 0.05
 _MOST_HEADLINES = 16
@@ -24,14 +24,13 @@ _MOST_DIFFERENCES = 12
 _NOISE = "Intervals are 95%, over subjects and seeds."
 
 
-def summarise(plan: Plan, comparisons: pd.DataFrame) -> dict[str, Any]:
+def summarise(findings: Findings) -> dict[str, Any]:
     """The contents of summary.json, with which the page opens and `auricle run` ends."""
-    everything, notes = seed_groups_of(plan), [_NOISE]
+    everything, notes = findings.groups(), [_NOISE]
     shown = everything
     if len(everything) > _MOST_HEADLINES:
         by_test = grouped(everything, "experiment", "dataset", "protocol")
-        validations = seed_groups_of(replace(plan, cells=plan.validations))
-        shown = [_picked(rivals, validations) for rivals in by_test][:_MOST_HEADLINES]
+        shown = [_picked(rivals, findings.validations) for rivals in by_test][:_MOST_HEADLINES]
         notes.append(
             f"These are {len(shown)} of {len(everything):,} results. For each test set it is the "
             "best on the validation images, or without those the first in the config."
@@ -39,8 +38,8 @@ def summarise(plan: Plan, comparisons: pd.DataFrame) -> dict[str, Any]:
     return {
         "headlines": list(map(_headline, shown)),
         "notes": notes,
-        "differences": _sentences([*_asked(plan, comparisons), *_unasked(everything, comparisons)]),
-        "warnings": list(_warnings(plan)),
+        "differences": _sentences([*_asked(findings), *_unasked(everything, findings.comparisons)]),
+        "warnings": list(_warnings(findings)),
     }
 
 
@@ -52,7 +51,7 @@ def _picked(rivals: list[SeedGroup], validations: list[SeedGroup]) -> SeedGroup:
 
     rivals = [each for each in rivals if not each.failure] or rivals
     scores = {
-        frozenset(system(each).items()): each.mean(each.headline.metric) or 0
+        frozenset(system(each).items()): each.mean(each.headline) or 0
         for each in validations
         if each.first.experiment == rivals[0].first.experiment
     }
@@ -60,23 +59,23 @@ def _picked(rivals: list[SeedGroup], validations: list[SeedGroup]) -> SeedGroup:
 
 
 def _headline(each: SeedGroup) -> dict[str, str]:
-    metric, title, scale, digits = each.headline
+    form = metric_named(metric := each.headline)
     by_ear = ", by ear" * (each.first.protocol == "ear")
     mean = each.mean(metric)
     return {
         "Experiment": each.config.title(each.first.experiment),
         "Tested on": each.title + by_ear,
         "Model": each.label,
-        "Metric": title,
-        "Value": each.headline_text if mean is None else f"{mean * scale:.{digits}f}",
-        "Interval": each.interval_text(metric, scale, digits),
+        "Metric": form.heading,
+        "Value": each.text(metric) if mean is None else form.text(mean),
+        "Interval": each.interval_text(metric),
     }
 
 
-def _asked(plan: Plan, comparisons: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _asked(findings: Findings) -> Iterator[dict[str, Any]]:
     """The differences that `compare` and `baseline` name."""
-    config = plan.config
-    for row in rows_of(comparisons[comparisons["metric"].isin(["rank1", "auc"])]):
+    config, comparisons = findings.config, findings.comparisons
+    for row in rows_of(comparisons[comparisons["metric"].isin(HEADLINES)]):
         shared = [row[c] for c in ("model", "recipe") if row[c] and row["factor"] != BASELINE]
         condition = row["condition"] if row["condition"] in config.conditions else "raw"
         where = [set_title(config, row["dataset"], condition), *map(config.title, shared)]
@@ -100,15 +99,15 @@ def _unasked(everything: list[SeedGroup], comparisons: pd.DataFrame) -> Iterator
 
 
 def _pairs(alike: Sequence[SeedGroup]) -> Iterator[dict[str, Any]]:
-    config, cell, metric = alike[0].config, alike[0].first, alike[0].headline.metric
-    where = set_title(config, cell.dataset) + ", by ear" * (cell.protocol == "ear")
+    config, result, metric = alike[0].config, alike[0].first, alike[0].headline
+    where = set_title(config, result.dataset) + ", by ear" * (result.protocol == "ear")
     for one, other in combinations(alike, 2):
         if (ours := one.estimates(metric)) and (theirs := other.estimates(metric)):
             yield vars(compare(ours, theirs)) | {
                 "first": one.label_among(alike),
                 "second": other.label_among(alike),
                 "metric": metric,
-                "where": f"{config.title(cell.experiment)} ({where})",
+                "where": f"{config.title(result.experiment)} ({where})",
             }
 
 
@@ -141,37 +140,36 @@ def _sentence(row: dict[str, Any]) -> str:
     )
 
 
-def _warnings(plan: Plan) -> Iterator[str]:
-    config, cleaned = plan.config, plan.stage("clean")
+def _warnings(findings: Findings) -> Iterator[str]:
+    config, cleaned = findings.config, findings.plan.stage("clean")
     if config.trial:
         yield "This is a trial, with few images, one epoch and one seed. Its figures mean nothing."
-    if plan.unselected and (only := config.only.changed()):
+    if findings.plan.unselected and (only := config.only.changed()):
         listed = "; ".join(f"{key} {', '.join(map(str, values))}" for key, values in only.items())
         yield f"This run has only the cells of {listed}, and those that were stored before."
-    if absent := [name for name in config.experiments if name not in plan.experiments]:
+    if absent := [name for name in config.experiments if name not in findings.plan.experiments]:
         yield (
             f"These experiments are left out, since they haven't run or are out of date: "
             f"{', '.join(absent)}."
         )
-    elif plan.unselected and not config.only.changed():
-        yield f"{plan.unselected:,} more results haven't run or are out of date."
+    elif findings.plan.unselected and not config.only.changed():
+        yield f"{findings.plan.unselected:,} more results haven't run or are out of date."
     if drawn := [job.name for job in cleaned if config.datasets[job.name].layout == "synthetic"]:
         yield (
             f"The images of {', '.join(drawn)} are synthetic. Figures computed from them show that "
             "the pipeline works, and say nothing about real ears."
         )
-    if plan.skipped:
+    if findings.plan.skipped:
         needed = " or ".join(config.skip_datasets)
-        yield f"{len(plan.skipped):,} results are left out, since they need {needed}."
-    yield from _failures(plan)
-    yield from leak_warnings(plan)
+        yield f"{len(findings.plan.skipped):,} results are left out, since they need {needed}."
+    yield from _failures(findings)
+    yield from leak_warnings(findings.plan)
     for job in cleaned:
         yield from read_json(job.path / "summary.json")["warnings"]
 
 
-def _failures(plan: Plan) -> Iterator[str]:
-    results = plan.cells + plan.validations
-    groups = seed_groups_of(replace(plan, cells=results))
+def _failures(findings: Findings) -> Iterator[str]:
+    groups = findings.groups() + findings.validations
     failed = [f"{each.label} in {each.first.experiment}" for each in groups if each.failure]
     if names := list(dict.fromkeys(failed)):
         more = len(names) - _MOST_HEADLINES

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from auricle.data.run_configs import config_of_run
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.plan import Plan
 from auricle.plan.jobs import Job
-from auricle.plan.stages import TRAINING_STAGES
-from auricle.runtime.freshness import Staleness
+from auricle.store.freshness import Staleness
+from auricle.store.run_configs import config_of_run
 
 _MOST_LISTED = 10
 
@@ -33,13 +32,13 @@ def describe_changes(plan: Plan, stale: Staleness) -> str:
 
 def _trains(job: Job) -> bool:
     is_frozen = job.stage == "learn" and job.settings["recipe"].strategy == "frozen"
-    return job.stage in TRAINING_STAGES and not is_frozen
+    return job.kind.trains and not is_frozen
 
 
 def _changed_settings(plan: Plan) -> Iterator[str]:
     """Since the last run of this name that got as far as its tables."""
     try:
-        before = config_of_run(file := plan.results / "run.json", read_json(file))
+        before = config_of_run(file := plan.folder / "run.json", read_json(file))
     except (OSError, ValueError, KeyError, TypeError, AuricleError):
         return
     dumps = (each.model_dump(mode="json", by_alias=True) for each in (before, plan.config))

@@ -3,10 +3,11 @@
 from auricle.files import read_json, write_json
 from auricle.plan import Plan
 from auricle.plan.widening import widened
-from auricle.report.output_folder import STARTED, results_folder
+from auricle.report.output_folder import results_folder
 from auricle.report.provenance import describe_config
-from auricle.runtime.freshness import find_stale
-from auricle.runtime.migration import take_over_store
+from auricle.store.freshness import find_stale
+from auricle.store.migration import take_over_store
+from auricle.store.run_configs import STARTED
 
 
 def with_held_results(plan: Plan) -> Plan:
@@ -21,7 +22,7 @@ def with_held_results(plan: Plan) -> Plan:
 
 def as_started(plan: Plan) -> Plan:
     """The same plan in a cluster's job, by when the store may hold more."""
-    file = plan.results / STARTED
+    file = plan.folder / STARTED
     held = set(read_json(file).get("held", [])) if file.exists() else set()
     return widened(plan, lambda job: job.key in held)
 

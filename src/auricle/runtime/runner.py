@@ -6,7 +6,7 @@ import logging
 import os
 import platform
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,8 +16,6 @@ from typing import TYPE_CHECKING, Any
 
 from auricle import __version__, user_code
 from auricle.config import Config
-from auricle.data.records import NOTES, Record, require_whole
-from auricle.data.watching import checksum
 from auricle.errors import AuricleError, advice_on
 from auricle.files import atomic, read_json, sha256_of, write_json
 from auricle.gpu import ON_CLUSTER, is_given_a_gpu
@@ -25,12 +23,13 @@ from auricle.gpu_claims import Claim, claim_share, claim_whole, visible_gpus
 from auricle.hardware import TF32, describe_device, processor_name, take_device
 from auricle.plan.gpus import may_share_a_gpu, processes_of
 from auricle.plan.jobs import KEPT, Job, digest, lineage, plain
-from auricle.plan.stages import RECOGNIZER_STAGES, STAGE_VERSIONS
-from auricle.runtime import kept
-from auricle.runtime.access import as_private_as_its_inputs
-from auricle.runtime.content_ids import content_id
-from auricle.runtime.freshness import actual_reading, changed_meanwhile, source_changes
 from auricle.runtime.job_log import start_log
+from auricle.store import model_cache
+from auricle.store.access import as_private_as_its_inputs
+from auricle.store.content_ids import content_id
+from auricle.store.freshness import changed_meanwhile, input_digests, source_changes
+from auricle.store.records import NOTES, Record, require_whole
+from auricle.store.watching import checksum
 
 if TYPE_CHECKING:
     import torch
@@ -88,6 +87,11 @@ class Run:
         log.info("Taking %.0f%% of a GPU, for about %.1f GB", 100 * claim.share, needed / 1e9)
         return claim
 
+    def jobs_at(self, named_input: Iterable[str]) -> list[Job]:
+        """The plan's jobs behind an input, for a script that needs more than their folders."""
+        parents = {str(parent.path): parent for parent in self.job.all_parents}
+        return [parents[path] for path in named_input]
+
     @cached_property
     def content_id(self) -> str:
         return content_id(self.job)
@@ -99,7 +103,9 @@ class Run:
         seconds = 60 * self.snakemake.params.config.checkpoint_minutes
         watched = [checksum(job.path) for job in lineage([self.job]) if job.stage == "watch"]
         earlier = Checkpoint(self.job.checkpoint, digest([self.job.key, watched]))
-        return Checkpoint(kept.checkpoint_of(self.content_id), self.content_id, seconds, earlier)
+        return Checkpoint(
+            model_cache.checkpoint_of(self.content_id), self.content_id, seconds, earlier
+        )
 
     def once(self, make: Callable[[Path], object]) -> None:
         """Put the job's result into `out`. `make` writes it to the folder that it is given, unless
@@ -110,12 +116,12 @@ class Run:
             make(folder)
             return self.measured()
 
-        kept.note_content_id(self.job, self.content_id)
+        model_cache.note_content_id(self.job, self.content_id)
         if (KEPT / self.content_id).exists():
             log.info("Taking %s, which was made from the same inputs", KEPT / self.content_id)
-        self.taken = record = kept.made_once(self.content_id, made)
-        kept.link_files(KEPT / self.content_id, record.files, self.out)
-        kept.checkpoint_of(self.content_id).unlink(missing_ok=True)
+        self.taken = record = model_cache.made_once(self.content_id, made)
+        model_cache.link_files(KEPT / self.content_id, record.files, self.out)
+        model_cache.checkpoint_of(self.content_id).unlink(missing_ok=True)
 
     def train_once(self, fit: Callable[..., object]) -> None:
         """As `once`, for `fit(out=, device=, checkpoint=)`, which may run in several processes."""
@@ -178,22 +184,26 @@ def running(snakemake: Any) -> Iterator[tuple[Job, Run]]:
     """Run a script's job: check what it reads, and publish its output with its record."""
     job: Job = snakemake.params.job
     # A job that outlived its Snakemake may still be at work on the same folder.
-    with logged(snakemake, f"{job.stage} {job.name}"), kept.lock(job.id), atomic(job.path) as out:
+    with (
+        logged(snakemake, f"{job.stage} {job.name}"),
+        model_cache.lock(job.id),
+        atomic(job.path) as out,
+    ):
         for parent in job.all_parents:
             if parent.stage != "own_step":
                 require_whole(parent.path)
-        read = actual_reading(job)
+        read = input_digests(job)
         out.mkdir()
         run = Run(job, out, snakemake)
         with as_private_as_its_inputs(job, out):
             yield job, run
-        if actual_reading(job) != read:
+        if input_digests(job) != read:
             raise changed_meanwhile("Another run has changed what this job read.")
         _require_unchanged(_sources_read_by(job))
         record = Record.of(out, read, run.taken.files if run.taken else {})
         notes = {
             "stage": job.stage,
-            "stage_version": STAGE_VERSIONS[job.stage],
+            "stage_version": job.kind.version,
             "settings": plain(job.settings),
             "parents": {role: [p.id for p in jobs] for role, jobs in job.stored_parents.items()},
             "digest": record.digest,
@@ -216,7 +226,7 @@ def _prepare_process(job: Job, config: Config, log_file: Path, number: int) -> N
 
 
 def _compile_if_trial(job: Job, config: Config) -> None:
-    if config.trial and job.stage in RECOGNIZER_STAGES:
+    if config.trial and job.kind.follows_recipe:
         from auricle.training.compiling import compile_short_trainings
 
         compile_short_trainings()

@@ -10,7 +10,7 @@ from PIL import Image
 from auricle.config.conditions import Diffusion
 from auricle.data.decoding import Pixels, resize
 from auricle.files import read_json
-from auricle.models.state import misfit, require_none_missing
+from auricle.models.weights_io import misfit, require_none_missing
 from auricle.steps.interface import Apply
 from auricle.steps.restoring import restoring
 from auricle.tools.accessories.ear_diffusion import load_ear_diffusion

@@ -10,7 +10,7 @@ from auricle.config.conditions import Lama
 from auricle.data.decoding import Pixels
 from auricle.errors import AuricleError
 from auricle.files import sha256_of
-from auricle.models.state import misfit, weights_file
+from auricle.models.weights_io import misfit, weights_file
 from auricle.steps.interface import Apply
 from auricle.steps.restoring import restoring
 from auricle.tools.accessories.inpainting import Inpainter

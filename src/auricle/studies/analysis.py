@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from auricle.config.metrics import VERIFICATION_METRICS
 from auricle.config.protocols import Fairness, PairSet, Search
 from auricle.data.spreadsheets import write_csv
 from auricle.errors import AuricleError
@@ -14,7 +15,6 @@ from auricle.files import write_json
 from auricle.metrics.evaluation import Evaluation
 from auricle.metrics.pairs import NoPairs
 from auricle.metrics.roc import FAR_ONE_IN
-from auricle.metrics.verification import METRICS
 from auricle.studies.protocols import ROLES, Scored, TestSet
 from auricle.studies.score_exports import scored_pairs, write_bob_scores, write_pair_scores
 from auricle.studies.scores import write_scores
@@ -70,7 +70,7 @@ def _unless_empty(tested: TestSet, settings: PairSet) -> Scored:
     try:
         return tested.pairs(settings)
     except NoPairs:
-        return Scored(dict.fromkeys(METRICS), {}, {})
+        return Scored(dict.fromkeys(VERIFICATION_METRICS), {}, {})
 
 
 def error_threshold(calibration: Evaluation) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from auricle.config.metrics import is_better
+from auricle.config.metrics import METRICS
 from auricle.errors import AuricleError
 from auricle.files import read_json, write_json
 from auricle.studies.scores import read_metrics
@@ -20,7 +20,7 @@ def write_choice(
     means = [fmean(_value(folder, metric) for folder in folders) for folders in candidates]
     best, *others = [number for number in range(len(means)) if number not in diverged] or [0]
     for number in others:
-        if is_better(metric, means[number], means[best]):
+        if METRICS[metric].beats(means[number], means[best]):
             best = number
     write_json(out / "choice.json", {"metric": metric, "means": means, "chosen": best})
 

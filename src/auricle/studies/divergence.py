@@ -10,7 +10,6 @@ from auricle.config.recipes import Recipe
 from auricle.data.spreadsheets import write_csv
 from auricle.files import read_json, write_json
 from auricle.plan.jobs import Job, plain
-from auricle.plan.stages import RECOGNIZER_STAGES
 from auricle.studies.choices import read_choice
 
 CURVE, TRAINING_NOTES = "curve.csv", "training.json"
@@ -51,7 +50,7 @@ def winner_of(job: Job) -> Job:
 def trainings_behind(job: Job) -> list[Job]:
     """The jobs that fitted the networks behind a finished job's scores or embeddings."""
     job = winner_of(job)
-    if job.stage in RECOGNIZER_STAGES:
+    if job.kind.follows_recipe:
         return [job]
     parents = job.parents_as(_TOWARD_NETWORKS.get(job.stage, ""))
     return [training for parent in parents for training in trainings_behind(parent)]

@@ -9,12 +9,13 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
+from auricle.config.metrics import VERIFICATION_METRICS
 from auricle.config.recipes import Recipe
 from auricle.data.external import EMBEDDINGS
 from auricle.data.image_set import ImageSet
 from auricle.errors import AuricleError
 from auricle.losses import build_loss
-from auricle.metrics.verification import METRICS, Metrics, score
+from auricle.metrics.verification import Metrics, score
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
@@ -123,7 +124,7 @@ def _validator(
     def measure(network: Any) -> Metrics:
         embeddings = predict(network.embed, arrays, preprocessing, device).numpy()
         metrics = score(embeddings, labels, threads=torch.get_num_threads())
-        return {name: metrics[name] for name in METRICS}
+        return {name: metrics[name] for name in VERIFICATION_METRICS}
 
     return Validator(measure, "auc")
 

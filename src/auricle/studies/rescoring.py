@@ -52,13 +52,15 @@ def rescore(scored: Sequence[Job], search: Path, out: Path) -> None:
                 (out / each.key).mkdir(exist_ok=True)
                 write_scores(out / each.key, dict.fromkeys(read_metrics(each.path)), {})
         elif job.stage == "rank":
-            scoring.rank(job, folder, left_out.ids)
+            scoring.rank(job, job.inputs("members"), job.input("images"), folder, left_out.ids)
         else:
-            scoring.verify(job, folder, _THREADS, left_out.ids)
-            for each in (each for each in analyses if not (out / each.key).exists()):
-                (out / each.key).mkdir()
-                thresholds = job.optional_input("calibration") or folder
-                scoring.analyse(each, out / each.key, _THREADS, thresholds, left_out.ids)
+            calibration = job.optional_input("calibration")
+            tested = scoring.tested_by(job, _THREADS).without(left_out.ids)
+            scoring.verify(job, tested, calibration, folder)
+            for analysis in (each for each in analyses if not (out / each.key).exists()):
+                (out / analysis.key).mkdir()
+                tested = scoring.tested_by(analysis, _THREADS).without(left_out.ids)
+                scoring.analyse(analysis, tested, calibration or folder, out / analysis.key)
     for job in (job for job in jobs if job.stage == "pool"):
         folds = [clean_scores(out, fold) for fold in job.parents_as("folds")]
         if folds != job.inputs("folds"):

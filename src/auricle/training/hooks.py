@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from auricle.config.metrics import is_better
+from auricle.config.metrics import METRICS
 from auricle.config.recipes import Recipe
 from auricle.errors import AuricleError
 from auricle.losses.own import OwnLoss
@@ -126,7 +126,7 @@ class Validation(Hook):
                 "`validation_metric`."
             )
         self.since_best += 1
-        if self.best is None or is_better(self._metric, value, self.best):
+        if self.best is None or METRICS[self._metric].beats(value, self.best):
             self.best, self.best_epoch, self.since_best = value, epoch, 0
             if recipe.keep_best:
                 self.weights = {k: v.cpu().clone() for k, v in self._model.state_dict().items()}

@@ -20,7 +20,6 @@ from auricle.losses.distillation import similarity_error
 from auricle.losses.own import OwnLoss
 from auricle.models import Network
 from auricle.models.preprocessing import Preprocessing
-from auricle.models.token_masking import masking_tokens
 from auricle.plug_ins import set_up
 from auricle.training.batches import class_batches
 from auricle.training.checkpoint import Checkpoint
@@ -30,6 +29,7 @@ from auricle.training.image_cache import ImageCache
 from auricle.training.inputs import as_input
 from auricle.training.loop import train
 from auricle.training.rates import backbone_of, parameter_groups
+from auricle.training.token_masking import masking_tokens
 
 
 @dataclass(frozen=True)

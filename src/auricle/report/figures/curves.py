@@ -9,10 +9,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from auricle.plan import Plan
 from auricle.report.figures.figure import COLOURS, Chart, add_legend, panels
-from auricle.report.learning_curves import curves_frame
-from auricle.report.names import file_name, set_title
+from auricle.report.findings import Findings
+from auricle.report.names import file_name, training_title
 from auricle.report.outcomes import scores_of
 from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 
@@ -34,7 +33,9 @@ def cmc_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         figure, plots = panels(len(by_recipe), alike[0].title)
         for plot, group in zip(plots, by_recipe, strict=True):
             for each in group:
-                curves = [pd.read_csv(scores_of(cell) / "cmc.csv")["rate"] for cell in each.cells]
+                curves = [
+                    pd.read_csv(scores_of(result) / "cmc.csv")["rate"] for result in each.results
+                ]
                 rates = 100 * np.array(curves)[:, :RANKS_SHOWN]
                 ranks = np.arange(rates.shape[1]) + 1
                 line = draw_cmc(plot, rates.mean(0), each.model_title)
@@ -62,18 +63,18 @@ def draw_cmc(plot: Axes, percentages: ArrayLike, label: str) -> Line2D:
     return line
 
 
-def learning_charts(plan: Plan, seed_groups: list[SeedGroup]) -> Iterator[Chart]:
+def learning_charts(findings: Findings) -> Iterator[Chart]:
     """A chart of learning curves for each training set and recipe, with a colour a model."""
-    frame = curves_frame(plan)
-    frame = frame[frame["experiment"].isin({each.first.experiment for each in seed_groups})]
-    for names, curves in frame.groupby(_ONE_CHART, sort=False):
+    config = findings.config
+    for names, curves in findings.curves.groupby(_ONE_CHART, sort=False):
         experiment, dataset, condition, recipe = map(str, names)
-        title = f"{set_title(plan.config, dataset, condition)}: {plan.config.title(recipe)}"
+        trained_on = training_title(config, experiment, dataset, condition)
+        title = f"{trained_on}: {config.title(recipe)}"
         shown = [each for each in _CURVES if each in curves and curves[each].notna().any()]
         figure, plots = panels(len(shown), title)
         for number, (_, runs) in enumerate(curves.groupby(["model", "settings"], sort=False)):
             first = runs.iloc[0]
-            label = ", ".join(filter(None, [plan.config.title(first["model"]), first["settings"]]))
+            label = ", ".join(filter(None, [config.title(first["model"]), first["settings"]]))
             if "diverged" in runs and runs["diverged"].any():
                 label += " (diverged)"
             for plot, column in zip(plots, shown, strict=True):

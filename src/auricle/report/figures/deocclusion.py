@@ -56,10 +56,10 @@ def restoration_strips(plan: Plan) -> Iterator[Chart]:
 def occlusion_sheets(plan: Plan) -> Iterator[Chart]:
     """The same few ears in each of the benchmark's variants, with predicted masks."""
     variants: dict[tuple[str, str], dict[str, Job]] = {}
-    for trial in plan.trials:
+    for trial in plan.occlusion_results:
         if trial.masks != "true":
-            key = trial.cell.experiment, trial.cell.dataset
-            variants.setdefault(key, {})[trial.cell.condition] = trial.images
+            key = trial.result.experiment, trial.result.dataset
+            variants.setdefault(key, {})[trial.result.condition] = trial.images
     for (experiment, dataset), sets in variants.items():
         title = f"{experiment}: {set_title(plan.config, dataset)}"
         figure, grid = sheet(title, list(sets))

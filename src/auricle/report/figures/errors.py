@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from auricle.config.datasets import split_reference
 from auricle.data.image_set import ImageSet, rows_of
-from auricle.plan import Plan, sources
+from auricle.plan import sources
 from auricle.report.figures.figure import Chart
 from auricle.report.figures.sheets import PER_ROW, say_none, sheet, show
+from auricle.report.findings import Findings
 from auricle.report.names import file_name
-from auricle.report.protocols import analysed, analysis_file
 
 _KINDS = {
     "false_match": "False matches",
@@ -21,13 +19,13 @@ _KINDS = {
 }
 
 
-def error_sheets(plan: Plan) -> Iterator[Chart]:
+def error_sheets(findings: Findings) -> Iterator[Chart]:
     """A sheet for each system, by its first seed."""
-    for each in analysed(plan, "errors"):
-        cell = each.first
-        found = pd.read_parquet(analysis_file(cell, "errors.parquet"))
-        images = ImageSet(sources.raw(plan.config, split_reference(cell.dataset)[0]).path)
-        title = f"{each.title}: {each.label}, protocol {cell.protocol}"
+    for each in findings.analysed("errors"):
+        result = each.first
+        found = findings.errors_of(each)
+        images = ImageSet(sources.raw(findings.config, split_reference(result.dataset)[0]).path)
+        title = f"{each.title}: {each.label}, protocol {result.protocol}"
         figure, grid = sheet(title, list(_KINDS.values()))
         for plots, kind in zip(grid, _KINDS, strict=True):
             if not (rows := rows_of(found[found["kind"] == kind])):
@@ -42,9 +40,9 @@ def error_sheets(plan: Plan) -> Iterator[Chart]:
             "is a mean over the second subject's images."
         )
         yield Chart(
-            file_name("errors", cell.experiment, cell.model, cell.job.key[:6]),
+            file_name("errors", result.experiment, result.model, result.job.key[:6]),
             caption,
             figure,
-            cell.experiment,
-            cell.dataset,
+            result.experiment,
+            result.dataset,
         )

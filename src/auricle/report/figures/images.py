@@ -55,7 +55,7 @@ def gradcam_charts(plan: Plan) -> Iterator[Chart]:
             "gradients are not averaged over places (HiResCAM)."
         )
         name = file_name("gradcam", dataset, condition, member.model, member.recipe, job.key[:6])
-        shown = [c for c in plan.cells if job.input("fitted") in c.job.inputs("members")]
+        shown = [c for c in plan.results if job.input("fitted") in c.job.inputs("members")]
         if has_diverged(job.parents_as("fitted")[0]):
             caption = f"This training has diverged. {caption}"
         yield Chart(name, caption, figure, shown[0].experiment if shown else "", dataset)

@@ -3,27 +3,27 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import cycle
-from statistics import mean
 
 import pandas as pd
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from auricle.config.costs import Cost
-from auricle.plan import Plan
-from auricle.report.costs import costs_by_group
+from auricle.config.metrics import metric_named
 from auricle.report.figures.figure import Chart, add_legend, panels
+from auricle.report.findings import Findings
 from auricle.report.names import file_name, set_title
 from auricle.report.papers.cells import Cell
-from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
+from auricle.report.seed_groups import SeedGroup, grouped, with_figures
+from auricle.report.tables.costs import COSTS_SHOWN
 
 _MARKERS = "osD^vP*X<>"  # so that no point is told by its colour alone
 _SETTING = ("experiment", "dataset", "protocol")
 
 
-def result_charts(plan: Plan) -> Iterator[Chart]:
+def result_charts(findings: Findings) -> Iterator[Chart]:
     """For each experiment and test set, every row's headline figure with its interval."""
-    for group in grouped(seed_groups_of(plan), *_SETTING):
-        metric, heading, scale, _ = group[0].headline
+    for group in grouped(findings.groups(), *_SETTING):
+        form = metric_named(metric := group[0].headline)
+        heading, scale = form.heading, form.scale
         labels = [textwrap.fill(each.label_among(group), 24) for each in group]
         lines = max(label.count("\n") for label in labels) + 1
         figure, (plot,) = panels(1, _title(group), 0.55 + (0.1 + 0.13 * lines) * len(group))
@@ -32,7 +32,7 @@ def result_charts(plan: Plan) -> Iterator[Chart]:
                 plot.plot([scale * ends.low, scale * ends.high], [place] * 2, color="C0", ls="-")
             if (value := each.mean(metric)) is None:
                 middle = {"ha": "center", "va": "center", "transform": plot.get_yaxis_transform()}
-                plot.text(0.5, place, each.headline_text, **middle)  # type: ignore[arg-type]
+                plot.text(0.5, place, each.text(metric), **middle)  # type: ignore[arg-type]
             else:
                 plot.plot(scale * value, place, "o", color="C0")
         plot.set_yticks(range(len(group)), labels)
@@ -42,31 +42,29 @@ def result_charts(plan: Plan) -> Iterator[Chart]:
         yield Chart(_name("results", group), caption, figure, group[0].first.experiment)
 
 
-def cost_charts(plan: Plan) -> Iterator[Chart]:
+def cost_charts(findings: Findings) -> Iterator[Chart]:
     """Accuracy against size and latency, wherever models of different costs met one test set."""
-    measured = list(costs_by_group(plan))
-    costs = {id(each): found for each, found in measured}
-    shown = [each for each, _ in measured if each.has_figures and not each.first.is_fold]
-    for group in grouped(shown, *_SETTING):
-        if len({costs[id(each)][0].parameters for each in group}) > 1:
-            yield _cost_chart(group, [costs[id(each)] for each in group])
+    costs = {group: group.rows_in(findings.costs) for group in with_figures(findings.groups())}
+    for group in grouped((each for each in costs if len(costs[each])), *_SETTING):
+        if len({costs[each]["parameters"].iloc[0] for each in group}) > 1:
+            yield _cost_chart(group, [costs[each] for each in group])
 
 
-def _cost_chart(group: list[SeedGroup], costs: list[list[Cost]]) -> Chart:
-    metric, heading, scale, _ = group[0].headline
+def _cost_chart(group: list[SeedGroup], costs: list[pd.DataFrame]) -> Chart:
+    form = metric_named(metric := group[0].headline)
     figure, plots = panels(2, _title(group))
-    axes = (("parameters", 1e6, "Parameters (M)"), ("latency_ms", 1, "Latency (ms)"))
-    for plot, (name, unit, title) in zip(plots, axes, strict=True):
-        values = [mean(getattr(cost, name) for cost in each) / unit for each in costs]
+    for plot, column in zip(plots, ("parameters", "latency_ms"), strict=True):
+        title, unit, _ = COSTS_SHOWN[column]
+        values = [seeds[column].mean() / unit for seeds in costs]
         for each, value, marker in zip(group, values, cycle(_MARKERS)):
-            accuracy = scale * (each.mean(metric) or 0)
+            accuracy = form.shown(each.mean(metric) or 0)
             plot.plot(value, accuracy, marker, ls="", label=each.label_among(group))
         if min(values) > 0.01 and max(values) > 20 * min(values):
             plot.set_xscale("log")
             plot.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
             plot.xaxis.set_major_formatter("{x:g}")
             plot.xaxis.set_minor_formatter("")
-        plot.set(xlabel=title, ylabel=heading)
+        plot.set(xlabel=title, ylabel=form.heading)
     add_legend(figure, plots[0])
     caption = f"Accuracy against cost on {_title(group)}. Latency is for one image on one thread."
     return Chart(_name("cost", group), caption, figure, group[0].first.experiment)
@@ -90,8 +88,8 @@ def published_chart(table: str, cells: Sequence[Cell]) -> Chart:
 
 
 def _title(group: Sequence[SeedGroup]) -> str:
-    cell = group[0].first
-    return set_title(group[0].config, cell.dataset) + ", by ear" * (cell.protocol == "ear")
+    result = group[0].first
+    return set_title(group[0].config, result.dataset) + ", by ear" * (result.protocol == "ear")
 
 
 def _name(kind: str, group: Sequence[SeedGroup]) -> str:

@@ -1,40 +1,44 @@
 """Figures of search, sets of pairs, folds, fairness and robustness."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from auricle.config.degradations import Degradation
+from auricle.config.metrics import metric_named
 from auricle.files import read_json
 from auricle.metrics.evaluation import Evaluation
-from auricle.plan import Plan
 from auricle.report.figures.curves import draw_cmc
 from auricle.report.figures.figure import Chart, add_legend, panels
 from auricle.report.figures.verification import draw_det
+from auricle.report.findings import Findings
 from auricle.report.names import file_name, set_title
-from auricle.report.outcomes import scores_of
-from auricle.report.protocols import analysed, analysis_file, fairness_rows
-from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of, with_figures
+from auricle.report.outcomes import analysis_file, scores_of
+from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 
 _SETTING = ("experiment", "dataset", "train_condition", "condition", "protocol")
 
 
-def protocol_charts(plan: Plan) -> Iterator[Chart]:
+def protocol_charts(findings: Findings) -> Iterator[Chart]:
     """The charts of every further protocol that ran."""
-    for protocol, draw in (("search", _search), ("pairs", _pairs), ("fairness", _fairness)):
-        for group in grouped(analysed(plan, protocol), *_SETTING):
+    drawings: dict[str, Callable[..., tuple[Figure, str]]] = {"search": _search, "pairs": _pairs}
+    drawings["fairness"] = partial(_fairness, findings.fairness)
+    for protocol, draw in drawings.items():
+        for group in grouped(findings.analysed(protocol), *_SETTING):
             first = group[0].first
             setting = f"{first.experiment}{group[0].trained_note}, protocol {first.protocol}"
             title = f"{group[0].title} ({setting})"
             figure, caption = draw(group, title)
             name = file_name(protocol, *(getattr(first, column) for column in _SETTING))
             yield Chart(name, f"{caption} {title}.", figure, first.experiment)
-    yield from _folds(plan)
-    yield from _robustness(plan)
+    yield from _folds(findings)
+    yield from _robustness(findings)
 
 
 def _label(seed_group: SeedGroup) -> str:
@@ -74,28 +78,25 @@ def _pairs(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
     return figure, "DET curves of each set of pairs, by the first seed."
 
 
-def _fairness(group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
-    count = len(list(fairness_rows(group[0]))) // 2
+def _fairness(rates: pd.DataFrame, group: Sequence[SeedGroup], title: str) -> tuple[Figure, str]:
+    count = len(group[0].rows_in(rates)) // 2
     figure, plots = panels(2, title, min(9, 1 + 0.25 * count * len(group)))
     for number, each in enumerate(group):
         for plot, metric in zip(plots, ("fmr", "fnmr"), strict=True):
-            rows = [row for row in fairness_rows(each) if row["metric"] == metric]
-            mean, low, high = (
-                100 * np.array([r.get(k, np.nan) for r in rows]) for k in ("mean", "low", "high")
-            )
+            rows = each.rows_in(rates[rates["metric"] == metric])
+            mean, low, high = 100 * rows[["mean", "low", "high"]].to_numpy(float).T
             places = np.arange(len(rows)) + 0.6 * ((number + 0.5) / len(group) - 0.5)
             plot.errorbar(mean, places, xerr=[mean - low, high - mean], fmt="o", label=_label(each))
-            names = [
-                f"{r['attribute']}: {r['group']}" + " (too small)" * ("mean" not in r) for r in rows
-            ]
+            names = rows["attribute"] + ": " + rows["group"].astype(str)
+            names = names.mask(np.isnan(mean), names + " (too small)")
             plot.set_yticks(range(len(rows)), names)
             plot.set(xlabel=f"{metric.upper()} (%)", ylim=(len(rows) - 0.5, -0.5))
     add_legend(figure, plots[0])
     return figure, "Each group's error rates at one threshold, with 95% intervals."
 
 
-def _folds(plan: Plan) -> Iterator[Chart]:
-    pooled = with_figures(each for each in seed_groups_of(plan) if each.first.folds)
+def _folds(findings: Findings) -> Iterator[Chart]:
+    pooled = with_figures(each for each in findings.groups() if each.first.folds)
     for group in grouped(pooled, *_SETTING):
         first = group[0].first
         title = f"{group[0].title} ({first.experiment}, protocol {first.protocol})"
@@ -112,10 +113,10 @@ def _folds(plan: Plan) -> Iterator[Chart]:
         )
 
 
-def _robustness(plan: Plan) -> Iterator[Chart]:
+def _robustness(findings: Findings) -> Iterator[Chart]:
     """A plot for each kind of degradation, from the condition that it starts from."""
-    steps = {n: s for n, s in plan.config.conditions.items() if isinstance(s, Degradation)}
-    for group in grouped(with_figures(seed_groups_of(plan)), "experiment", "dataset", "protocol"):
+    steps = {n: s for n, s in findings.config.conditions.items() if isinstance(s, Degradation)}
+    for group in grouped(with_figures(findings.groups()), "experiment", "dataset", "protocol"):
         first, tested, kinds = (
             group[0].first,
             {each.first.condition for each in group},
@@ -125,8 +126,10 @@ def _robustness(plan: Plan) -> Iterator[Chart]:
             kinds[steps[name].step, steps[name].source].append(name)
         if not kinds:
             continue
-        title = f"{set_title(plan.config, first.dataset)} ({first.experiment}, {first.protocol})"
-        metric, heading = ("auc", "AUC") if first.study == "verification" else ("rank1", "Rank-1")
+        title = (
+            f"{set_title(findings.config, first.dataset)} ({first.experiment}, {first.protocol})"
+        )
+        metric, heading = group[0].headline, metric_named(group[0].headline).title
         figure, plots = panels(len(kinds), title)
         # One that is trained in each condition has one line too.
         retrained = all(each.first.condition == each.first.train_condition for each in group)

@@ -25,8 +25,8 @@ def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
     columns = ("experiment", "dataset", "train_condition", "condition", "protocol")
     scored = with_figures(each for each in seed_groups if not each.first.folds)
     for group in grouped(scored, *columns):
-        cell = group[0].first
-        setting = f"{cell.experiment}{group[0].trained_note}, protocol {cell.protocol}"
+        result = group[0].first
+        setting = f"{result.experiment}{group[0].trained_note}, protocol {result.protocol}"
         title = f"{group[0].title} ({setting})"
         figure, (roc, det, *histograms) = panels(2 + len(group), title, 2.1)
         for each, histogram in zip(group, histograms, strict=True):
@@ -39,9 +39,9 @@ def score_charts(seed_groups: list[SeedGroup]) -> Iterator[Chart]:
         roc.set(title="ROC", xlabel="FMR", ylabel="1 − FNMR")
         det.set(title="DET")
         add_legend(figure, roc, histograms[0])
-        name = file_name("scores", *(getattr(cell, column) for column in columns))
+        name = file_name("scores", *(getattr(result, column) for column in columns))
         yield Chart(
-            name, f"Curves and cosine scores of the first seed. {title}.", figure, cell.experiment
+            name, f"Curves and cosine scores of the first seed. {title}.", figure, result.experiment
         )
 
 

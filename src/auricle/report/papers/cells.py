@@ -9,10 +9,11 @@ import pandas as pd
 from auricle.config.model_names import model_title, parse_vit
 from auricle.data.image_set import rows_of
 from auricle.plan import Plan
+from auricle.report.findings import Findings
 from auricle.report.papers import deocclusion, ensembles, overlap
 from auricle.report.papers.published import published
-from auricle.report.seed_groups import SeedGroup, seed_groups_of, with_figures
-from auricle.report.tables.table import NOT_RUN, Table
+from auricle.report.seed_groups import SeedGroup, with_figures
+from auricle.report.table import NOT_RUN, Table
 
 _PUBLISHED = " published"
 
@@ -27,9 +28,14 @@ class Cell(NamedTuple):
     theirs: float
 
 
-def paper_cells(plan: Plan) -> list[Cell]:
+def paper_cells(findings: Findings) -> list[Cell]:
     """The cells of all papers' tables that this run has a figure for."""
-    return [*_ensembles(plan), *_sizes(plan), *_overlap(plan), *_deocclusion(plan)]
+    return [
+        *_ensembles(findings),
+        *_sizes(findings.plan),
+        *_overlap(findings),
+        *_deocclusion(findings),
+    ]
 
 
 def as_far_as_run(table: Table) -> Table:
@@ -49,13 +55,13 @@ def as_far_as_run(table: Table) -> Table:
     return replace(table, rows=rows, colours=colours)
 
 
-def _as_published(plan: Plan, study: str) -> list[SeedGroup]:
-    return with_figures(each.as_published for each in seed_groups_of(plan, study))
+def _as_published(findings: Findings, study: str) -> list[SeedGroup]:
+    return with_figures(each.as_published for each in findings.groups(study))
 
 
-def _ensembles(plan: Plan) -> Iterator[Cell]:
+def _ensembles(findings: Findings) -> Iterator[Cell]:
     printed = published("ensembles_table2").set_index(["dataset", "strategy", "model"])["rank1"]
-    for each in _as_published(plan, "identification"):
+    for each in _as_published(findings, "identification"):
         if (place := ensembles.paper_row(each)) and place in printed:
             ours = 100 * (each.mean("rank1") or 0)
             yield Cell("ensembles_table2", "Rank-1 (%)", each.title, ours, printed[place])
@@ -72,9 +78,9 @@ def _sizes(plan: Plan) -> Iterator[Cell]:
                 )
 
 
-def _overlap(plan: Plan) -> Iterator[Cell]:
+def _overlap(findings: Findings) -> Iterator[Cell]:
     printed = _aucs(published("overlap_table2"), "size", "patch", "stride", "dataset")
-    for each in _as_published(plan, "verification"):
+    for each in _as_published(findings, "verification"):
         if (vit := parse_vit(each.first.model)) is None:
             continue
         if (place := (vit.size.upper(), *vit[1:], overlap.paper_dataset(each))) in printed:
@@ -82,11 +88,13 @@ def _overlap(plan: Plan) -> Iterator[Cell]:
             yield Cell("overlap_table2", "AUC", group, each.mean("auc") or 0, printed[place])
 
 
-def _deocclusion(plan: Plan) -> Iterator[Cell]:
+def _deocclusion(findings: Findings) -> Iterator[Cell]:
     printed = _aucs(deocclusion.published_cells(), "model", "input", "dataset")
-    for run, _ in deocclusion.restoring_runs(plan.config, _as_published(plan, "verification")):
+    for run, _ in deocclusion.restoring_runs(
+        findings.config, _as_published(findings, "verification")
+    ):
         for each in run:
-            role = deocclusion.role_of(plan.config, each.first.condition)
+            role = deocclusion.role_of(findings.config, each.first.condition)
             if (place := (each.first.model, role, overlap.paper_dataset(each))) in printed:
                 yield Cell(
                     "deocclusion_table1", "AUC", each.title, each.mean("auc") or 0, printed[place]

@@ -15,7 +15,7 @@ from auricle.report.papers import overlap
 from auricle.report.papers.overlap import data_departures, dataset_column, setting_departures
 from auricle.report.papers.published import our_cells, published
 from auricle.report.seed_groups import SeedGroup, grouped, with_figures
-from auricle.report.tables.table import NOT_RUN, Table
+from auricle.report.table import NOT_RUN, Table
 
 _CLOSE = 0.03  # as Table I's caption says; its printed colours follow 2.5%
 
@@ -153,8 +153,8 @@ def _auc(run: list[SeedGroup], model: str, condition: str, dataset: str) -> floa
 
 
 def _label(config: Config, seed_group: SeedGroup) -> str:
-    cell, step = seed_group.first, config.conditions.get(seed_group.first.condition)
-    label = f"{cell.experiment}: {cell.recipe_title}, {cell.condition}"
+    result, step = seed_group.first, config.conditions.get(seed_group.first.condition)
+    label = f"{result.experiment}: {result.recipe_title}, {result.condition}"
     label += f" by {step_title(step)}" if isinstance(step, Restore) else ""
     return label + seed_group.trained_note
 

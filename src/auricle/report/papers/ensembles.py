@@ -13,7 +13,7 @@ from auricle.plan import Plan
 from auricle.report.names import ensembles_dataset
 from auricle.report.papers.published import departures, ensembles_recipe, our_cells, published
 from auricle.report.seed_groups import SeedGroup
-from auricle.report.tables.table import NOT_RUN, Table
+from auricle.report.table import NOT_RUN, Table
 
 _METRICS = {"rank1": "R1", "rank5": "R5", "cmc_auc": "AUC"}
 _DATASETS = {"ami": "AMI", "amic": "AMIC", "wput": "WPUT"}
@@ -117,11 +117,11 @@ def _row(
     dataset: str, method: str, model: str, seed_group: SeedGroup | None, is_published: bool = False
 ) -> dict[str, str]:
     row = {"Dataset": dataset, "Method": method, "Model": model}
-    row["Seeds"] = str(len(seed_group.cells)) if seed_group else ""
+    row["Seeds"] = str(len(seed_group.results)) if seed_group else ""
     for metric, heading in _METRICS.items():
         row[heading] = NOT_RUN
         if seed_group:
-            row |= our_cells(heading, seed_group, is_published, metric, 100, 2)
+            row |= our_cells(heading, seed_group, is_published, metric)
         row[f"{heading} published"] = ""
     if seed_group and seed_group.first.protocol != Split().protocol:
         row["Method"] += f" ({seed_group.first.protocol})"

@@ -15,7 +15,7 @@ from auricle.config.model_names import VIT_SIDE, VitName, model_title, parse_vit
 from auricle.data.image_set import rows_of
 from auricle.plan import Plan
 from auricle.plan.typed_jobs import PartJob
-from auricle.report.names import set_title
+from auricle.report.names import set_title, training_title
 from auricle.report.papers.published import (
     OVERLAP_RECIPE,
     TRAINING_CLASSES,
@@ -25,7 +25,7 @@ from auricle.report.papers.published import (
     published,
 )
 from auricle.report.seed_groups import SeedGroup, grouped, with_figures
-from auricle.report.tables.table import NOT_RUN, Table
+from auricle.report.table import NOT_RUN, Table
 from auricle.studies.identities import identities, read_members
 
 DATASETS = {"opib": "OPIB", "awe": "AWE", "wput": "WPUT", "earvn": "EarVN1.0"}
@@ -200,19 +200,21 @@ def _alignment(seed_group: SeedGroup) -> str:
 
 
 def _training_title(seed_group: SeedGroup) -> str:
-    return " and ".join(set_title(seed_group.config, each) for each in seed_group.trained_on)
+    return training_title(
+        seed_group.config, seed_group.first.experiment, seed_group.first.train_dataset
+    )
 
 
 def data_departures(seed_group: SeedGroup) -> list[str]:
     """How a result's training and test data differ from the paper's, in a few words each."""
-    config, cell, notes = seed_group.config, seed_group.first, []
+    config, result, notes = seed_group.config, seed_group.first, []
     dataset, part = split_reference(seed_group.trained_on[0])
     trained = config.datasets.get(dataset)  # given embeddings have none
     is_uerc = trained and trained.release_id == "uerc" and len(seed_group.trained_on) == 1
     if trained and not (is_uerc and trained.selection(part).only == _UERC_WITHOUT_AWE):
         notes.append(f"trained on {_training_title(seed_group)}, not UERC2023")
-    if split_reference(cell.dataset)[1] and paper_dataset(seed_group):
-        notes.append(f"tested on {set_title(config, cell.dataset)}, not the whole dataset")
+    if split_reference(result.dataset)[1] and paper_dataset(seed_group):
+        notes.append(f"tested on {set_title(config, result.dataset)}, not the whole dataset")
     return notes
 
 

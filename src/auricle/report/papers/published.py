@@ -71,13 +71,11 @@ def departures(ours: Use, theirs: Recipe, own_canvas: tuple[int, int]) -> list[s
     ]
 
 
-def our_cells(
-    column: str, ours: SeedGroup, is_published: bool, metric: str, scale: float = 1, digits: int = 4
-) -> dict[str, str]:
+def our_cells(column: str, ours: SeedGroup, is_published: bool, metric: str) -> dict[str, str]:
     """Our figure for a paper's table. Beside a published one, it counts near-duplicates as the
     paper does, and the clean figure follows it."""
-    clean = ours.text(metric, scale, digits)
+    clean = ours.text(metric)
     if not (is_published and ours.has_near_duplicates):
         return {column: clean}
-    as_published = ours.as_published.text(metric, scale, digits)
+    as_published = ours.as_published.text(metric)
     return {column: as_published, f"{column} without near-duplicates": clean}

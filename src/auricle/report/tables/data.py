@@ -14,7 +14,7 @@ from auricle.plan.jobs import Job
 from auricle.plan.typed_jobs import FitJob, StepJob, ToolJob
 from auricle.report.names import set_title
 from auricle.report.redaction import Redaction
-from auricle.report.tables.table import Table, with_pseudonyms
+from auricle.report.table import Table, with_pseudonyms
 from auricle.tools.accessories.annotations import candidates
 
 

@@ -2,18 +2,22 @@
 
 from dataclasses import replace
 
-from auricle.plan import Plan
+from auricle.config.metrics import Metric, metric_named
+from auricle.report.findings import Findings
 from auricle.report.names import file_name, set_title
-from auricle.report.seed_groups import SeedGroup, grouped, seed_groups_of
-from auricle.report.tables.table import NOT_MEASURABLE, Table
+from auricle.report.seed_groups import SeedGroup, grouped
+from auricle.report.table import NOT_MEASURABLE, Table
 
-_FNMR = "FNMR at 1% FMR (%)"
+_FURTHER = {
+    "identification": {"rank5": "Rank-5"},
+    "verification": {"eer": "EER", "tar_at_far_1e-2": "FNMR at 1% FMR"},
+}
 
 
-def experiment_tables(plan: Plan) -> list[Table]:
+def experiment_tables(findings: Findings) -> list[Table]:
     """The labels that all of an experiment's rows share go into its caption."""
     tables, names = [], set[str]()
-    for groups in grouped(seed_groups_of(plan), "experiment"):
+    for groups in grouped(findings.groups(), "experiment"):
         if (table := _table(groups)).name.lower() in names:  # such as a.b and a+b
             table = replace(table, name=f"{table.name}-{len(names)}")
         names.add(table.name.lower())
@@ -41,12 +45,13 @@ def _table(groups: list[SeedGroup]) -> Table:
     if shared.get("Trained in") == labels[0]["Images"]:
         del shared["Trained in"]
     notes = [f"{column}: {text}." for column, text in shared.items() if text]
-    seeds = max(len(each.cells) for each in groups)
-    notes += [f"± is the standard deviation over {seeds} seeds."] * (seeds > 1)
+    seeds = max(len(each.results) for each in groups)
+    if seeds > 1:
+        notes.append(f"± is the standard deviation over {seeds} seeds.")
     if "95% interval" in rows[0]:
-        metric = groups[0].headline.title.removesuffix(" (%)")
+        metric = metric_named(groups[0].headline).title
         notes.append(f"The interval is that of the {metric}, over subjects and seeds.")
-    best = {groups[0].headline.title: max, "Rank-5 (%)": max, "EER (%)": min, _FNMR: min}
+    best = {form.heading: form.best for form in _shown(groups[0]).values()}
     return Table(
         file_name("results", first.experiment),
         title,
@@ -59,26 +64,29 @@ def _table(groups: list[SeedGroup]) -> Table:
 
 
 def _labels(each: SeedGroup) -> dict[str, str]:
-    cell, config = each.first, each.config
+    result, config = each.first, each.config
     return {
-        "Dataset": set_title(config, cell.dataset),
-        "Protocol": cell.protocol,
-        "Model": config.title(cell.model),
-        "Recipe": config.title(cell.recipe),
+        "Dataset": set_title(config, result.dataset),
+        "Protocol": result.protocol,
+        "Model": config.title(result.model),
+        "Recipe": config.title(result.recipe),
         **{name: each.key[name] for name in each.swept},
-        "Images": config.title(cell.condition),
-        "Trained in": config.title(cell.train_condition),
+        "Images": config.title(result.condition),
+        "Trained in": config.title(result.train_condition),
     }
 
 
-def _figures(each: SeedGroup) -> dict[str, str]:
-    metric, title, scale, digits = each.headline
-    digits = min(digits, 3 if scale == 1 else 1)
-    figures = {title: each.text(metric, scale, digits)}
-    figures["95% interval"] = each.interval_text(metric, scale, digits)
-    if each.first.study == "identification":
-        figures["Rank-5 (%)"] = each.text("rank5", 100, 1)
-    if each.first.study == "verification":
-        figures["EER (%)"] = each.text("eer", 100, 1)
-        figures[_FNMR] = each.text("tar_at_far_1e-2", 100, 1, complement=True)
-    return figures
+def _figures(group: SeedGroup) -> dict[str, str]:
+    (headline, form), *others = _shown(group).items()
+    figures = {form.heading: group.text(headline, form)}
+    figures["95% interval"] = group.interval_text(headline, form)
+    return figures | {form.heading: group.text(name, form) for name, form in others}
+
+
+def _shown(group: SeedGroup) -> dict[str, Metric]:
+    """Its metrics, with few enough digits for a column of a paper."""
+    headline = metric_named(group.headline)
+    shown = {group.headline: headline._replace(digits=1 if headline.in_percent else 3)}
+    for name, title in _FURTHER.get(group.first.study, {}).items():
+        shown[name] = metric_named(name)._replace(title=title, in_percent=True, digits=1)
+    return shown

@@ -5,26 +5,25 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from auricle.data.watching import checksum
 from auricle.files import read_json
-from auricle.plan import Plan
 from auricle.plan.jobs import lineage
+from auricle.report.findings import Findings
 from auricle.report.provenance import origin_of
 from auricle.report.redaction import Redaction
-from auricle.report.seed_groups import seed_groups_of
-from auricle.report.tables.table import Table
+from auricle.report.table import Table
+from auricle.store.watching import checksum
 
 
-def lineage_table(plan: Plan) -> Table:
+def lineage_table(findings: Findings) -> Table:
     """The data, weights, software and hardware behind each result."""
 
     @cache
     def read(path: Path) -> Any:
         return read_json(path)
 
-    rows, redaction = [], Redaction(plan.config)
-    for each in seed_groups_of(plan):
-        jobs = lineage(cell.job for cell in each.cells)
+    rows, redaction = [], Redaction(findings.config)
+    for each in findings.groups():
+        jobs = lineage(result.job for result in each.results)
         notes = [read(job.path / "job.json") for job in jobs if not job.shard]
         shards = [shard for note in notes for shard in note.get("shards", [])]
         origins = [origin_of(job, redaction) for job in jobs if job.stage == "weights"]
@@ -35,7 +34,7 @@ def lineage_table(plan: Plan) -> Table:
                 "Dataset": each.title,
                 "Model": f"{each.model_title} ({recipe})",
                 "Protocol": each.first.protocol,
-                "Jobs": _listed(f"{cell.job.stage}/…{cell.job.key}" for cell in each.cells),
+                "Jobs": _listed(f"{result.job.stage}/…{result.job.key}" for result in each.results),
                 "Data": _listed(
                     f"{job.name} {read(job.path / 'summary.json')['fingerprint']}"
                     for job in jobs

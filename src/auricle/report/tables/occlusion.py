@@ -3,60 +3,15 @@
 import pandas as pd
 
 from auricle.config.conditions import Restore
-from auricle.config.experiments import CLEAN, OCCLUDED
+from auricle.config.experiments import OCCLUDED
 from auricle.data.image_set import rows_of
-from auricle.metrics.intervals import compare
 from auricle.plan import Plan
-from auricle.plan.results import OcclusionResult
 from auricle.plan.typed_jobs import StepJob
 from auricle.report.names import set_title, step_title
-from auricle.report.seed_groups import SeedGroup
+from auricle.report.table import NOT_MEASURABLE, Table
 from auricle.report.tables.data import stage_title
-from auricle.report.tables.table import NOT_MEASURABLE, Table
 from auricle.steps.restoring import RESTORED
 from auricle.studies.scores import read_metrics
-
-_SCORER = ("experiment", "train_dataset", "train_condition", "dataset", "model", "recipe")
-_FIGURES = ["pictures", "error", "auc", "gain", "gain_low", "gain_high", "won_back"]
-
-
-def occlusion_frame(plan: Plan) -> pd.DataFrame:
-    """occlusion.csv: means over seeds. `gain` is over the occluded images, with its interval."""
-    groups: dict[tuple[str, ...], dict[tuple[str, str], list[OcclusionResult]]] = {}
-    for trial in plan.trials:
-        labels = trial.cell.key | {"recipe": trial.cell.recipe_title}
-        scorer = tuple(labels[column] for column in _SCORER)
-        groups.setdefault(scorer, {}).setdefault((trial.cell.condition, trial.masks), []).append(
-            trial
-        )
-    rows = []
-    for scorer, variants in groups.items():
-        seed_groups = {
-            k: SeedGroup(plan.config, [t.cell for t in each], plan.swept)
-            for k, each in variants.items()
-        }
-        occluded = seed_groups[OCCLUDED, ""]
-        floor, ceiling = _auc(occluded), _auc(seed_groups[CLEAN, ""])
-        for key, (trial, *_) in variants.items():
-            auc = _auc(seed_groups[key])
-            row = dict(zip([*_SCORER, "condition", "masks"], [*scorer, *key], strict=True)) | {
-                "pictures": len(pd.read_parquet(trial.images.path / "manifest.parquet")),
-                "error": trial.error and read_metrics(trial.error.path)["error"],
-                "auc": auc,
-                "gain": auc - floor,
-                "won_back": (auc - floor) / (ceiling - floor) if ceiling > floor else None,
-            }
-            if (ours := seed_groups[key].estimates("auc")) and (
-                theirs := occluded.estimates("auc")
-            ):
-                found = compare(ours, theirs)
-                row |= {"gain_low": found.low, "gain_high": found.high}
-            rows.append(row)
-    return pd.DataFrame(rows, columns=[*_SCORER, "condition", "masks", *_FIGURES])
-
-
-def _auc(seed_group: SeedGroup) -> float:
-    return float("nan") if (auc := seed_group.mean("auc")) is None else auc
 
 
 def occlusion_table(plan: Plan, frame: pd.DataFrame) -> Table:

@@ -4,13 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from auricle.config.metrics import METRICS
 from auricle.data.image_set import rows_of
-from auricle.plan import Plan
-from auricle.report.protocols import analysed, analysis_file, fairness_rows
+from auricle.report.findings import Findings
 from auricle.report.redaction import Redaction
-from auricle.report.seed_groups import seed_groups_of
+from auricle.report.table import Table, with_pseudonyms
 from auricle.report.tables.results import label_count, row_labels
-from auricle.report.tables.table import Table, with_pseudonyms
 
 _INTERVALS = "Intervals are 95%, over subjects and seeds."
 _MOST_FINDINGS = 5  # of each kind; errors.csv has more
@@ -21,26 +20,26 @@ _FINDINGS = {
 }
 
 
-def search_table(plan: Plan) -> Table:
+def search_table(findings: Findings) -> Table:
     """Each system's figures in a search among the test subjects."""
     rows = [
         row_labels(each)
         | {"Rank-1": each.text("search_rank1"), "Interval": each.interval_text("search_rank1")}
         | {"Rank-5": each.text("search_rank5"), "mAP": each.text("search_map")}
         | {f"FNIR at FPIR {f}": each.text(f"search_fnir_at_fpir_{f}") for f in ("1e-1", "1e-2")}
-        for each in analysed(plan, "search")
+        for each in findings.analysed("search")
     ]
     notes = [
         "Means over the gallery's draws. Ranks count only probes that are enrolled.",
         _INTERVALS,
     ]
-    return Table("search", "Search (1:N)", rows, label_count(plan.swept), notes)
+    return Table("search", "Search (1:N)", rows, label_count(findings.plan.swept), notes)
 
 
-def pairs_table(plan: Plan) -> Table:
+def pairs_table(findings: Findings) -> Table:
     """Each system's figures on each named set of pairs."""
     rows = []
-    for each in analysed(plan, "pairs"):
+    for each in findings.analysed("pairs"):
         assert each.first.analysis is not None
         for name in each.first.analysis.settings["pairs"]:
             labels = row_labels(each)
@@ -50,36 +49,40 @@ def pairs_table(plan: Plan) -> Table:
                 row[kind.capitalize()] = f"{each.mean(f'{name}_{kind}_pairs') or 0:,.0f}"
             row |= {"AUC": each.text(f"{name}_auc"), "Interval": each.interval_text(f"{name}_auc")}
             row["EER"] = each.text(f"{name}_eer")
-            row["FNMR at FMR 1e-2"] = each.text(f"{name}_tar_at_far_1e-2", complement=True)
-            if f"{name}_accuracy" in each.metrics[0]:
+            row["FNMR at FMR 1e-2"] = each.text(
+                f"{name}_tar_at_far_1e-2", METRICS["tar_at_far_1e-2"]
+            )
+            if f"{name}_accuracy" in each.metric_names:
                 row["Accuracy over folds"] = each.text(f"{name}_accuracy")
             rows.append(row)
     title = "Verification on chosen pairs"
-    return Table("pairs", title, rows, label_count(plan.swept) + 1, [_INTERVALS])
+    return Table("pairs", title, rows, label_count(findings.plan.swept) + 1, [_INTERVALS])
 
 
-def folds_table(plan: Plan) -> Table:
+def folds_table(findings: Findings) -> Table:
     """Each fold of each cross-validation."""
     rows = [
         row_labels(each)
         | {"AUC": each.text("auc"), "Interval": each.interval_text("auc"), "EER": each.text("eer")}
-        for each in seed_groups_of(plan, with_folds=True)
+        for each in findings.tested
         if each.first.is_fold
     ]
     notes = ["Each fold's subjects are tested by a model that trained on the other folds."]
-    return Table("folds", "Cross-validation, fold by fold", rows, label_count(plan.swept), notes)
+    return Table(
+        "folds", "Cross-validation, fold by fold", rows, label_count(findings.plan.swept), notes
+    )
 
 
-def fairness_table(plan: Plan) -> Table:
+def fairness_table(findings: Findings) -> Table:
     """Each group's FMR and FNMR at the shared threshold."""
     rows, notes = [], []
-    for each in analysed(plan, "fairness"):
-        found = list(fairness_rows(each))
+    for each in findings.analysed("fairness"):
+        found = rows_of(each.rows_in(findings.fairness))
         for rates in zip(found[::2], found[1::2], strict=True):
             row = row_labels(each) | {"Group": f"{rates[0]['attribute']}: {rates[0]['group']}"}
             row |= {"Seeds": row.pop("Seeds"), "Subjects": f"{rates[0]['subjects']:,}"}
             for rate in rates:
-                name, is_measured = rate["metric"].upper(), "mean" in rate
+                name, is_measured = rate["metric"].upper(), pd.notna(rate["mean"])
                 row[name] = f"{rate['mean']:.4f}" if is_measured else "group too small"
                 ends = f"{rate['low']:.4f} to {rate['high']:.4f}" if is_measured else ""
                 row[f"{name} interval"] = ends
@@ -92,14 +95,16 @@ def fairness_table(plan: Plan) -> Table:
             f"{job.settings['fairness'].fmr:g} on the {on} subjects."
         )
     notes = [*dict.fromkeys(notes), f"Both images of a pair are of the group. {_INTERVALS}"]
-    return Table("fairness", "Error rates by group", rows, label_count(plan.swept) + 1, notes)
+    return Table(
+        "fairness", "Error rates by group", rows, label_count(findings.plan.swept) + 1, notes
+    )
 
 
-def doubts_table(plan: Plan) -> Table:
+def doubts_table(findings: Findings) -> Table:
     """The subjects who cause most errors, and the labels to check, by each first seed."""
-    rows, nameless, redaction = [], [], Redaction(plan.config)
-    for each in analysed(plan, "errors"):
-        found = pd.read_parquet(analysis_file(each.first, "errors.parquet"))
+    rows, nameless, redaction = [], [], Redaction(findings.config)
+    for each in findings.analysed("errors"):
+        found = findings.errors_of(each)
         labels = {name: text for name, text in row_labels(each).items() if name != "Seeds"}
         for one in rows_of(
             found[found["kind"].isin(_FINDINGS)].groupby("kind").head(_MOST_FINDINGS)
@@ -111,7 +116,7 @@ def doubts_table(plan: Plan) -> Table:
     notes = ["These are a model's suspicions, to be checked by eye. errors.csv lists more."]
     title = "Subjects and labels to look at"
     return with_pseudonyms(
-        Table("errors", title, rows, label_count(plan.swept) + 3, notes), nameless
+        Table("errors", title, rows, label_count(findings.plan.swept) + 3, notes), nameless
     )
 
 
@@ -126,8 +131,10 @@ def _pseudonyms(error: dict[str, Any], dataset: str, redaction: Redaction) -> di
 
 def _evidence(one: dict[str, Any]) -> str:
     if one["kind"] == "subject":
-        return "{false_matches:,} false matches, {false_non_matches:,} false non-matches".format(
-            **one
+        return (
+            "{false_matches:,.0f} false matches, {false_non_matches:,.0f} false non-matches".format(
+                **one
+            )
         )
     scores = f"{one['score']:.2f} with subject {one['other_subject']}"
     if one["kind"] == "wrong_label":

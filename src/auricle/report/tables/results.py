@@ -6,27 +6,32 @@ import pandas as pd
 
 from auricle.config import Config
 from auricle.config.experiments import EnsembleMember
+from auricle.config.metrics import (
+    HEADLINES,
+    IDENTIFICATION_METRICS,
+    METRICS,
+    VERIFICATION_METRICS,
+    Metric,
+)
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import rows_of
 from auricle.metrics.roc import FAR_ONE_IN
-from auricle.metrics.verification import METRICS
 from auricle.report.comparisons import BASELINE
 from auricle.report.names import set_title, trained_note
 from auricle.report.papers.ensembles import best_published_rank1
 from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped
-from auricle.report.tables.table import NOT_MEASURABLE, Table
+from auricle.report.table import NOT_MEASURABLE, Table
 
 _SPREAD = "± is the standard deviation over seeds. Intervals are 95%, over subjects and seeds."
-_BREAKDOWN_METRICS = {"rank1": "Rank-1", "auc": "AUC", "eer": "EER", "eer_gini": "Gini of EERs"}
+_BREAKDOWN_METRICS = {name: METRICS[name].title for name in ("rank1", "auc", "eer")}
+_BREAKDOWN_METRICS["eer_gini"] = "Gini of EERs"
 
 
 def identification_table(seed_groups: list[SeedGroup]) -> Table:
     """Rank-1, rank-5 and the CMC area of each identification result, in per cent."""
     rows = []
     for each in seed_groups:
-        row = row_labels(each) | {"Rank-1": each.text("rank1", 100, 2)}
-        row |= {"Interval": each.interval_text("rank1", 100, 2)}
-        row |= {"Rank-5": each.text("rank5", 100, 2), "CMC area": each.text("cmc_auc", 100, 2)}
+        row = row_labels(each) | _with_interval(each, IDENTIFICATION_METRICS)
         if (best := best_published_rank1(each)) is not None:
             row["The paper's best rank-1"] = f"{best:.2f}"
         rows.append(row)
@@ -37,11 +42,7 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
     """The metrics of each verification result, as means over seeds."""
     rows = [
         row_labels(each)
-        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc")}
-        | {
-            metric.title: each.text(name, digits=metric.digits, complement=metric.complement)
-            for name, metric in METRICS.items()
-        }
+        | _with_interval(each, VERIFICATION_METRICS)
         | {"Rank-1": each.text("gallery_rank1_mean")}
         for each in seed_groups
     ]
@@ -58,6 +59,12 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
     return _table("verification", "Verification, over all pairs", rows, notes)
 
 
+def _with_interval(group: SeedGroup, metrics: dict[str, Metric]) -> dict[str, str]:
+    """A column for each metric, and one for the first metric's interval after that."""
+    first, *others = ((metric.title, group.text(name)) for name, metric in metrics.items())
+    return dict([first, ("Interval", group.interval_text(group.headline)), *others])
+
+
 def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
     """A table of all metrics for each study that has no table of its own."""
     others = [s for s in seed_groups if s.first.study not in ("identification", "verification")]
@@ -66,7 +73,7 @@ def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
             study := groups[0].first.study,
             study.capitalize(),
             [
-                row_labels(each) | {name: each.text(name) for name in each.metrics[0]}
+                row_labels(each) | {name: each.text(name) for name in each.metric_names}
                 for each in groups
             ],
         )
@@ -81,7 +88,7 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
         row_labels(each)
         | {
             f"{title} at {heading}": each.text(
-                f"calibrated_{rate}_at_{point}", complement=rate == "tar"
+                f"calibrated_{rate}_at_{point}", Metric("", complement=rate == "tar")
             )
             for point, heading in points.items()
             for rate, title in (("far", "FMR"), ("tar", "FNMR"))
@@ -96,7 +103,7 @@ def calibration_table(seed_groups: list[SeedGroup]) -> Table:
 def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
     """The differences in rank-1 and AUC that `compare` asks for, with their intervals."""
     rows, swept = [], _swept_in(comparisons)
-    shown = comparisons["metric"].isin(["rank1", "auc"]) & (comparisons["factor"] != BASELINE)
+    shown = comparisons["metric"].isin(HEADLINES) & (comparisons["factor"] != BASELINE)
     for found in rows_of(comparisons[shown]):
         first, second = (config.title(found[side]) for side in ("first", "second"))
         shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
@@ -167,20 +174,20 @@ def _table(name: str, title: str, rows: list[dict[str, str]], notes: Sequence[st
 
 def row_labels(seed_group: SeedGroup) -> dict[str, str]:
     """The first columns of a row of results."""
-    cell = seed_group.first
+    result = seed_group.first
     return {
-        "Experiment": seed_group.config.title(cell.experiment),
+        "Experiment": seed_group.config.title(result.experiment),
         "Dataset": seed_group.title,
         "Model": seed_group.model_title,
-        "Recipe": seed_group.config.title(cell.recipe) + seed_group.trained_note,
+        "Recipe": seed_group.config.title(result.recipe) + seed_group.trained_note,
         **{name: seed_group.key[name] for name in seed_group.swept},
-        "Protocol": cell.protocol,
-        "Seeds": str(len(seed_group.cells)),
+        "Protocol": result.protocol,
+        "Seeds": str(len(seed_group.results)),
     }
 
 
 def _ensemble(seed_group: SeedGroup) -> str:
-    cell, config = seed_group.first, seed_group.config
+    result, config = seed_group.first, seed_group.config
 
     def title(member: EnsembleMember) -> str:
         weight = f"weight {member.weight:g}" if member.weight != 1 else None
@@ -188,7 +195,7 @@ def _ensemble(seed_group: SeedGroup) -> str:
         return f"{config.title(member.model)} ({', '.join(details)})"
 
     listed = ", ".join(
-        title(member) for member in cell.members if isinstance(member, EnsembleMember)
+        title(member) for member in result.members if isinstance(member, EnsembleMember)
     )
     return f"{seed_group.model_title} is the mean cosine of {listed}."
 

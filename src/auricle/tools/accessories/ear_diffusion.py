@@ -22,7 +22,7 @@ from auricle.data.image_set import ImageSet
 from auricle.data.spreadsheets import write_csv
 from auricle.files import read_json, write_json
 from auricle.models.saving import load_model
-from auricle.models.state import load_all, read_tensors, write_weights
+from auricle.models.weights_io import load_all, read_tensors, write_weights
 from auricle.tools.accessories.composites import add_accessory
 from auricle.tools.accessories.inpainting import Inpainter, telea
 from auricle.tools.masks import Mask, grown

@@ -1,0 +1,1 @@
+"""Every patch of Snakemake and its plugins. Each stops the run if it doesn't take hold."""

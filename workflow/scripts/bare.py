@@ -1,7 +1,0 @@
-from auricle.data.image_set import ImageSet
-from auricle.runtime.runner import running
-from auricle.studies.occlusion import keep_unoccluded
-
-with running(snakemake) as (job, run):
-    images, annotations = ImageSet(job.input("images")), ImageSet(job.input("annotations"))
-    keep_unoccluded(images, annotations, job.finder, run.out)

@@ -1,8 +1,0 @@
-from auricle.data.image_set import ImageSet
-from auricle.runtime.runner import running
-from auricle.steps.own import hand_over
-
-with running(snakemake) as (job, run):
-    step = job.step
-    masks = dict(zip(step.mask, map(ImageSet, job.inputs("masks")), strict=True))
-    hand_over(step, ImageSet(job.input("images")), masks, run.out, job.shard)
