@@ -1,12 +1,22 @@
 """Setting up the loss, miner or transform that a recipe names as `module:name`."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from auricle.errors import AuricleError
 from auricle.user_code import UserCodeError, find
+
+
+@contextmanager
+def as_users_mistake() -> Iterator[None]:
+    """Report a fault in the user's code as any other mistake. `user_code` can't import ours."""
+    try:
+        yield
+    except UserCodeError as error:
+        raise AuricleError(str(error)) from None
 
 
 def set_up(reference: str, options: Mapping[str, Any], **offered: Any) -> Any:
@@ -15,10 +25,8 @@ def set_up(reference: str, options: Mapping[str, Any], **offered: Any) -> Any:
     A class is built from the options, and from those of `offered` that it names. So is a function
     that needs nothing else. Any other function is called each time, with the options added.
     """
-    try:
+    with as_users_mistake():
         found = find(reference)
-    except UserCodeError as error:
-        raise AuricleError(str(error)) from None
     # pytorch-metric-learning's classes pass their sizes on to their parents' constructors.
     builders = (
         [vars(c).get("__init__", found) for c in found.__mro__]

@@ -86,5 +86,5 @@ def test_a_dry_run_follows_init(command, images):
     done = subprocess.run(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == 0, done.stdout[-3000:]
     rules = {line.split()[0] for line in done.stdout.splitlines() if line.strip()}
-    assert {"index", "identify", "verify", "report"} <= rules
+    assert {"index", "train_classifier", "score_verification", "report"} <= rules
     assert not {"synthesize", "download_dataset"} & rules

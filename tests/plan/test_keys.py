@@ -174,11 +174,32 @@ def test_each_setting_reaches_a_key(group, name):
     assert missed in ([], [["datasets", "ears", "path"]])  # synthetic ears lie in the store
 
 
-def test_each_rule_names_the_inputs_that_its_jobs_have(root, settings_of):
+def rules_of(root):
+    """Each rule's text. A variant's is that of the rule that it inherits from."""
     text = "".join(file.read_text() for file in root.glob("workflow/rules/*.smk"))
-    rules = re.findall(r"(?ms)^(?:rule|use rule \w+ as) (\w+)(.*?)(?=^\S|\Z)", text)
-    named = {rule: set(re.findall(r'parents\("(\w+)"\)', body)) for rule, body in rules}
-    named["weights"] = named["download_weights"]
+    rules = dict(re.findall(r"(?ms)^rule (\w+):(.*?)(?=^\S|\Z)", text))
+    return rules | {
+        name: rules[base] for base, name in re.findall(r"use rule (\w+) as (\w+)", text)
+    }
+
+
+def test_each_script_reads_just_what_its_rule_declares(root):
+    for rule, text in rules_of(root).items():
+        if script := re.search(r"scripts/\w+\.py", text):
+            inputs = re.findall(r"(?m)^        (\w+)=", text.partition("    output:")[0])
+            read = re.findall(
+                r"snakemake\.input\.(\w+)", (root / "workflow" / script[0]).read_text()
+            )
+            assert set(read) == set(inputs) - {"waits_for", "audits"}, rule
+
+
+def test_each_rule_names_the_inputs_that_its_jobs_have(root, settings_of):
+    rules = rules_of(root)
+    named = {
+        stage: set(re.findall(r'"(\w+)"', "".join(re.findall(r"parents\(.*\)", rules[row.rule]))))
+        for stage, row in STAGES.items()
+    }
+    named["index"].add("images")  # which `data_of_index` gives
     roles = defaultdict(set)
     tiny = yaml.safe_load((root / "tests/workflow/tiny.yaml").read_text())
     week = yaml.safe_load((root / "examples/second_week/auricle.yaml").read_text())

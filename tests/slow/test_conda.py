@@ -71,7 +71,7 @@ def test_a_users_step_runs_in_its_own_environment(root, run, conda_run, tmp_path
             "import importlib.util\nprint('Has torch:', bool(importlib.util.find_spec('torch')))"
         )
     run(sys.executable, "make_inputs.py")
-    conda_run("--until", "take_back")
+    conda_run("--until", "import_step_output")
     assert "Has torch: False" in next(tmp_path.glob("results/logs/own_step/*")).read_text()
 
 

@@ -102,7 +102,14 @@ def test_a_cluster_run(submitting, tmp_path):
     assert set(metrics["dataset"]) == {"ears", "ears:one", "ears:two"}
 
     # SLURM gives this job both dummies, and its two processes compute on the CPU.
-    options = ["--retries", "0", "--set-resources", "identify:gpu=2", "--until", "identify"]
+    options = [
+        "--retries",
+        "0",
+        "--set-resources",
+        "train_classifier:gpu=2",
+        "--until",
+        "train_classifier",
+    ]
     with submitting(*options, "--config", "device=cpu", *TWO_GPUS) as (workflow, _):
         assert workflow.wait(900) == 0, (tmp_path / "said").read_text()[-6000:]
     assert re.search(

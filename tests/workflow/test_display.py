@@ -40,8 +40,8 @@ def test_a_run_prints_its_plan_and_figures_and_logs_the_rest(first):
     assert said.index("Jobs to run") < said.index("learn is finished") < said.index("Rank-1")
     assert f"{study.figures()['pairs', 'auc']:.3f}" in said
     assert said.endswith("Tables: results/study/tables\n")
-    assert "rule learn" not in said
-    assert "rule learn" in (study.folder / "results/logs/study.log").read_text()
+    assert "rule train_embedder" not in said
+    assert "rule train_embedder" in (study.folder / "results/logs/study.log").read_text()
 
 
 def test_forked_jobs_give_the_figures_of_plain_ones(first, finished_study):

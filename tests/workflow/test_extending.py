@@ -70,7 +70,7 @@ def test_a_users_snakefile_gets_tables_from_the_module(as_module, study):
 def test_contents_decide_what_reruns_under_a_module(as_module, study):
     for file in study.folder.glob("results/store/clean/*"):
         file.touch()
-    assert "rule learn" not in as_module("aucs").said
+    assert "rule train_embedder" not in as_module("aucs").said
     study.content = study.content.toggled("edited", (1, 0))
     study.write()
     assert len(as_module("aucs").trained) == 2

@@ -134,10 +134,10 @@ def test_export_refuses_code_and_points_to_prepare(folder, tmp_path):
 @pytest.mark.parametrize(
     ("file", "rerun", "kept"),
     [
-        ("colour.txt", "own_step", {"learn", "adopt_embeddings", "adopt_pictures"}),
-        ("my_code.py", "learn", {"identify", "adopt_pictures"}),
-        ("thumbnails/labels.csv", "classify", {"learn", "own_step"}),
-        ("equalised/pictures/001_00.bmp", "adopt_pictures", {"learn", "own_step"}),
+        ("colour.txt", "own_step", {"train_embedder", "import_embeddings", "import_images"}),
+        ("my_code.py", "train_embedder", {"train_classifier", "import_images"}),
+        ("thumbnails/labels.csv", "classify", {"train_embedder", "own_step"}),
+        ("equalised/pictures/001_00.bmp", "import_images", {"train_embedder", "own_step"}),
     ],
 )
 def test_an_edited_file_reruns_what_rests_on_it(folder, file, rerun, kept):

@@ -27,19 +27,19 @@ def requests(said):
 def test_more_cores_than_the_machine_has_are_not_believed(snakemake, tmp_path, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     asked = requests(snakemake(tmp_path, "-n", config=SLOW, cores=1000).stdout)
-    assert int(asked["identify"]["threads"]) == min(8, usable_cores())
+    assert int(asked["train_classifier"]["threads"]) == min(8, usable_cores())
 
 
 def test_jobs_keep_to_the_users_limit_on_threads(snakemake, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     asked = requests(snakemake(tmp_path, "-n", config=SLOW, cores=1000).stdout)
-    assert asked["identify"]["threads"] == "1"
+    assert asked["train_classifier"]["threads"] == "1"
 
 
 def test_a_gpu_is_asked_for_only_where_there_is_one(snakemake, tmp_path, monkeypatch):
     def asked():
         options = ["-n", "--resources", "gpu=1"]
-        return requests(snakemake(tmp_path, *options, config=SLOW).stdout)["identify"]
+        return requests(snakemake(tmp_path, *options, config=SLOW).stdout)["train_classifier"]
 
     assert ("gpu" in asked()) == has_gpu_driver()
     (tmp_path / "nvidia-smi").touch(0o755)
@@ -61,7 +61,7 @@ def test_slurm_jobs_get_the_clusters_settings_and_more_on_a_retry(
     asked = requests(snakemake(tmp_path, *options, config=SLOW, cores=None).stdout)
     wanted = {"slurm_account": "ears", "slurm_partition": "gpus", "gpu": "1", "gpu_model": "a100"}
     assert (
-        asked["identify"].items()
+        asked["train_classifier"].items()
         >= (wanted | {"threads": "8", "mem_mb": memory, "runtime": minutes}).items()
     )
     assert asked["decode"]["slurm_partition"] == "cpus"
@@ -75,7 +75,9 @@ def test_a_model_is_scored_on_all_its_test_sets_in_one_submission(snakemake, roo
     assert "doesn't limit their number" in said
     groups = said.split("Group job ")[1:]
     assert [len(re.findall(r"\n    rule (?:embed|verify):", each)) for each in groups] == [12, 12]
-    minutes = re.findall(r"rule learn:\n(?:    .*\n)*?    resources: .*runtime=(\d+)", said)
+    minutes = re.findall(
+        r"rule train_embedder:\n(?:    .*\n)*?    resources: .*runtime=(\d+)", said
+    )
     least, most = sorted(map(int, minutes))
     assert least < 300 < 24 * 60 < most
 
@@ -117,7 +119,7 @@ def test_a_training_asks_this_machine_for_its_gpus(snakemake, tmp_path, gpu_driv
         options = ["-n", "--resources", f"gpu={limit}", "--config", "gpus_per_training=4"]
         return snakemake(tmp_path, *options, TWO_BATCHES, config=SLOW)
 
-    assert requests(dry_run(4).stdout)["identify"]["gpu"] == "2"
+    assert requests(dry_run(4).stdout)["train_classifier"]["gpu"] == "2"
     refused = dry_run(1)
     assert refused.returncode == 2 and "Add `--resources gpu=2`" in refused.stdout
 
@@ -128,7 +130,9 @@ def test_a_training_asks_slurm_for_its_gpus_on_one_node(snakemake, root, tmp_pat
         tmp_path, *options, "gpus_per_training=2", TWO_BATCHES, config=SLOW, cores=None
     )
     asked = requests(said.stdout)
-    assert asked["identify"].items() >= {"gpu": "2", "nodes": "1", "mem_mb": "32000"}.items()
+    assert (
+        asked["train_classifier"].items() >= {"gpu": "2", "nodes": "1", "mem_mb": "32000"}.items()
+    )
     assert asked["cost"].get("gpu") != "2"
     refused = snakemake(tmp_path, *options, "trainings_per_gpu=2", config=SLOW, cores=None)
     assert refused.returncode == 2 and "`trainings_per_gpu` is for one machine" in refused.stdout

@@ -25,7 +25,7 @@ def stalling(root, tmp_path):
     """Starts a run, and gives it once two processes have stopped in the middle of training."""
     shutil.copy(SLOW.with_name("slow_network.py"), tmp_path)
     command = [sys.executable, "-m", "snakemake", "-s", root / "Snakefile", "-c2"]
-    command += ["--until", "identify", "--configfile", SLOW]
+    command += ["--until", "train_classifier", "--configfile", SLOW]
 
     @contextmanager
     def run(*options):
@@ -63,14 +63,16 @@ def test_no_process_outlives_another_and_the_training_resumes(stalling, snakemak
         assert workflow.wait(120) != 0
         assert have_ended(processes)
 
-    done = snakemake(tmp_path, "--until", "identify", *options, config=SLOW)
+    done = snakemake(tmp_path, "--until", "train_classifier", *options, config=SLOW)
     assert done.returncode == 0 and "Resuming after step 8" in done.stdout, done.stdout
     (shared,) = tmp_path.glob("results/store/identify/*")
     assert json.loads((shared / "job.json").read_text())["processes"] == 2
 
     (tmp_path / "alone").mkdir()
     shutil.copy(tmp_path / "slow_network.py", tmp_path / "alone")
-    snakemake(tmp_path / "alone", "--until", "identify", "--config", *TWO_BATCHES, config=SLOW)
+    snakemake(
+        tmp_path / "alone", "--until", "train_classifier", "--config", *TWO_BATCHES, config=SLOW
+    )
     alone = tmp_path / "alone" / shared.relative_to(tmp_path)
     assert {file.name for file in shared.iterdir()} == {file.name for file in alone.iterdir()}
     found, expected = (pd.read_csv(run / "curve.csv")["loss"].tolist() for run in (shared, alone))

@@ -94,7 +94,11 @@ def test_a_store_of_the_first_layout_is_only_scored_again(study, quick_run):
     as_the_first_layout(study)
     done = quick_run(study.folder, "tables")
     assert (done.status, done.trained) == (0, [])
-    assert rules_in(done.said) == {"verify", "rescore", "tables"}  # for `gallery_rank1_mean`
+    assert rules_in(done.said) == {
+        "score_verification",
+        "rescore",
+        "tables",
+    }  # for `gallery_rank1_mean`
     assert (study.figures(), models(study)) == (figures, before)
 
 

@@ -126,7 +126,9 @@ def test_a_new_test_set_trains_nothing(snakemake, tiny_run, root, tmp_path):
     (config := tmp_path / "more.yaml").write_text(yaml.dump(settings))
     due = re.findall(r"rule (\w+):", snakemake(tiny_run, "-n", config=config).stdout)
     assert due.count("embed") == 3  # one for each condition
-    assert not {"learn", "fit", "fit_masker", "fit_inpainter", "identify"} & set(due)
+    assert not {"train_embedder", "fit", "fit_masker", "fit_inpainter", "train_classifier"} & set(
+        due
+    )
 
 
 def test_edited_weights_are_noticed(snakemake, tiny_run):
@@ -137,7 +139,7 @@ def test_edited_weights_are_noticed(snakemake, tiny_run):
         due = set(re.findall(r"rule (\w+):", snakemake(tiny_run, "-n").stdout))
     finally:
         file.write_bytes(content)
-    assert {"download_weights", "fit", "identify"} <= due
+    assert {"download_weights", "fit", "train_classifier"} <= due
     assert "decode" not in due
 
 

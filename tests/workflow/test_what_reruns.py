@@ -147,7 +147,7 @@ def test_files_that_the_config_names(study, rerun):
     for order in (labels, labels.sample(frac=1, random_state=0)):
         save(given / "labels.csv", order.to_csv(index=False).encode())
         rules, trained = rerun(settings=settings)
-        assert ("verify" in rules, "index" in rules, trained) == (True, False, [])
+        assert ("score_verification" in rules, "index" in rules, trained) == (True, False, [])
         figures.append(study.figures())
     assert figures[0] != figures[1]
 
@@ -161,8 +161,8 @@ def test_new_ways_to_score(study, rerun):
     pairs["breakdowns"] = ["size"]
     pairs["ensembles"] = {"both": [{"model": "net:Net", "recipe": r} for r in ("quick", "refined")]}
     rules, trained = rerun(settings=settings)
-    assert {"refine", "fuse", "verify"} <= rules
-    assert not {"learn", "identify"} & {*rules, *trained}
+    assert {"refine", "fuse", "score_verification"} <= rules
+    assert not {"train_embedder", "train_classifier"} & {*rules} and not trained
 
 
 @line("The name of a dataset or a part, or a dataset's `path`")
@@ -172,7 +172,7 @@ def test_new_names(study, rerun):
     study.dataset, study.part, study.data = "lobes", "known", "moved"
     study.write()
     rules, trained = rerun()
-    assert ("verify" in rules, trained) == (True, [])
+    assert ("score_verification" in rules, trained) == (True, [])
     assert study.figures() == before
 
 

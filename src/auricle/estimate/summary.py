@@ -88,7 +88,9 @@ def estimate_config(config: Config, threads: int) -> Estimate:
     ):
         costs = _costs(plan, bench, sizes)
     done, jobs = _done(plan), plan.jobs
-    notes = [cost.note for cost in costs.values() if cost.note] + [_BUSY] * bench.rig.is_busy
+    notes = [cost.note for cost in costs.values() if cost.note]
+    if bench.rig.is_busy:
+        notes.append(_BUSY)
 
     def remarks(why: Callable[[Cost], str | None]) -> list[Remark]:
         grouped = defaultdict(list)

@@ -71,4 +71,4 @@ def _section(title: str, remarks: list[Remark]) -> Iterator[str]:
     if remarks:
         yield from ("", title)
     for what, jobs, why in ((each.what, each.jobs, each.why) for each in remarks):
-        yield f"  {', '.join(what)} ({jobs:,} job{'s' * (jobs > 1)}): {why}"
+        yield f"  {', '.join(what)} ({jobs:,} job{'s' if jobs > 1 else ''}): {why}"

@@ -12,7 +12,8 @@ from auricle.errors import AuricleError
 from auricle.models.layers import cam_layer_among
 from auricle.models.network import IMAGENET_MEAN, IMAGENET_STD, Network
 from auricle.models.weights_io import load_all, read_tensors
-from auricle.user_code import UserCodeError, find
+from auricle.plug_ins import as_users_mistake
+from auricle.user_code import find
 
 _SIDE = 112
 
@@ -51,12 +52,11 @@ class OwnNetwork(Network):
 
 
 def _build(name: str, options: Mapping[str, Any]) -> nn.Module:
-    try:
+    with as_users_mistake():
         build = find(name)
+    try:
         inspect.signature(build).bind(**options)
         backbone = build if isinstance(build, nn.Module) else build(**options)
-    except UserCodeError as error:
-        raise AuricleError(str(error)) from None
     except TypeError as error:
         given = "with these `model_options`" if options else "without arguments"
         raise AuricleError(

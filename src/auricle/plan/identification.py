@@ -206,5 +206,8 @@ def _rank(members: list[Job], breakdowns: list[str], held_out: bool = False) -> 
     settings: dict[str, object] = {"breakdowns": sorted(breakdowns)}
     settings |= {"held_out": True} if held_out else {}
     return Job(
-        "rank", name + held_out * "-held_out", settings, {"members": members, "images": images}
+        "rank",
+        f"{name}-held_out" if held_out else name,
+        settings,
+        {"members": members, "images": images},
     )

@@ -15,7 +15,7 @@ from auricle.data.spelling import plain
 from auricle.data.subject_ids import doubts_about, quoted
 from auricle.errors import AuricleError
 from auricle.metrics.cosines import unit_vectors
-from auricle.recognizer.gallery import StoredGallery, editing, is_gallery_file
+from auricle.recognizer.gallery import StoredGallery, editing, is_gallery_file, require_gallery
 from auricle.recognizer.known_people import Gallery, KnownPeople
 from auricle.recognizer.screening import Screening
 
@@ -122,7 +122,7 @@ class Enrolment:
 
 def remove_subjects(file: Path, subjects: Sequence[Any]) -> dict[str, Any]:
     """Rewrite a gallery file without these people. It needs no model."""
-    StoredGallery.read(file)  # before a lock is made beside a mistyped path
+    require_gallery(file)  # before a lock is made beside a mistyped path
     with editing(file):
         gallery = StoredGallery.read(file).without(subjects)
         gallery.write(file)

@@ -117,8 +117,7 @@ class StoredGallery:
     @classmethod
     def read(cls, file: Path) -> Self:
         """Open what `write` wrote."""
-        if not file.exists():
-            raise AuricleError(f"{file} does not exist. Name a file that `auricle enrol` wrote.")
+        require_gallery(file)
         try:
             with safe_open(file, "numpy") as opened:
                 notes = parse_json((opened.metadata() or {})[_MARK])
@@ -133,6 +132,12 @@ class StoredGallery:
                 f"{file} is no gallery, or is damaged, and is left as it is. Name a file that "
                 "`auricle enrol` wrote, or a new one."
             ) from None
+
+
+def require_gallery(file: Path) -> None:
+    """Refuse a gallery's path if nothing is there."""
+    if not file.exists():
+        raise AuricleError(f"{file} does not exist. Name a file that `auricle enrol` wrote.")
 
 
 def is_gallery_file(path: Path) -> bool:

@@ -10,14 +10,14 @@ from auricle.config.conditions import OwnStep, Step
 from auricle.config.tools import GivenTool
 from auricle.data.decoding import Pixels, capped
 from auricle.data.image_set import Row
-from auricle.errors import AuricleError
 from auricle.hardware import precision_of_jobs
+from auricle.plug_ins import as_users_mistake
 from auricle.recognizer.chain import Chain, Folders
 from auricle.steps.registry import follow_mask, load_step
 from auricle.tools.accessories.annotations import known_annotation
 from auricle.tools.interface import Annotation, Annotator
 from auricle.tools.registry import load_tool
-from auricle.user_code import UserCodeError, set_up_step
+from auricle.user_code import set_up_step
 
 Prepared = tuple[dict[str, Any], Pixels]
 # By step, then by image, then by the step's tool.
@@ -97,17 +97,13 @@ class Preparer:
 
 def _own_step(step: OwnStep) -> Callable[..., Prepared]:
     """In this process, whatever its `env` says."""
-    try:
+    with as_users_mistake():
         run = set_up_step(step.step, step.options)
-    except UserCodeError as error:
-        raise AuricleError(str(error)) from None
 
     def apply(pixels: Pixels, *annotations: Annotation) -> Prepared:
         masks = {name: each.mask for name, each in zip(step.mask, annotations, strict=True)}
-        try:
+        with as_users_mistake():
             answer = run(pixels, masks)
-        except UserCodeError as error:
-            raise AuricleError(str(error)) from None
         return ({"status": "declined"}, pixels) if answer is None else ({"status": "ok"}, answer)
 
     return apply

@@ -23,7 +23,7 @@ def set_title(config: Config, reference: str, condition: str = "raw") -> str:
     if own := config.titles.get(reference) or config.titles.get(dataset):
         is_drawn = settings.layout == "synthetic" and "synthetic" not in own.lower()
         part_title = f" {part.strip()}" if part and reference not in config.titles else ""
-        return own + " (synthetic)" * is_drawn + part_title + condition_title
+        return own + (" (synthetic)" if is_drawn else "") + part_title + condition_title
     if ensembles_dataset(config, reference, condition) == "amic":
         return "AMIC (automatic crop)"
     title = settings.published.title if settings.published else dataset

@@ -29,9 +29,12 @@ def _methods(job: Job) -> Iterator[str]:
         yield from (family for family in _FAMILIES if job.name.startswith(family))
     if isinstance(job.operation, Restore):
         yield "deocclusion"
-    if job.stage in ("learn", "identify"):
+    if job.kind.follows_recipe:
         model, recipe = job.settings["model"], job.settings["recipe"]
-        kinds = {"ensembles": model in VGGS, "overlap": parse_vit(model)}
+        kinds = {
+            "ensembles": model in VGGS,
+            "overlap": parse_vit(model),
+            "timm": model.startswith(TIMM_PREFIX),
+            recipe.loss: job.stage == "learn" and recipe.strategy != "frozen",
+        }
         yield from (key for key, applies in kinds.items() if applies)
-        yield from ["timm"] * model.startswith(TIMM_PREFIX)
-        yield from [recipe.loss] * (job.stage == "learn" and recipe.strategy != "frozen")

@@ -60,7 +60,7 @@ def _picked(rivals: list[SeedGroup], validations: list[SeedGroup]) -> SeedGroup:
 
 def _headline(each: SeedGroup) -> dict[str, str]:
     form = metric_named(metric := each.headline)
-    by_ear = ", by ear" * (each.first.protocol == "ear")
+    by_ear = ", by ear" if each.first.protocol == "ear" else ""
     mean = each.mean(metric)
     return {
         "Experiment": each.config.title(each.first.experiment),
@@ -79,7 +79,8 @@ def _asked(findings: Findings) -> Iterator[dict[str, Any]]:
         shared = [row[c] for c in ("model", "recipe") if row[c] and row["factor"] != BASELINE]
         condition = row["condition"] if row["condition"] in config.conditions else "raw"
         where = [set_title(config, row["dataset"], condition), *map(config.title, shared)]
-        where += ["by ear"] * (row["protocol"] == "ear")
+        if row["protocol"] == "ear":
+            where.append("by ear")
         names = {side: config.title(row[side]) for side in ("first", "second")}
         yield row | names | {"where": f"{config.title(row['experiment'])} ({', '.join(where)})"}
 
@@ -100,7 +101,7 @@ def _unasked(everything: list[SeedGroup], comparisons: pd.DataFrame) -> Iterator
 
 def _pairs(alike: Sequence[SeedGroup]) -> Iterator[dict[str, Any]]:
     config, result, metric = alike[0].config, alike[0].first, alike[0].headline
-    where = set_title(config, result.dataset) + ", by ear" * (result.protocol == "ear")
+    where = set_title(config, result.dataset) + (", by ear" if result.protocol == "ear" else "")
     for one, other in combinations(alike, 2):
         if (ours := one.estimates(metric)) and (theirs := other.estimates(metric)):
             yield vars(compare(ours, theirs)) | {

@@ -25,9 +25,11 @@ def describe_changes(plan: Plan, stale: Staleness) -> str:
     else:
         lines = ["Nothing has changed" + (", but some jobs aren't done." if stale.due else ".")]
     count = sum(_trains(plan.jobs[path]) for path in stale.due)
-    most = f"At most {count:,} training{'s' * (count != 1)} will run."
+    most = f"At most {count:,} training{'s' if count != 1 else ''} will run."
     reuse = " A model whose own images and settings are as before is taken from the store."
-    return "\n".join([*lines, most + reuse * bool(changes) if count else "No training will run."])
+    if not count:
+        return "\n".join([*lines, "No training will run."])
+    return "\n".join([*lines, most + reuse if changes else most])
 
 
 def _trains(job: Job) -> bool:

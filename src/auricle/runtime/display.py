@@ -68,7 +68,8 @@ class Display:
             if is_shown:
                 print(text, file=sys.stderr)
             if self._progress is None:
-                self._held += [f"{text}\n"] * (not is_shown)
+                if not is_shown:
+                    self._held.append(f"{text}\n")
                 return
             os.write(2, f"{text}\n".encode())
             if event == "job_info":

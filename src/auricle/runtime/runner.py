@@ -23,6 +23,7 @@ from auricle.gpu_claims import Claim, claim_share, claim_whole, visible_gpus
 from auricle.hardware import TF32, describe_device, processor_name, take_device
 from auricle.plan.gpus import may_share_a_gpu, processes_of
 from auricle.plan.jobs import KEPT, Job, digest, lineage, plain
+from auricle.plug_ins import as_users_mistake
 from auricle.runtime.job_log import start_log
 from auricle.store import model_cache
 from auricle.store.access import as_private_as_its_inputs
@@ -247,16 +248,15 @@ def _sources_read_by(job: Job) -> list[Job]:
 def _load_users_code(job: Job) -> None:
     """Before a training, so that the user may edit the code while it lasts."""
     for code in job.parents_as("code"):
-        try:
+        with as_users_mistake():
             user_code.find(code.name)
-        except user_code.UserCodeError as error:
-            raise AuricleError(str(error)) from None
     _require_unchanged(job.parents_as("code"))
 
 
 def _require_unchanged(sources: list[Job]) -> None:
-    for changes in filter(None, (source_changes(each, only_recorded=True) for each in sources)):
-        raise changed_meanwhile(changes)
+    for source in sources:
+        if changes := source_changes(source, only_recorded=True):
+            raise changed_meanwhile(changes)
 
 
 @cache

@@ -89,7 +89,9 @@ def published_chart(table: str, cells: Sequence[Cell]) -> Chart:
 
 def _title(group: Sequence[SeedGroup]) -> str:
     result = group[0].first
-    return set_title(group[0].config, result.dataset) + ", by ear" * (result.protocol == "ear")
+    return set_title(group[0].config, result.dataset) + (
+        ", by ear" if result.protocol == "ear" else ""
+    )
 
 
 def _name(kind: str, group: Sequence[SeedGroup]) -> str:

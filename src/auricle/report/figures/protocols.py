@@ -133,7 +133,7 @@ def _robustness(findings: Findings) -> Iterator[Chart]:
         figure, plots = panels(len(kinds), title)
         # One that is trained in each condition has one line too.
         retrained = all(each.first.condition == each.first.train_condition for each in group)
-        systems = grouped(group, "model", "recipe", *["train_condition"] * (not retrained))
+        systems = grouped(group, "model", "recipe", *([] if retrained else ["train_condition"]))
         for plot, ((_, source), names) in zip(plots, kinds.items(), strict=True):
             levels = {source: "none"} if source in tested else {}
             levels |= {name: f"{steps[name].level:g}" for name in names}

@@ -109,7 +109,7 @@ def stage_title(plan: Plan, job: Job) -> str:
     if isinstance(job, StepJob):
         annotations = job.parents_as("shards")[0].parents_as("annotations")
         is_true = any(each.stage == "carry" for each in annotations)
-        return f"Condition {job.condition} of {images}" + is_true * ", by true masks"
+        return f"Condition {job.condition} of {images}" + (", by true masks" if is_true else "")
     tool = job.tool
     labelled = "" if isinstance(tool, GivenTool) or tool.finds == "sides" else ", model-labelled"
     labelled += f", from a score of {tool.threshold:g}" if isinstance(tool, BoxFilter) else ""
