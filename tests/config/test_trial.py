@@ -13,5 +13,5 @@ def test_a_trial_has_every_kind_of_job_and_shares_no_result_with_the_real_run(se
         "index",
         "weights",
     }
-    assert trial.results.name == "paper-trial"
+    assert trial.folder.name == "paper-trial"
     assert make_plan(trial.config).jobs.keys() == trial.jobs.keys()

@@ -152,7 +152,7 @@ def test_fed_the_published_aucs_table_1_colours_ours_as_it_does_theirs(settings_
     assert len(table.rows) == 24
     assert not any("differs" in note for note in table.notes)
     assert table.rows[1]["Input"].endswith("inpainted by LaMa")
-    assert table.results[1][4:] == [
+    assert table.cells[1][4:] == [
         *("0.9098 ± 0.0000 (orange)", "0.9098 ± 0.0018 (orange)"),
         *("0.9140 ± 0.0000", "0.9140 ± 0.0040"),
         *("0.7790 ± 0.0000 (green)", "0.7790 ± 0.0014 (green)"),
@@ -172,15 +172,16 @@ def test_only_a_cell_beside_a_published_one_counts_near_duplicates(settings_of, 
         for cell in (cell for group in groups for cell in group.results):
             (job.path / cell.job.key).mkdir(parents=True, exist_ok=True)
             write_scores(job.path / cell.job.key, dict.fromkeys(by_seed(cell), 0.25), {})
-        cells = ([replace(cell, rescoring=job) for cell in group.results] for group in groups)
-        return [replace(group, cells=own) for group, own in zip(groups, cells, strict=True)]
+        plan = make_plan(groups[0].config)
+        results = [replace(result, rescoring=job) for result in plan.results]
+        return seed_groups_of(plan, results, scores_frame(results))
 
     groups = rescored("ensembles", only={"seed": [0]})
     row = ensembles.table2(groups).rows[0]
     assert (row["R1"], row["R1 without near-duplicates"]) == ("50.00", "25.00")
     assert identification_table(groups).rows[0]["Rank-1"] == "25.00"
     unpublished = replace(
-        groups[0], cells=[replace(groups[0].first, members=groups[0].first.members * 2)]
+        groups[0], results=[replace(groups[0].first, members=groups[0].first.members * 2)]
     )
     assert ensembles.table2([unpublished]).rows[0]["R1"] == "25.00"
     for run in ("overlap", "deocclusion"):

@@ -37,7 +37,9 @@ def first(tmp_path_factory):
 def test_a_run_prints_its_plan_and_figures_and_logs_the_rest(first):
     study, said = first
     assert len(said.splitlines()) <= 60
-    assert said.index("Jobs to run") < said.index("learn is finished") < said.index("Rank-1")
+    assert (
+        said.index("Jobs to run") < said.index("train_embedder is finished") < said.index("Rank-1")
+    )
     assert f"{study.figures()['pairs', 'auc']:.3f}" in said
     assert said.endswith("Tables: results/study/tables\n")
     assert "rule train_embedder" not in said

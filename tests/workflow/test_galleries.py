@@ -52,7 +52,7 @@ def gallery(model, tmp_path):
 
 
 def test_an_own_network_embeds_as_in_its_run_without_its_code(folder, model, finished_study):
-    assert {file.suffix for file in folder.rglob("*.*")} == {".json", ".onnx"}
+    assert {file.suffix for file in folder.rglob("*.*")} == {".json", ".onnx", ".safetensors"}
     (stored,) = finished_study.folder.glob("results/store/embed/*/embeddings.npy")
     images = sorted(finished_study.folder.glob("images/[246]-*.bmp"))
     assert model.embed(images) == pytest.approx(np.load(stored), abs=1e-5)

@@ -74,7 +74,9 @@ def test_a_model_is_scored_on_all_its_test_sets_in_one_submission(snakemake, roo
     said = snakemake(tmp_path, *options, config=root / "config/paper.yaml", cores=None).stdout
     assert "doesn't limit their number" in said
     groups = said.split("Group job ")[1:]
-    assert [len(re.findall(r"\n    rule (?:embed|verify):", each)) for each in groups] == [12, 12]
+    assert [
+        len(re.findall(r"\n    rule (?:embed|score_verification):", each)) for each in groups
+    ] == [12, 12]
     minutes = re.findall(
         r"rule train_embedder:\n(?:    .*\n)*?    resources: .*runtime=(\d+)", said
     )

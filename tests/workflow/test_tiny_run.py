@@ -28,7 +28,8 @@ def metrics(results):
 
 def test_every_job_left_a_log_and_a_record_of_what_made_it(tiny_run, results):
     jobs = read_json(results / "run.json")["provenance"]["jobs"]
-    assert all((tiny_run / f"results/logs/{place}.log").exists() for place in jobs)
+    logged = {log.stem.rpartition("-")[2] for log in tiny_run.glob("results/logs/*/*.log")}
+    assert {place.rpartition("-")[2] for place in jobs} <= logged
     rows = pd.read_csv(results / "tables/provenance.csv", dtype=str)
     fingerprint = read_json(next(tiny_run.glob("results/store/clean/*/summary.json")))[
         "fingerprint"
@@ -101,7 +102,7 @@ def test_the_page_is_self_contained_and_says_synthetic(results):
 
 def test_run_json_leads_from_each_cell_to_its_job(results):
     run = read_json(results / "run.json")
-    assert run["format_version"] == 1
+    assert run["format_version"] == 2
     assert list(run["config"]["datasets"]) == ["ears"], "the demo's datasets must not leak in"
     assert all(cell["job"] in run["provenance"]["jobs"] for cell in run["provenance"]["cells"])
 

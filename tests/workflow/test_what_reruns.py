@@ -162,7 +162,7 @@ def test_new_ways_to_score(study, rerun):
     pairs["ensembles"] = {"both": [{"model": "net:Net", "recipe": r} for r in ("quick", "refined")]}
     rules, trained = rerun(settings=settings)
     assert {"refine", "fuse", "score_verification"} <= rules
-    assert not {"train_embedder", "train_classifier"} & {*rules} and not trained
+    assert not {"train_embedder", "train_classifier"} & {*rules} and trained == ["refine"]
 
 
 @line("The name of a dataset or a part, or a dataset's `path`")

@@ -41,8 +41,8 @@ def near_duplicate_counts(plan: Plan) -> Iterator[str]:
         count, joining = groups["group"].nunique(), joining_subjects(groups)
         yield (
             f"The data of {', '.join(map(plan.config.title, names))} has {len(groups):,} "
-            f"near-duplicates in {count:,} group{'s' if count > 1 else ''}, of which {joining or 'none'} "
-            f"{'join' if joining > 1 else 'joins'} two subjects. "
+            f"near-duplicates in {count:,} group{'s' if count > 1 else ''}, of which "
+            f"{joining or 'none'} {'join' if joining > 1 else 'joins'} two subjects. "
         ) + (
             f"The figures leave out up to {most:,} of a test set's images for that."
             if most
