@@ -1,5 +1,6 @@
 # A whole method paper: a new loss against the three built-in ones. Each gets its learning rate
-# chosen on validation subjects, and three seeds. Start it with `auricle run` in this folder.
+# chosen on validation subjects, and three seeds. Start it with `auricle run` in this folder,
+# and then compile paper.tex.
 version: 1
 name: method
 
@@ -46,3 +47,23 @@ experiments:
     seeds: [0, 1, 2]
     choose: {by: auc, for_each: recipe}
     baseline: cosface
+    published:
+      model: ViT-T p28 s14
+      metrics: {auc: 0.7838}
+      protocol: It was trained on UERC2023 and tested on all of EarVN1.0, which are other ears than ours.
+      citation:
+        key: arun2025
+        authors: ["Arun, Deeksha", "Ozturk, Kagan", "Bowyer, Kevin W.", "Flynn, Patrick"]
+        title: Improved Ear Verification with Vision Transformers and Overlapping Patches
+        venue: arXiv:2503.23275
+        year: 2025
+    figures:
+      det: {curve: det, models: [cosface, arcface, adaface, two_centres]}
+
+titles:
+  "timm:resnet18.a1_in1k": ResNet-18
+  losses: Four losses
+  cosface: CosFace
+  arcface: ArcFace
+  adaface: AdaFace
+  two_centres: Two centres

@@ -179,7 +179,7 @@ def test_only_a_cell_beside_a_published_one_counts_near_duplicates(settings_of, 
     groups = rescored("ensembles", only={"seed": [0]})
     row = ensembles.table2(groups).rows[0]
     assert (row["R1"], row["R1 without near-duplicates"]) == ("50.00", "25.00")
-    assert identification_table(groups).rows[0]["Rank-1"] == "25.00"
+    assert identification_table(groups).rows[0]["Rank-1 (%)"] == "25.00"
     unpublished = replace(
         groups[0], results=[replace(groups[0].first, members=groups[0].first.members * 2)]
     )

@@ -96,7 +96,20 @@ def test_embed_gives_what_the_workflow_gave_and_score_reads_it(folder, results, 
     )
 
 
-def test_a_ensemble_across_conditions_scores_as_in_the_workflow(results, drawn, tmp_path):
+def test_verify_draws_each_conditions_explanation(results, drawn, tmp_path):
+    export_model(results, "pair", tmp_path / "pair")
+    images = [drawn / f"pictures/003_0{number}.png" for number in (0, 1)]
+    command("verify", tmp_path / "pair", *images, "--explain", tmp_path / "why.png")
+    pixels = np.asarray(Image.open(tmp_path / "why.png").convert("RGB"), int)
+    assert (pixels[..., 0] - pixels[..., 2] > 150).any()
+    found = auricle.load(tmp_path / "pair").explain(*images)
+    assert {condition: len(shares) for condition, (_, shares) in found.items()} == {
+        "aligned": 2,
+        "raw": 2,
+    }
+
+
+def test_an_ensemble_across_conditions_scores_as_in_the_workflow(results, drawn, tmp_path):
     card = export_model(results, "pair", tmp_path / "pair")
     command("embed", tmp_path / "pair", drawn / "manifest.csv", "-o", tmp_path)
     ours, theirs = beside_the_workflows(results, card.name, tmp_path)

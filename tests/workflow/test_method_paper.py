@@ -1,7 +1,10 @@
 """examples/method_paper on a few synthetic ears, and a choice in identification."""
 
+import re
 import shutil
+import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -12,6 +15,7 @@ from auricle.config.yaml_files import read_yaml, with_numbers
 from auricle.recognizer.export import export_model
 
 RECIPES = ["cosface", "arcface", "adaface", "two_centres"]
+TITLES = ["CosFace", "ArcFace", "AdaFace", "Two centres"]
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +65,44 @@ def test_the_ablation_gives_each_loss_against_the_baseline(paper):
     )
     assert ((found["low"] <= found["difference"]) & (found["difference"] <= found["high"])).all()
     table = pd.read_csv(paper / "results/method/tables/ablation.csv")
-    assert table["Recipe"].tolist() == RECIPES
+    assert table["Recipe"].tolist() == TITLES
     assert table["Difference"][0] == "baseline"
     chosen = pd.read_csv(paper / "results/method/tables/validation.csv").query("Chosen == 'yes'")
     assert chosen["learning_rate"].tolist() == table["learning_rate"].tolist()
+
+
+def test_a_quoted_row_is_marked_and_cited_and_enters_no_figure(paper):
+    results = paper / "results/method"
+    row = pd.read_csv(results / "tables/results_losses.csv", dtype=str).iloc[-1]
+    assert (row["Model"], row["AUC"]) == ("ViT-T p28 s14 (quoted)", "0.7838")
+    assert "@article{arun2025," in (results / "references.bib").read_text()
+    for name in ("metrics", "comparisons"):
+        assert "ViT" not in (results / f"{name}.csv").read_text()
+
+
+def test_the_plots_points_give_each_models_auc(paper):
+    points = pd.read_csv(paper / "results/method/figures/losses_det.csv")
+    means = values(auricle.results(paper / "results/method").metrics, "auc").groupby("recipe")
+    for recipe, (title, curve) in zip(RECIPES, points.groupby("model", sort=False), strict=True):
+        assert title == TITLES[RECIPES.index(recipe)]
+        area = np.trapezoid(1 - curve["fnmr"], curve["fmr"])
+        assert area == pytest.approx(means.mean()[recipe], abs=0.02)
+
+
+def test_the_plot_is_a_column_wide_and_holds_its_fonts(paper):
+    content = (paper / "results/method/figures/losses_det.pdf").read_bytes()
+    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", content)[1]) == 3.4 * 72
+    assert b"/FontFile2" in content and b"/Type3" not in content
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_paper_compiles_with_its_citation(paper):
+    latex = ["pdflatex", "-halt-on-error", "paper"]
+    for command in (latex, ["bibtex", "paper"], latex, latex):
+        done = subprocess.run(command, cwd=paper, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout[-2000:]
+    assert "undefined" not in done.stdout and "Overfull" not in done.stdout
+    assert "Arun" in (paper / "paper.bbl").read_text()
 
 
 def test_the_store_and_tensorboard_show_the_swept_setting(paper):

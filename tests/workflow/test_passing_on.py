@@ -12,6 +12,7 @@ from PIL import Image
 from safetensors.numpy import save_file
 from tiny_study import NETWORK
 
+from auricle.evidence.sharing import share
 from auricle.recognizer.export import export_model
 
 NAME, PLACE = "Zebedee", "quokka"
@@ -84,6 +85,8 @@ def results(quick_run, data, tmp_path_factory):
 def test_nothing_to_pass_on_holds_the_name_or_the_path(results, tmp_path, monkeypatch):
     monkeypatch.chdir(project := results.parents[1])
     export_model(results, "open", tmp_path / "model", onnx=True)
+    share(results, tmp_path / "package.zip")
+    shutil.unpack_archive(tmp_path / "package.zip", tmp_path / "package")
     files = [file for file in [*results.rglob("*"), *tmp_path.rglob("*")] if file.is_file()]
     secret = re.compile("|".join(map(re.escape, [NAME, PLACE, str(project)])).encode())
     telling = [f for f in files if f.parent.name != "figures" and secret.search(f.read_bytes())]
@@ -110,12 +113,12 @@ def test_the_page_links_to_the_sheets_of_people(results):
     linked = re.findall(r'<img src="(figures/[^"]+)"', page)
     sheets = {
         f"figures/{file.name}"
-        for kind in ("sheet", "errors")
+        for kind in ("sheet", "errors", "explained")
         for file in results.glob(f"figures/{kind}_*.png")
     }
     assert set(linked) == sheets
-    assert len(sheets) == 2
-    assert page.count("data:image/") == len(list(results.glob("figures/*.png"))) - 2
+    assert len(sheets) == 3
+    assert page.count("data:image/") == len(list(results.glob("figures/*.png"))) - 3
 
 
 def test_protocols_read_back_on_a_copy_with_other_names(results, data, quick_run, tmp_path):

@@ -249,6 +249,29 @@ rule analyse:
         "../scripts/analyse.py"
 
 
+rule explain:
+    """Show what raised and lowered the scores of a result's worst pairs."""
+    input:
+        analysis=parents("analysis"),
+        rescored=parents("rescored"),
+        model=parents("model"),
+        images=parents("images"),
+    output:
+        stored("explain"),
+    log:
+        log_of("explain"),
+    conda:
+        network_environment("torch")
+    threads: THREADS
+    resources:
+        **needs(gigabytes=8, minutes=30, gpu=True),
+    params:
+        job=planned,
+        config=CONFIG,
+    script:
+        "../scripts/explain.py"
+
+
 rule pool:
     """Average a cross-validation's folds."""
     input:

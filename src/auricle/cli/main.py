@@ -12,6 +12,7 @@ from auricle import __version__
 from auricle.cli.check import check
 from auricle.cli.clean import clean
 from auricle.cli.estimate import estimate
+from auricle.cli.evidence import compare, share
 from auricle.cli.export import export
 from auricle.cli.init import init
 from auricle.cli.prepare import prepare
@@ -41,6 +42,8 @@ for command in (
     estimate,
     clean,
     score,
+    compare,
+    share,
     prepare,
     export,
     calibrate,

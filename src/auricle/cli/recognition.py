@@ -61,9 +61,21 @@ def verify(
     as_json: AsJson = False,
     min_quality: MinQuality = None,
     refuse_poor: RefusePoor = False,
+    explain: Annotated[
+        Path | None, typer.Option(help="Draw the places that raise and lower the score, as a .png.")
+    ] = None,
 ) -> None:
     """Say whether two images show one person."""
-    answer = _load(folder, device, min_quality, refuse_poor).verify(a, b, far, threshold)
+    from auricle.written import OutputFolder
+
+    if explain and explain.suffix.lower() != ".png":
+        raise AuricleError(f"--explain draws a PNG file, so end {explain} in .png.")
+    if explain:
+        OutputFolder(explain.parent).require_free([explain.name])
+    model = _load(folder, device, min_quality, refuse_poor)
+    answer = model.verify(a, b, far, threshold)
+    if explain:
+        _draw_explanation(model, [a, b], answer["score"], explain)
     _warn(_besides_the_reason(answer))
     if as_json:
         print(json.dumps(answer, indent=2))
@@ -214,6 +226,22 @@ def _load(folder: Path, device: str, min_quality: float | None, refuse_poor: boo
 
     bar = POOR if min_quality is None else min_quality
     return load(folder, device, min_quality=bar, refuse_poor=refuse_poor)
+
+
+def _draw_explanation(model: "Recognizer", pair: list[Path], score: float, file: Path) -> None:
+    from auricle.permissions import readers_of, restrict
+    from auricle.report.figures.explanations import write_explanation
+    from auricle.studies.explaining import tinted
+    from auricle.written import OutputFolder
+
+    rows = {}
+    for condition, (images, shares) in model.explain(*pair).items():
+        first, second = tinted(images, shares)
+        rows[condition] = [images[0], first, images[1], second]
+    with OutputFolder(file.parent).writing(file.name) as path:
+        path.touch()
+        restrict(path, readers_of(pair, path))
+        write_explanation(rows, score, path)
 
 
 def _about_threshold(answer: Mapping[str, Any]) -> str:

@@ -16,7 +16,10 @@ def _option(panel: str, text: str, *names: str, **more: Any) -> Any:
 
 def score(
     embeddings: Annotated[
-        Path | None, typer.Argument(help="A .npy file with a row for each image.")
+        Path | None,
+        typer.Argument(
+            help="A .npy file with a row for each image, or a package of `auricle share`."
+        ),
     ] = None,
     labels: Annotated[
         Path | None, typer.Argument(help="A CSV file with their `subject` column.")
@@ -77,6 +80,26 @@ def score(
     of_embeddings |= {"--write-scores": write_scores, "--as-embeddings": as_embeddings}
     of_embeddings |= {"--side-in-subject": side_in_subject is not None}
     of_embeddings |= {"--merge-spellings": merge_spellings}
+    if embeddings and embeddings.suffix.lower() == ".zip":
+        others = {
+            key: value
+            for key, value in of_embeddings.items()
+            if key not in ("EMBEDDINGS", "--intervals")
+        }
+        others |= {"LABELS": labels, "a score file": genuine or impostor or scores}
+        _at_most_one(
+            {
+                "a package": True,
+                **others,
+                "--distances": distances,
+                "--threshold": threshold is not None,
+            }
+        )
+        found = scoring.of_package(embeddings, intervals)
+        blocks = ("\n".join([name, *_lines(metrics)]) for name, metrics in found.items())
+        listed = [{"name": name, **metrics} for name, metrics in found.items()]
+        print(json.dumps({"results": listed}, indent=2) if as_json else "\n\n".join(blocks))
+        return
     if genuine or impostor or scores:
         _at_most_one({"a score file": True, **of_embeddings})
         if bool(genuine) != bool(impostor) or (genuine and scores):
@@ -117,7 +140,7 @@ def _at_most_one(options: dict[str, Any]) -> None:
 def _lines(metrics: dict[str, Any]) -> list[str]:
     intervals, width = metrics.get("intervals", {}), max(16, *map(len, metrics))
     lines = [
-        f"{name:{width}} {_text(value, intervals.get(name))}"
+        f"{name:{width}} {_text(value, intervals.get(name))}{_as_in_tables(name, value)}"
         for name, value in metrics.items()
         if name not in ("intervals", "groups")
     ]
@@ -127,6 +150,14 @@ def _lines(metrics: dict[str, Any]) -> list[str]:
         )
         lines.append(f"{group:{width}} {rates['subjects']:,} subjects, {', '.join(shown)}")
     return lines
+
+
+def _as_in_tables(name: str, value: Any) -> str:
+    """A line has the key and the fraction of metrics.csv, and then what tables make of them."""
+    from auricle.config.metrics import metric_named
+
+    form = metric_named(name)
+    return f"   {form.heading} {form.text(value)}" if form.in_percent and value is not None else ""
 
 
 def _text(value: Any, interval: list[float] | None = None) -> str:

@@ -80,6 +80,19 @@ def of_files(
     return metrics
 
 
+def of_package(file: Path, with_intervals: bool) -> dict[str, dict[str, Any]]:
+    """Each system's metrics by its name, as means over its seeds."""
+    from auricle.evidence.sources import open_systems
+
+    found: dict[str, dict[str, Any]] = {}
+    for system in open_systems(file):
+        found[system.name] = {"seeds": len(system.seeds), **(system.metrics or {"failed": 1})}
+        if with_intervals:
+            ends = {name: system.interval(name) for name in system.metrics}
+            found[system.name]["intervals"] = {n: [e.low, e.high] for n, e in ends.items() if e}
+    return found
+
+
 def read_test_set(
     embeddings: Path,
     labels: Path,

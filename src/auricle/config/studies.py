@@ -21,6 +21,7 @@ from auricle.config.experiments import (
 from auricle.config.kinds import Kind
 from auricle.config.metrics import STUDY_METRICS
 from auricle.config.model_names import DESCRIPTORS, ModelName, is_given
+from auricle.config.paper_parts import Plot, Quote, check_plots, check_quotes
 from auricle.config.protocols import Fairness, PairSet, Search
 from auricle.config.sweeps import Choice, as_text
 from auricle.config.tools import GivenTool
@@ -81,6 +82,15 @@ class Study(ExperimentSettings):
     breakdowns: Several[str] = Field(default=[])
     """Columns of the manifest to give metrics by, or `size` for thirds by image size.
     Verification adds `accessory_found` by itself where a condition restores."""
+    published: Several[Quote] = Field(default=[])
+    """Other papers' figures, to stand in the experiment's table."""
+    figures: dict[Name, Plot] = Field(default={})
+    """Plots for a paper, by name. Each goes to `figures/<experiment>_<name>.pdf` and `.csv`."""
+
+    @property
+    def test_sets(self) -> list[str]:
+        """The datasets or parts that its rows are of."""
+        raise NotImplementedError
 
     @property
     def baseline_values(self) -> dict[str, str]:
@@ -148,6 +158,10 @@ class Study(ExperimentSettings):
                 raise ValueError(f"`baseline` names an {unknown(key, value, values[key])}")
         if self.choose:
             self._check_choice(self.choose)
+        check_quotes(self.published, self.study, self.test_sets)
+        swept = (f"{key}={value}" for key in grid.sweep for value in values[key])
+        known_parts = [*values["model"], *grid.recipe, *tested_in, *swept]
+        check_plots(self.figures, self.study, self.test_sets, known_parts)
 
     def _check_choice(self, choice: Choice) -> None:
         factors: dict[str, Sequence[object]] = {
@@ -198,6 +212,10 @@ class Identification(Study):
             raise ValueError("only verification has `scores` to write; remove it from `write`.")
         self._check_comparisons(self.committees, self.grid.condition)
         return self
+
+    @property
+    def test_sets(self) -> list[str]:
+        return self.datasets
 
     def systems(self) -> list[tuple[str, list[Member]]]:
         """What gets a row in the results: each model of the grid alone, then the ensembles."""
@@ -264,6 +282,10 @@ class Verification(Study):
             raise ValueError("give either a `test` set, or `folds` to cross-validate over `train`.")
         if self.folds and len(self.train) > 1:
             raise ValueError("`folds` divides one set's subjects; give `train` just that set.")
+        if self.folds and self.figures:
+            raise ValueError("a mean over `folds` has no one curve; take `figures` out.")
+        if strays := {plot.protocol for plot in self.figures.values()} - {None, *self.protocols}:
+            raise ValueError(f"`figures` names the protocol {strays.pop()}; add it to `protocols`.")
         if self.folds and self.choose:
             raise ValueError("`choose` needs a fixed `test` set; take it or `folds` out.")
         if taken := self.pairs.keys() & {"all", "search", "validation", "gallery", "calibrated"}:
@@ -278,6 +300,10 @@ class Verification(Study):
         self._check_ensembles(self.committees)
         self._check_comparisons(self.committees, self.test_conditions or self.grid.condition)
         return self
+
+    @property
+    def test_sets(self) -> list[str]:
+        return self.test or self.train
 
     def ensemble_members(self, ensemble: str) -> list[EnsembleMember]:
         members = map(self.member, self.committees[ensemble])

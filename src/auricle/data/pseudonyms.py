@@ -6,6 +6,7 @@ import secrets
 import stat
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 from filelock import FileLock
@@ -25,7 +26,8 @@ _NUMBERED_FOLDERS = re.compile(r"((subset-)?\d+/)*[^/]+")
 class Pseudonyms:
     """Checksums under the store's secret key. Without it, nobody can confirm a guessed name."""
 
-    def __init__(self) -> None:
+    def __init__(self, store: Path = STORE) -> None:
+        self._store, self._folder = store, store / PSEUDONYMS.name
         self.given: dict[str, str] = {}  # what each pseudonym so far stands for
 
     def of(self, kind: str, name: str) -> str:
@@ -55,12 +57,12 @@ class Pseudonyms:
 
     @cached_property
     def _key(self) -> bytes:
-        file = PSEUDONYMS / "key"
+        file = self._folder / "key"
         if not file.exists():
-            shares = STORE.stat().st_mode & stat.S_IWGRP
+            shares = self._store.stat().st_mode & stat.S_IWGRP
             with creating_for(OWNER | GROUP if shares else OWNER):
-                PSEUDONYMS.mkdir(mode=0o770, exist_ok=True)
-            with FileLock(PSEUDONYMS / "key.lock"):
+                self._folder.mkdir(mode=0o770, exist_ok=True)
+            with FileLock(self._folder / "key.lock"):
                 if not file.exists():
                     with atomic(file) as partial:
                         partial.write_text(secrets.token_hex(32))

@@ -53,13 +53,18 @@ def read_score_list(path: Path) -> NDArray[np.float64]:
     return scores
 
 
-def read_comparisons(path: Path) -> pd.DataFrame:
+def read_comparisons(path: Path, with_references: bool = False) -> pd.DataFrame:
     """One of bob's files, or a table of labels and scores, with the columns `genuine` and `score`.
 
-    If it names its probes, it also has `claimed`, `real` and `probe`.
+    If it names its probes, it also has `claimed`, `real` and `probe`. `with_references` adds
+    the column `reference` for the other image, where bob's CSV has that.
     """
     text = TextTable(path, MOST_BYTES)
-    table = _bobs_csv(text) if find_header(text, list(BOB_COLUMNS)) else _bobs_columns(text)
+    table = (
+        _bobs_csv(text, with_references)
+        if find_header(text, list(BOB_COLUMNS))
+        else _bobs_columns(text)
+    )
     for column in table.columns.drop("score"):
         if line := first_where(table[column] == ""):
             raise AuricleError(f"{path}, line {line}: a field is empty. Fill it in.")
@@ -79,10 +84,12 @@ def read_comparisons(path: Path) -> pd.DataFrame:
     return pd.DataFrame({"genuine": answers == 1, "score": scores})
 
 
-def _bobs_csv(text: TextTable) -> pd.DataFrame:
+def _bobs_csv(text: TextTable, with_references: bool) -> pd.DataFrame:
     table = named_rows(text, list(BOB_COLUMNS)).rename(columns=with_underscores)
     probe = [name for name in _PROBE_COLUMNS if name in table][:1]
     names = BOB_COLUMNS | dict.fromkeys(probe, "probe")
+    if with_references and "bio_ref_template_id" in table:
+        names["bio_ref_template_id"] = "reference"
     return table[list(names)].rename(columns=names)
 
 

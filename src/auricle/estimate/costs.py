@@ -37,6 +37,7 @@ _REASONS = {
     "gradcam": "Grad-CAM is not timed",
     **dict.fromkeys(("near_duplicates", "rescore"), "work on near-duplicates is not timed"),
     "analyse": "search and the other further protocols are not timed",
+    "explain": "explaining the worst pairs is not timed",
     "index": "listing and hashing files is not timed",
     **dict.fromkeys(("carry", "grade"), "work on true masks is not timed"),
     **dict.fromkeys(("hand_over", "own_step", "take_back"), "your own steps are not timed"),

@@ -44,6 +44,23 @@ class Cosines:
         return scores
 
 
+class ScoreMatrix:
+    """Cosines that were computed before, in place of their embeddings."""
+
+    def __init__(self, matrix: Scores) -> None:
+        self._matrix = matrix
+
+    def __len__(self) -> int:
+        return len(self._matrix)
+
+    def __getitem__(self, order: NDArray[np.intp]) -> "ScoreMatrix":
+        """The matrix of these images, in this order."""
+        return ScoreMatrix(self._matrix[order][:, order])
+
+    def between(self, rows: Rows, columns: Rows) -> Scores:
+        return self._matrix[rows][:, columns].copy()
+
+
 def unit_vectors(embeddings: ArrayLike) -> NDArray[np.float32]:
     """Check the embeddings and scale each to length 1."""
     table = _as_table(embeddings)

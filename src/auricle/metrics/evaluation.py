@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from auricle.errors import AuricleError
-from auricle.metrics.cosines import Scores
+from auricle.metrics.cosines import ScoreMatrix, Scores
 from auricle.metrics.counting import HIGHEST, LOWEST, count_pairs
 from auricle.metrics.estimate import Estimate
 from auricle.metrics.jackknife import jackknife
@@ -56,7 +56,7 @@ class Evaluation:
 
 
 def evaluate(
-    embeddings: ArrayLike,
+    embeddings: ArrayLike | ScoreMatrix,
     subjects: Labels,
     identities: Labels | None = None,
     *,

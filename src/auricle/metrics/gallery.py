@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from auricle.errors import AuricleError
-from auricle.metrics.cosines import Cosines, unit_vectors
+from auricle.metrics.cosines import Cosines, ScoreMatrix, unit_vectors
 from auricle.metrics.labels import Labels, encode
 
 PROBES_AT_ONCE = 512
@@ -31,21 +31,23 @@ def rank1(embeddings: ArrayLike, identities: Labels, *, seed: int | None = None)
 
 
 def rank1_draws(
-    embeddings: ArrayLike, identities: Labels, seeds: Iterable[int | None]
+    embeddings: ArrayLike | ScoreMatrix, identities: Labels, seeds: Iterable[int | None]
 ) -> Iterator[Rank1]:
     """`rank1` for each of several seeds."""
-    vectors = unit_vectors(embeddings)
+    vectors = embeddings if isinstance(embeddings, ScoreMatrix) else unit_vectors(embeddings)
     identity, names = encode(identities, len(vectors), "identities")
     if not 1 < len(names) < len(vectors):
         raise AuricleError(
             f"Rank-1 needs two identities or more and a second image of one, but there are "
             f"{len(vectors):,} images of {len(names):,}. Check the labels."
         )
-    cosines = Cosines(vectors)
+    cosines = vectors if isinstance(vectors, ScoreMatrix) else Cosines(vectors)
     return (_one_draw(cosines, identity, seed) for seed in seeds)
 
 
-def _one_draw(cosines: Cosines, identity: NDArray[np.intp], seed: int | None) -> Rank1:
+def _one_draw(
+    cosines: Cosines | ScoreMatrix, identity: NDArray[np.intp], seed: int | None
+) -> Rank1:
     rows = np.arange(len(identity))
     candidates = rows if seed is None else np.random.default_rng(seed).permutation(rows)
     gallery = candidates[np.unique(identity[candidates], return_index=True)[1]]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from auricle.errors import AuricleError
-from auricle.metrics.cosines import Cosines, Scores, unit_vectors
+from auricle.metrics.cosines import Cosines, ScoreMatrix, Scores, unit_vectors
 from auricle.metrics.labels import Labels, encode
 
 TILE_HEIGHT = 512
@@ -36,7 +36,7 @@ class PairRule(NamedTuple):
 class Pairs:
     """Pairs of one kind: each image with those from its `start` to just before its `stop`."""
 
-    cosines: Cosines
+    cosines: Cosines | ScoreMatrix
     start: NDArray[np.intp]
     stop: NDArray[np.intp]
     rule: PairRule | None = None
@@ -89,12 +89,12 @@ class AllPairs:
 
     def __init__(
         self,
-        embeddings: ArrayLike,
+        embeddings: ArrayLike | ScoreMatrix,
         subjects: Labels,
         identities: Labels | None = None,
         rule: PairRule | None = None,
     ) -> None:
-        vectors = unit_vectors(embeddings)
+        vectors = embeddings if isinstance(embeddings, ScoreMatrix) else unit_vectors(embeddings)
         count = len(vectors)
         subject, self.subject_names = encode(subjects, count, "subjects")
         identity = subject if identities is None else _within(subject, identities)
@@ -112,7 +112,7 @@ class AllPairs:
         identity_ends = np.append(np.flatnonzero(np.diff(identity)) + 1, count)
         own_end = np.repeat(identity_ends, np.diff(identity_ends, prepend=0))
         vectors = vectors[order]
-        cosines = Cosines(vectors)
+        cosines = vectors if isinstance(vectors, ScoreMatrix) else Cosines(vectors)
         self.genuine = Pairs(cosines, np.arange(1, count + 1), own_end, rule)
         self.impostor = Pairs(cosines, own_end, np.full(count, count), rule)
 

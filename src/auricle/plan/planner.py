@@ -12,6 +12,7 @@ from auricle.config.schema import Config
 from auricle.config.trial import shortened
 from auricle.errors import AuricleError
 from auricle.plan.costs import cost_job
+from auricle.plan.explanations import explanation_jobs
 from auricle.plan.gpus import require_use_of_gpus
 from auricle.plan.images import ImageJobs
 from auricle.plan.jobs import RESULTS, Job, lineage
@@ -47,7 +48,7 @@ class Plan:
         results = self.all_results
         scored = [job for result in results for job in (result.job, *result.checks)]
         scored += filter(None, (result.analysis for result in results))
-        last = [*self.rescorings.values(), *filter(None, [self.cost])]
+        last = [*self.rescorings.values(), *self.explanations.values(), *filter(None, [self.cost])]
         return {job.path: job for job in lineage([*scored, *self.extras, *last])}
 
     @property
@@ -73,6 +74,11 @@ class Plan:
     def rescorings(self) -> dict[str, Job]:
         """By experiment, the job that scores its results again without near-duplicates."""
         return rescore_jobs(self.config, self.tested)
+
+    @cached_property
+    def explanations(self) -> dict[Path, Job]:
+        """By the folder of an `analyse` job, the job that explains its worst pairs."""
+        return explanation_jobs(self.results, self.rescorings)
 
     @property
     def reported(self) -> list[Job]:

@@ -73,6 +73,7 @@ STAGES = {
     "verify": Stage("score_verification", correction=1),
     # Correction: its protocols and scores have pseudonyms.
     "analyse": Stage("analyse", correction=1),
+    "explain": Stage("explain", runs_network=True),
     "pool": Stage("pool"),
     # Either study.
     "choose": Stage("choose"),

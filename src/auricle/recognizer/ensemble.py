@@ -20,6 +20,7 @@ from auricle.recognizer.card import ModelCard, is_onnx, network_place
 from auricle.recognizer.chain import Folders
 from auricle.recognizer.preparer import Preparer
 from auricle.recognizer.quality import quality_of
+from auricle.studies.explaining import Shares, WeightedNetwork, embedder, pair_shares
 from auricle.training.inputs import predict
 
 
@@ -57,6 +58,20 @@ class Ensemble:
             attributes.append(found_of_it | {"looks_uncropped": looks_uncropped(width, height)[0]})
         weights = [member.weight for member in self._members]
         return (fuse(found, weights) if len(found) > 1 else found[0]), attributes
+
+    @precision_of_jobs()
+    def explain(self, pair: Sequence[Pixels]) -> dict[str, tuple[list[Pixels], list[Shares]]]:
+        """By condition: the two prepared images, and what their cells add to the score."""
+        found = {}
+        for condition, prepare in self._preparers.items():
+            images = [pixels for _, pixels in prepare([{}, {}], pair, sides=False)]
+            members = [
+                WeightedNetwork(*loaded, member.weight)
+                for loaded, member in zip(self._networks, self._members, strict=True)
+                if member.condition == condition
+            ]
+            found[condition] = images, pair_shares(embedder(members, self._device), images)
+        return found
 
 
 def _load(folder: Path) -> tuple[Network, Preprocessing]:

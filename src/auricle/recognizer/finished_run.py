@@ -49,14 +49,16 @@ class FinishedRun:
             self.config = config_of_run(file, run)
             self._tools: dict[str, str] = run["provenance"]["tools"]
             self._inpainters: dict[str, str] = run["provenance"]["inpainters"]
-            self._jobs: dict[str, dict[str, Any]] = run["provenance"]["jobs"]
+            self.jobs: dict[str, dict[str, Any]] = run["provenance"]["jobs"]
+            self.format_version: int = run["format_version"]
+            self.results: list[dict[str, Any]] = run["provenance"]["cells"]
             self.models: dict[str, dict[str, Any]] = run["provenance"]["models"]
         except (OSError, ValueError, KeyError, TypeError):
             raise AuricleError(
                 f"{file} is missing or damaged. Name a finished run's folder, such as results/demo."
             ) from None
-        self._store = results.resolve().parent / STORE.name
-        self._places = {_key_of(place): place for place in self._jobs}
+        self.store = results.resolve().parent / STORE.name
+        self._places = {_key_of(place): place for place in self.jobs}
         self._noted: dict[str, Job] = {}
 
     def max_sides(self, model: str) -> dict[str, int]:
@@ -111,7 +113,7 @@ class FinishedRun:
 
     def costs(self) -> dict[str, Any]:
         """By a network's place in the store. A run of an earlier auricle has none."""
-        place = next((each for each in self._jobs if each.startswith("cost/")), None)
+        place = next((each for each in self.jobs if each.startswith("cost/")), None)
         return read_json(self.stored(place, "its costs") / COSTS) if place else {}
 
     def require_same_code(self, model: str) -> None:
@@ -127,7 +129,7 @@ class FinishedRun:
     def job(self, place: str) -> Job:
         """The job at a place in the store, with all that it rests on but shards."""
         if place not in self._noted:
-            notes, (stage, name) = self._jobs[place], place.split("/")
+            notes, (stage, name) = self.jobs[place], place.split("/")
             parents = {
                 role: [self.job(self._places[key]) for key in map(_key_of, ids)]
                 for role, ids in notes["parents"].items()
@@ -153,7 +155,7 @@ class FinishedRun:
                 "workflow again."
             )
         require_whole(folder, recall=False)
-        if not _is_same_job(read_json(folder / NOTES), self._jobs[place]):
+        if not _is_same_job(read_json(folder / NOTES), self.jobs[place]):
             raise AuricleError(
                 f"{folder} was made anew after this run, perhaps from other images. Run the "
                 "workflow again with this run's config and data."
@@ -162,7 +164,7 @@ class FinishedRun:
 
     def _folder_of(self, place: str) -> Path:
         """run.json has a pseudonym for the name of a job that is called after a user's file."""
-        if (folder := self._store / place).exists():
+        if (folder := self.store / place).exists():
             return folder
         return next(folder.parent.glob(f"[!.]*-{_key_of(place)}"), folder)
 

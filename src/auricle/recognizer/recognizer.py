@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
 from auricle.errors import AuricleError
 from auricle.hardware import take_device
@@ -129,6 +130,15 @@ class Recognizer:
             "quality": [each["quality"] for each in attributes],
             "warnings": warnings,
         }
+
+    def explain(
+        self, a: ImageInput, b: ImageInput
+    ) -> dict[str, tuple[list[Pixels], list[Embeddings]]]:
+        """By condition: both images as its networks see them, and a grid of cells for each.
+
+        A cell holds what that place adds to the pair's score, which is negative if it lowers it.
+        """
+        return self._embed_batch.explain([as_pixels(a), as_pixels(b)])
 
     def enrol(
         self,

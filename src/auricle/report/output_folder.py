@@ -31,6 +31,12 @@ FILES = {
     },
     "report": {"page": "report.html"},
 }
+# They name subjects or their files, for the data's owner to look up.
+OWNERS_FILES = (
+    "errors.csv",
+    "summary.json",
+    *(f"tables/{name}.csv" for name in ("dropped", "errors", "passed_through")),
+)
 SUBFOLDERS = {"tables": ["tables", "protocols", "scores"], "report": ["figures"]}
 TABLE_FORMS = (".csv", ".md", ".tex")
 

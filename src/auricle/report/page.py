@@ -48,7 +48,7 @@ def write_page(plan: Plan) -> None:
     summary["warnings"] = list(map(redaction.text, summary["warnings"]))
     given, taken = (
         redaction.config(only_given=True),
-        names_taken(results, "figures", ".png", ".pdf"),
+        names_taken(results, "figures", ".png", ".pdf", ".csv"),
     )
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from auricle.config.conditions import Restore
 from auricle.config.model_names import TIMM_PREFIX, VGGS, parse_vit
+from auricle.config.paper_parts import Citation
+from auricle.config.studies import Study
 from auricle.plan import Plan
 from auricle.plan.jobs import Job
+from auricle.report.latex import as_latex
 
 _FAMILIES = ("resnet", "convnext", "dinov2", "sam2", "owlvit")  # as their weights' names start
 
@@ -21,7 +24,28 @@ def bibliography(plan: Plan) -> str:
     used |= {each.release_id for each in datasets if each.release_id}
     uncited = {d.published.title for d in datasets if d.published and d.release_id not in entries}
     comments = [f"% Cite {title} as its publishers ask.\n" for title in sorted(uncited)]
-    return "\n".join([*comments, *(entry for key, entry in entries.items() if key in used)])
+    cited = {key: entry for key, entry in entries.items() if key in used}
+    for study in (plan.config.experiments[name] for name in plan.experiments):
+        for quote in study.published if isinstance(study, Study) else ():
+            cited[quote.citation.key] = _entry(quote.citation)
+    return "\n".join([*comments, *cited.values()])
+
+
+def _entry(citation: Citation) -> str:
+    """BibTeX counts even escaped braces, so a text's own become brackets."""
+
+    def text(given: object) -> str:
+        return as_latex(str(given).replace("{", "(").replace("}", ")"))
+
+    fields = {
+        "author": " and ".join(map(text, citation.authors)),
+        "title": f"{{{text(citation.title)}}}",  # which keeps its capitals
+        "journal": citation.venue and text(citation.venue),
+        "year": citation.year,
+        "doi": citation.doi and text(citation.doi),
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{'article' if citation.venue else 'misc'}{{{citation.key},\n{lines}}}\n"
 
 
 def _methods(job: Job) -> Iterator[str]:

@@ -8,9 +8,11 @@ from auricle.config.studies import Titles
 from auricle.report.figures.curves import cmc_charts, learning_charts
 from auricle.report.figures.deocclusion import occlusion_sheets, restoration_strips
 from auricle.report.figures.errors import error_sheets
+from auricle.report.figures.explanations import explanation_sheets
 from auricle.report.figures.figure import Chart
 from auricle.report.figures.images import contact_sheets, gradcam_charts
 from auricle.report.figures.overview import cost_charts, published_chart, result_charts
+from auricle.report.figures.plots import paper_plots
 from auricle.report.figures.protocols import protocol_charts
 from auricle.report.figures.verification import overlap_charts, score_charts
 from auricle.report.findings import Findings
@@ -64,7 +66,7 @@ def page_sections(findings: Findings) -> tuple[list[Section], list[Section]]:
     for chart in result_charts(findings):
         section = experiments[chart.experiment]
         section.add(chart, len(section.items) < 4)
-    for chart in occlusion_sheets(findings.plan):
+    for chart in chain(paper_plots(findings), occlusion_sheets(findings.plan)):
         experiments[chart.experiment].add(chart, True)
 
     every = tables_by_section(findings)
@@ -104,6 +106,7 @@ def _further_charts(findings: Findings) -> Iterator[Chart]:
         protocol_charts(findings),
         gradcam_charts(findings.plan),
         error_sheets(findings),
+        explanation_sheets(findings),
         learning_charts(findings),
         restoration_strips(findings.plan),
         contact_sheets(findings.plan),

@@ -150,7 +150,17 @@ class SeedGroup:
         if (found := self.interval(metric)) is None:
             return self.failure or NOT_MEASURABLE
         form = form or metric_named(metric)
-        return f"{form.text(found.low)} to {form.text(found.high)}"
+        return form.range_text(found.low, found.high)
+
+    def columns(self, *metrics: str, prefix: str = "") -> dict[str, str]:
+        """A table's cells for these metrics, by their headings. A protocol's have a `prefix`."""
+        forms = {prefix + metric: metric_named(metric) for metric in metrics}
+        return {form.heading: self.text(name, form) for name, form in forms.items()}
+
+    def columns_with_interval(self, first: str, *others: str, prefix: str = "") -> dict[str, str]:
+        """The same, with the first metric's interval after it."""
+        ends = {"Interval": self.interval_text(prefix + first, metric_named(first))}
+        return self.columns(first, prefix=prefix) | ends | self.columns(*others, prefix=prefix)
 
     def rows_in(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Its rows of one of the long tables."""

@@ -131,13 +131,12 @@ def _sentences(rows: list[dict[str, Any]]) -> list[str]:
 def _sentence(row: dict[str, Any]) -> str:
     sign = 1 if row["difference"] > 0 else -1
     better, worse = (row["first"], row["second"])[::sign]
-    scale, digits, unit = (
-        (100, 1, "points of rank-1") if row["metric"] == "rank1" else (1, 3, "in AUC")
-    )
-    low, gain, high = sorted(sign * scale * row[key] for key in ("low", "difference", "high"))
+    form = metric_named(row["metric"])
+    low, gain, high = sorted(sign * row[key] for key in ("low", "difference", "high"))
+    unit = f"points of {form.title.lower()}" if form.in_percent else f"in {form.title}"
     return (
-        f"In {row['where']}, {better} is above {worse} by {gain:.{digits}f} {unit} "
-        f"({low:.{digits}f} to {high:.{digits}f})."
+        f"In {row['where']}, {better} is above {worse} by {form.text(gain)} {unit} "
+        f"({form.range_text(low, high)})."
     )
 
 

@@ -20,6 +20,7 @@ LATEX_PACKAGES = "booktabs,colortbl,graphicx,longtable"
 FAILED = "failed"
 _ROWS_ON_A_PAGE = 45
 _RGB = {"green": "0.78,0.93,0.78", "orange": "1,0.87,0.68"}
+_CHARACTERS_IN_A_COLUMN = 70  # with more, a table would shrink to less than 7 points
 _SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
@@ -36,6 +37,7 @@ class Table:
     folded: bool = False  # on the page, until it is clicked
     best: Mapping[str, Callable[..., float]] = field(default_factory=dict)  # max or min, by column
     rivals_share: tuple[str, ...] = ()  # the labels that rows have in common if they compete
+    citations: Mapping[int, str] = field(default_factory=dict)  # of quoted rows, by their numbers
     true_rows: list[dict[str, str]] | None = None  # for the CSV file, if `rows` has pseudonyms
 
     @cached_property
@@ -43,7 +45,7 @@ class Table:
         """The best values as printed, by row number and column. None, if all rivals are equal."""
         rivals = defaultdict(list)
         for number, row in enumerate(self.rows):
-            for column in self.best:
+            for column in () if number in self.citations else self.best:
                 if found := re.match(r"-?\d+(\.\d+)?", row.get(column, "")):
                     shared = tuple(map(row.get, self.rivals_share))
                     rivals[column, shared].append((number, float(found[0])))
@@ -95,22 +97,31 @@ class Table:
         for number, column in self.bold:
             place = self.columns.index(column)
             body[number][place] = f"**{body[number][place]}**"
+        for number, key in self.citations.items():
+            body[number][self.columns.index("Model")] += f" [@{key}]"
         grid = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
         return (
             "\n\n".join([f"**{_markdown(self.title)}**", grid, *map(_markdown, self.all_notes)])
             + "\n"
         )
 
+    @property
+    def _characters_across(self) -> int:
+        """Of the widest cell in each column, and the space beside it."""
+        return sum(max(map(len, column)) + 2 for column in zip(*self.cells, strict=True))
+
     def latex(self) -> str:
         header = " & ".join(map(_latex_heading, self.columns)) + r" \\"
-        body = [
-            " & ".join(
+        cells = [
+            [
                 _latex_cell(text, colour, (number, column) in self.bold)
                 for (text, colour), column in zip(row, self.columns, strict=True)
-            )
-            + r" \\"
+            ]
             for number, row in enumerate(self.coloured_cells)
         ]
+        for number, key in self.citations.items():
+            cells[number][self.columns.index("Model")] += rf"~\cite{{{key}}}"
+        body = [" & ".join(row) + r" \\" for row in cells]
         alignment = "l" * self.labels + "r" * (len(self.columns) - self.labels)
         caption = rf"\caption{{{as_latex(self.title)}}}\label{{tab:{self.name}}}"
         notes = [rf"\par\noindent {as_latex(note)}" for note in self.all_notes]
@@ -128,11 +139,16 @@ class Table:
             ]
             lines += [*notes, r"\par\endgroup"]
         else:
-            lines = [r"\begin{table}[!htbp]\footnotesize\setlength{\tabcolsep}{4pt}", caption]
+            # In a paper of two columns, the starred kind spans both.
+            kind = "table*" if self._characters_across > _CHARACTERS_IN_A_COLUMN else "table"
+            lines = [
+                rf"\begin{{{kind}}}[!htbp]\footnotesize\setlength{{\tabcolsep}}{{4pt}}",
+                caption,
+            ]
             lines += [r"\begin{center}"]
             lines += [_SHRINK_TO_FIT + "{%", rf"\begin{{tabular}}{{{alignment}}}"]
             lines += [*top, *body, r"\bottomrule", r"\end{tabular}}"]
-            lines += [r"\end{center}\scriptsize", *notes, r"\end{table}"]
+            lines += [r"\end{center}\scriptsize", *notes, rf"\end{{{kind}}}"]
         return "\n".join([rf"% Needs \usepackage{{{LATEX_PACKAGES}}}", *lines, ""])
 
 

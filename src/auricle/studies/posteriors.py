@@ -62,12 +62,7 @@ def write_ranks(
     ranks = true_ranks(posteriors.probabilities, posteriors.truth)
     curve = cmc_curve(ranks, len(classes))
     subjects, answers = classes[posteriors.truth], classes[posteriors.probabilities.argmax(1)]
-    estimates = {
-        f"rank{within}": _over_all_classes(mean_estimate(ranks <= within, subjects), classes)
-        for within in (1, 5)
-        if len(set(subjects)) > 1
-    }
-    write_scores(out, identification_metrics(curve), estimates)
+    write_scores(out, *rank_scores(ranks, subjects, classes))
     write_breakdowns(
         manifest.set_index("id").loc[posteriors.ids.tolist()],
         breakdowns,
@@ -78,6 +73,18 @@ def write_ranks(
     write_csv(cmc, out / "cmc.csv")
     table = pd.DataFrame({"id": posteriors.ids, "subject": subjects, "answer": answers})
     write_csv(table.assign(rank=ranks), out / "ranks.csv")
+
+
+def rank_scores(
+    ranks: NDArray[np.intp], subjects: NDArray[np.str_], classes: NDArray[np.str_]
+) -> tuple[dict[str, float], dict[str, Estimate]]:
+    """The metrics of the test images' ranks, and what their intervals need."""
+    estimates = {
+        f"rank{within}": _over_all_classes(mean_estimate(ranks <= within, subjects), classes)
+        for within in (1, 5)
+        if len(set(subjects)) > 1
+    }
+    return identification_metrics(cmc_curve(ranks, len(classes))), estimates
 
 
 def _over_all_classes(estimate: Estimate, classes: NDArray[np.str_]) -> Estimate:

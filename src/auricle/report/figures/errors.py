@@ -10,7 +10,7 @@ from auricle.report.figures.sheets import PER_ROW, say_none, sheet, show
 from auricle.report.findings import Findings
 from auricle.report.names import file_name
 
-_KINDS = {
+KINDS = {
     "false_match": "False matches",
     "false_non_match": "False non-matches",
     "missed_search": "Missed searches",
@@ -26,8 +26,8 @@ def error_sheets(findings: Findings) -> Iterator[Chart]:
         found = findings.errors_of(each)
         images = ImageSet(sources.raw(findings.config, split_reference(result.dataset)[0]).path)
         title = f"{each.title}: {each.label}, protocol {result.protocol}"
-        figure, grid = sheet(title, list(_KINDS.values()))
-        for plots, kind in zip(grid, _KINDS, strict=True):
+        figure, grid = sheet(title, list(KINDS.values()))
+        for plots, kind in zip(grid, KINDS, strict=True):
             if not (rows := rows_of(found[found["kind"] == kind])):
                 say_none(plots[0])
             for start, row in zip(range(0, PER_ROW, 2), rows, strict=False):

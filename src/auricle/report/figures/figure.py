@@ -8,12 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from auricle.data.spreadsheets import write_csv
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+MARKERS = "osD^vP*X<>"  # so that nothing is told by its colour alone
 COLUMN, PAGE = 3.4, 7.0  # the widths of a two-column paper, in inches
 DPI = 200
 STYLE = {
@@ -44,6 +48,7 @@ class Chart:
     figure: Figure
     experiment: str = ""  # that it belongs to, if any
     dataset: str = ""  # whose images it shows, if any
+    points: pd.DataFrame | None = None  # of its curves, which are written as CSV
 
     def write(self, folder: Path) -> Path:
         """The PDF is for a paper, whose caption takes the place of the title."""
@@ -55,15 +60,21 @@ class Chart:
             title = figure.suptitle("")
             title.set_in_layout(False)
             figure.savefig(png.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
+        if self.points is not None:
+            write_csv(self.points, png.with_suffix(".csv"))
         return png
 
 
 def panels(
-    count: int, title: str, size: float | tuple[float, float] = 2.4, columns: int = 3
+    count: int,
+    title: str,
+    size: float | tuple[float, float] = 2.4,
+    columns: int = 3,
+    square: bool = True,
 ) -> tuple[Figure, list[Axes]]:
     """A figure of `count` plots, each `size` inches high. One plot is a column wide, and several
-    are a page wide. A pair gives each plot's width and height instead."""
-    columns = 2 if count == 4 else min(count, columns)
+    are a page wide. A pair gives each plot's width and height instead. Four lie in a `square`."""
+    columns = 2 if count == 4 and square else min(count, columns)
     rows = math.ceil(count / columns)
     usual = COLUMN if count == 1 else PAGE / columns
     width, height = size if isinstance(size, tuple) else (usual, size)

@@ -8,14 +8,13 @@ import pandas as pd
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from auricle.config.metrics import metric_named
-from auricle.report.figures.figure import Chart, add_legend, panels
+from auricle.report.figures.figure import MARKERS, Chart, add_legend, panels
 from auricle.report.findings import Findings
 from auricle.report.names import file_name, set_title
 from auricle.report.papers.cells import Cell
 from auricle.report.seed_groups import SeedGroup, grouped, with_figures
 from auricle.report.tables.costs import COSTS_SHOWN
 
-_MARKERS = "osD^vP*X<>"  # so that no point is told by its colour alone
 _SETTING = ("experiment", "dataset", "protocol")
 
 
@@ -56,7 +55,7 @@ def _cost_chart(group: list[SeedGroup], costs: list[pd.DataFrame]) -> Chart:
     for plot, column in zip(plots, ("parameters", "latency_ms"), strict=True):
         title, unit, _ = COSTS_SHOWN[column]
         values = [seeds[column].mean() / unit for seeds in costs]
-        for each, value, marker in zip(group, values, cycle(_MARKERS)):
+        for each, value, marker in zip(group, values, cycle(MARKERS)):
             accuracy = form.shown(each.mean(metric) or 0)
             plot.plot(value, accuracy, marker, ls="", label=each.label_among(group))
         if min(values) > 0.01 and max(values) > 20 * min(values):
@@ -74,7 +73,7 @@ def published_chart(table: str, cells: Sequence[Cell]) -> Chart:
     """Our figures against a paper's. A point on the diagonal equals the published one."""
     figure, (plot,) = panels(1, "Ours against the published figures", 2.9)
     frame = pd.DataFrame(cells)
-    for (name, own), marker in zip(frame.groupby("group", sort=False), cycle(_MARKERS)):
+    for (name, own), marker in zip(frame.groupby("group", sort=False), cycle(MARKERS)):
         plot.plot(own["theirs"], own["ours"], marker, ls="", label=name)
     figures = frame[["ours", "theirs"]].to_numpy()
     room = max(0.08 * (figures.max() - figures.min()), 0.01 * figures.max())

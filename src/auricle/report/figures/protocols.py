@@ -129,7 +129,7 @@ def _robustness(findings: Findings) -> Iterator[Chart]:
         title = (
             f"{set_title(findings.config, first.dataset)} ({first.experiment}, {first.protocol})"
         )
-        metric, heading = group[0].headline, metric_named(group[0].headline).title
+        metric, heading = group[0].headline, metric_named(group[0].headline).heading
         figure, plots = panels(len(kinds), title)
         # One that is trained in each condition has one line too.
         retrained = all(each.first.condition == each.first.train_condition for each in group)
@@ -160,6 +160,7 @@ def _draw_levels(plot: Axes, system: list[SeedGroup], conditions: list[str], met
             each.mean(metric) if each else np.nan,
             *((ends.low, ends.high) if ends else [np.nan] * 2),
         ]
+    points *= metric_named(metric).scale
     trained = {each.first.train_condition for each in system}
     label = _label(system[0]) + (f", trained {min(trained)}" if len(trained) == 1 else "")
     (line,) = plot.plot(points[:, 0], marker="o", label=label)

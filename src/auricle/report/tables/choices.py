@@ -1,15 +1,13 @@
 """The tables of a method paper: validation figures with the choice, and the ablation."""
 
-import pandas as pd
-
-from auricle.config.metrics import FRACTION, METRICS, STUDY_METRICS
+from auricle.config.metrics import METRICS, STUDY_METRICS
 from auricle.data.image_set import rows_of
 from auricle.plan.results import Result
 from auricle.report.comparisons import BASELINE, baseline_pairs
 from auricle.report.findings import Findings
 from auricle.report.seed_groups import SeedGroup
-from auricle.report.table import NOT_MEASURABLE, Table
-from auricle.report.tables.results import difference_text, label_count, row_labels
+from auricle.report.table import Table
+from auricle.report.tables.results import difference_columns, label_count, row_labels
 
 
 def validation_table(findings: Findings) -> Table:
@@ -17,8 +15,7 @@ def validation_table(findings: Findings) -> Table:
     winners = [result for result in findings.plan.results if result.choice]
     rows = []
     for each in findings.validations:
-        shown = STUDY_METRICS[each.first.study][:2]
-        row = row_labels(each) | {METRICS[name].title: each.text(name, FRACTION) for name in shown}
+        row = row_labels(each) | each.columns(*STUDY_METRICS[each.first.study][:2])
         seeds = {result.seed for result in winners if _is_of(each, result)}
         mark = "yes" if len(seeds) == len(each.results) else f"for {len(seeds)} of the seeds"
         rows.append(row | ({"Chosen": mark if seeds else ""} if winners else {}))
@@ -42,18 +39,15 @@ def ablation_table(findings: Findings) -> Table:
     for each, baseline in baseline_pairs(findings.groups()):
         metric = each.headline
         row = row_labels(each) | {
-            "Metric": METRICS[metric].title,
-            "Value": each.text(metric, FRACTION),
+            "Metric": METRICS[metric].heading,
+            "Value": each.text(metric),
         }
         if each is baseline:
             rows.append(row | {"Difference": BASELINE})
             continue
         (found,) = rows_of(each.rows_in(differences[differences["metric"] == metric]))
-        row |= {"Difference": difference_text(found["difference"]), "Interval": NOT_MEASURABLE}
-        if pd.notna(found["p_value"]):
-            row["Interval"] = f"{found['low']:.4f} to {found['high']:.4f}"
-            row["p, corrected"] = f"{found['p_corrected']:.2g}"
-        rows.append(row)
+        cells = difference_columns(found)
+        rows.append(row | {heading: text for heading, text in cells.items() if heading != "p"})
     notes = [
         "Each variant stands under its baseline. ± is the standard deviation over seeds. Intervals "
         "are 95%, paired over subjects and seeds, and p is corrected by Holm's method."

@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
-from auricle.config.metrics import Metric, metric_named
+from auricle.config import Config
+from auricle.config.metrics import METRICS, TABLE_METRICS, metric_named
+from auricle.config.studies import Study
 from auricle.report.findings import Findings
 from auricle.report.names import file_name, set_title
 from auricle.report.seed_groups import SeedGroup, grouped
 from auricle.report.table import NOT_MEASURABLE, Table
-
-_FURTHER = {
-    "identification": {"rank5": "Rank-5"},
-    "verification": {"eer": "EER", "tar_at_far_1e-2": "FNMR at 1% FMR"},
-}
 
 
 def experiment_tables(findings: Findings) -> list[Table]:
@@ -51,8 +48,8 @@ def _table(groups: list[SeedGroup]) -> Table:
     if "95% interval" in rows[0]:
         metric = metric_named(groups[0].headline).title
         notes.append(f"The interval is that of the {metric}, over subjects and seeds.")
-    best = {form.heading: form.best for form in _shown(groups[0]).values()}
-    return Table(
+    best = {form.heading: form.best for form in map(metric_named, _metrics(groups[0]))}
+    table = Table(
         file_name("results", first.experiment),
         title,
         rows,
@@ -61,6 +58,8 @@ def _table(groups: list[SeedGroup]) -> Table:
         best=best,
         rivals_share=("Dataset", "Protocol"),
     )
+    study = config.experiments[first.experiment]
+    return _with_quotes(table, config, study) if isinstance(study, Study) else table
 
 
 def _labels(each: SeedGroup) -> dict[str, str]:
@@ -77,16 +76,27 @@ def _labels(each: SeedGroup) -> dict[str, str]:
 
 
 def _figures(group: SeedGroup) -> dict[str, str]:
-    (headline, form), *others = _shown(group).items()
-    figures = {form.heading: group.text(headline, form)}
-    figures["95% interval"] = group.interval_text(headline, form)
-    return figures | {form.heading: group.text(name, form) for name, form in others}
+    cells = group.columns_with_interval(*_metrics(group))
+    return {
+        "95% interval" if heading == "Interval" else heading: cells[heading] for heading in cells
+    }
 
 
-def _shown(group: SeedGroup) -> dict[str, Metric]:
-    """Its metrics, with few enough digits for a column of a paper."""
-    headline = metric_named(group.headline)
-    shown = {group.headline: headline._replace(digits=1 if headline.in_percent else 3)}
-    for name, title in _FURTHER.get(group.first.study, {}).items():
-        shown[name] = metric_named(name)._replace(title=title, in_percent=True, digits=1)
-    return shown
+def _metrics(group: SeedGroup) -> tuple[str, ...]:
+    return TABLE_METRICS.get(group.first.study, (group.headline,))
+
+
+def _with_quotes(table: Table, config: Config, study: Study) -> Table:
+    """Other papers' rows follow ours. They are never bold, since their protocols differ."""
+    rows, notes, citations = list(table.rows), list(table.notes), {}
+    for quote in study.published:
+        dataset = set_title(config, quote.dataset or study.test_sets[0])
+        row = dict.fromkeys(table.columns, "") | {"Model": f"{quote.model} (quoted)"}
+        has_column = "Dataset" in row
+        row |= {"Dataset": dataset} if has_column else {}
+        row |= {METRICS[name].heading: METRICS[name].text(v) for name, v in quote.metrics.items()}
+        citations[len(rows)] = quote.citation.key
+        rows.append(row)
+        tested = "" if has_column or len(study.test_sets) == 1 else f" for {dataset}"
+        notes.append(f"{quote.model} is quoted{tested}, and was not run here. {quote.protocol}")
+    return replace(table, rows=rows, notes=notes, citations=citations)

@@ -30,10 +30,10 @@ def near_duplicates_table(findings: Findings) -> Table:
         row = row_labels(each) | {
             name: f"{n:,.1f}".removesuffix(".0") for name, n in counts.items()
         }
-        metric, row["Metric"] = each.headline, metric_named(each.headline).title
+        metric, row["Metric"] = each.headline, metric_named(each.headline).heading
         for column, scored in (("With", each.as_published), ("Without", each)):
             mean = scored.mean(metric)
-            row[column] = scored.text(metric) if mean is None else f"{mean:.4f}"
+            row[column] = scored.text(metric) if mean is None else metric_named(metric).text(mean)
         rows.append(row)
     notes = [_METHOD, *near_duplicate_counts(findings.plan)]
     title = "Results with and without near-duplicates"

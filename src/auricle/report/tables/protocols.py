@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from auricle.config.metrics import METRICS
+from auricle.config.metrics import TABLE_METRICS, metric_named
 from auricle.data.image_set import rows_of
 from auricle.report.findings import Findings
 from auricle.report.redaction import Redaction
@@ -12,6 +12,7 @@ from auricle.report.table import Table, with_pseudonyms
 from auricle.report.tables.results import label_count, row_labels
 
 _INTERVALS = "Intervals are 95%, over subjects and seeds."
+_SEARCH = ("rank1", "rank5", "map", "fnir_at_fpir_1e-1", "fnir_at_fpir_1e-2")
 _MOST_FINDINGS = 5  # of each kind; errors.csv has more
 _FINDINGS = {
     "subject": "Causes many errors",
@@ -23,10 +24,7 @@ _FINDINGS = {
 def search_table(findings: Findings) -> Table:
     """Each system's figures in a search among the test subjects."""
     rows = [
-        row_labels(each)
-        | {"Rank-1": each.text("search_rank1"), "Interval": each.interval_text("search_rank1")}
-        | {"Rank-5": each.text("search_rank5"), "mAP": each.text("search_map")}
-        | {f"FNIR at FPIR {f}": each.text(f"search_fnir_at_fpir_{f}") for f in ("1e-1", "1e-2")}
+        row_labels(each) | each.columns_with_interval(*_SEARCH, prefix="search_")
         for each in findings.analysed("search")
     ]
     notes = [
@@ -47,13 +45,9 @@ def pairs_table(findings: Findings) -> Table:
             row["Seeds"] = row.pop("Seeds")
             for kind in ("genuine", "impostor"):
                 row[kind.capitalize()] = f"{each.mean(f'{name}_{kind}_pairs') or 0:,.0f}"
-            row |= {"AUC": each.text(f"{name}_auc"), "Interval": each.interval_text(f"{name}_auc")}
-            row["EER"] = each.text(f"{name}_eer")
-            row["FNMR at FMR 1e-2"] = each.text(
-                f"{name}_tar_at_far_1e-2", METRICS["tar_at_far_1e-2"]
-            )
+            row |= each.columns_with_interval(*TABLE_METRICS["verification"], prefix=f"{name}_")
             if f"{name}_accuracy" in each.metric_names:
-                row["Accuracy over folds"] = each.text(f"{name}_accuracy")
+                row |= each.columns("accuracy", prefix=f"{name}_")
             rows.append(row)
     title = "Verification on chosen pairs"
     return Table("pairs", title, rows, label_count(findings.plan.swept) + 1, [_INTERVALS])
@@ -62,8 +56,7 @@ def pairs_table(findings: Findings) -> Table:
 def folds_table(findings: Findings) -> Table:
     """Each fold of each cross-validation."""
     rows = [
-        row_labels(each)
-        | {"AUC": each.text("auc"), "Interval": each.interval_text("auc"), "EER": each.text("eer")}
+        row_labels(each) | each.columns_with_interval("auc", "eer")
         for each in findings.tested
         if each.first.is_fold
     ]
@@ -82,10 +75,10 @@ def fairness_table(findings: Findings) -> Table:
             row = row_labels(each) | {"Group": f"{rates[0]['attribute']}: {rates[0]['group']}"}
             row |= {"Seeds": row.pop("Seeds"), "Subjects": f"{rates[0]['subjects']:,}"}
             for rate in rates:
-                name, is_measured = rate["metric"].upper(), pd.notna(rate["mean"])
-                row[name] = f"{rate['mean']:.4f}" if is_measured else "group too small"
-                ends = f"{rate['low']:.4f} to {rate['high']:.4f}" if is_measured else ""
-                row[f"{name} interval"] = ends
+                form, is_measured = metric_named(rate["metric"]), pd.notna(rate["mean"])
+                row[form.heading] = form.text(rate["mean"]) if is_measured else "group too small"
+                ends = form.range_text(rate["low"], rate["high"]) if is_measured else ""
+                row[f"{form.title} interval"] = ends
             rows.append(row)
         job = each.first.analysis
         assert job is not None

@@ -12,9 +12,10 @@ from auricle.config.metrics import (
     METRICS,
     VERIFICATION_METRICS,
     Metric,
+    metric_named,
 )
 from auricle.config.recipes import Recipe
-from auricle.data.image_set import rows_of
+from auricle.data.image_set import Row, rows_of
 from auricle.metrics.roc import FAR_ONE_IN
 from auricle.report.comparisons import BASELINE
 from auricle.report.names import set_title, trained_note
@@ -23,27 +24,27 @@ from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped
 from auricle.report.table import NOT_MEASURABLE, Table
 
 _SPREAD = "± is the standard deviation over seeds. Intervals are 95%, over subjects and seeds."
-_BREAKDOWN_METRICS = {name: METRICS[name].title for name in ("rank1", "auc", "eer")}
-_BREAKDOWN_METRICS["eer_gini"] = "Gini of EERs"
+_BREAKDOWN_METRICS = {name: METRICS[name] for name in ("rank1", "auc", "eer")}
+_BREAKDOWN_METRICS["eer_gini"] = Metric("Gini of EERs")
 
 
 def identification_table(seed_groups: list[SeedGroup]) -> Table:
     """Rank-1, rank-5 and the CMC area of each identification result, in per cent."""
     rows = []
     for each in seed_groups:
-        row = row_labels(each) | _with_interval(each, IDENTIFICATION_METRICS)
+        row = row_labels(each) | each.columns_with_interval(*IDENTIFICATION_METRICS)
         if (best := best_published_rank1(each)) is not None:
-            row["The paper's best rank-1"] = f"{best:.2f}"
+            row["The paper's best rank-1 (%)"] = f"{best:.2f}"
         rows.append(row)
-    return _table("identification", "Identification, in per cent", rows, [_SPREAD])
+    return _table("identification", "Identification", rows, [_SPREAD])
 
 
 def verification_table(seed_groups: list[SeedGroup]) -> Table:
     """The metrics of each verification result, as means over seeds."""
     rows = [
         row_labels(each)
-        | _with_interval(each, VERIFICATION_METRICS)
-        | {"Rank-1": each.text("gallery_rank1_mean")}
+        | each.columns_with_interval(*VERIFICATION_METRICS)
+        | each.columns("gallery_rank1_mean")
         for each in seed_groups
     ]
     notes = [_SPREAD, "Rank-1 is the mean of 20 galleries, which hold one image of each identity."]
@@ -57,12 +58,6 @@ def verification_table(seed_groups: list[SeedGroup]) -> Table:
             "Refining brings a person's two ears together, and `ear` counts that as wrong."
         )
     return _table("verification", "Verification, over all pairs", rows, notes)
-
-
-def _with_interval(group: SeedGroup, metrics: dict[str, Metric]) -> dict[str, str]:
-    """A column for each metric, and one for the first metric's interval after that."""
-    first, *others = ((metric.title, group.text(name)) for name, metric in metrics.items())
-    return dict([first, ("Interval", group.interval_text(group.headline)), *others])
 
 
 def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
@@ -83,15 +78,16 @@ def other_studies_tables(seed_groups: list[SeedGroup]) -> list[Table]:
 
 def calibration_table(seed_groups: list[SeedGroup]) -> Table:
     """The rates that thresholds from the validation subjects reach on the test subjects."""
-    points = {"eer": "the EER"} | {f"far_{_far(name)}": _far(name) for name in FAR_ONE_IN}
+    points = {"eer": "the EER"} | {
+        f"far_{_far(name)}": f"{100 / n:g}% FMR" for name, n in FAR_ONE_IN.items()
+    }
+    rates = {"far": metric_named("fmr"), "tar": metric_named("fnmr")._replace(complement=True)}
     rows = [
         row_labels(each)
         | {
-            f"{title} at {heading}": each.text(
-                f"calibrated_{rate}_at_{point}", Metric("", complement=rate == "tar")
-            )
+            f"{form.title} at {heading} (%)": each.text(f"calibrated_{rate}_at_{point}", form)
             for point, heading in points.items()
-            for rate, title in (("far", "FMR"), ("tar", "FNMR"))
+            for rate, form in rates.items()
         }
         for each in seed_groups
         if each.mean("calibrated_far_at_eer") is not None
@@ -113,15 +109,9 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
             "Dataset": set_title(config, found["dataset"], found["condition"] or "raw"),
             "Difference of": f"{first} − {second}",
             "With": ", ".join(map(config.title, shared)) + trained_note(found),
-            "Metric": found["metric"],
-            "Difference": difference_text(found["difference"]),
+            "Metric": METRICS[found["metric"]].heading,
         }
-        if pd.isna(found["p_value"]):
-            row["Interval"] = NOT_MEASURABLE
-        else:
-            row["Interval"] = f"{found['low']:.4f} to {found['high']:.4f}"
-            row |= {"p": f"{found['p_value']:.2g}", "p, corrected": f"{found['p_corrected']:.2g}"}
-        rows.append(row)
+        rows.append(row | difference_columns(found))
     notes = [
         "Intervals are 95%, paired over subjects and seeds. Holm's correction runs over each "
         "experiment's rows."
@@ -144,7 +134,9 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
             "Pictures": f"{group['pictures'].mean():,.0f}",
         }
         measured = _BREAKDOWN_METRICS.items()
-        rows.append(row | {name: f"{means[key]:.4f}" for key, name in measured if key in means})
+        rows.append(
+            row | {form.heading: form.text(means[key]) for key, form in measured if key in means}
+        )
     notes = [
         "Means over seeds. In verification both images of a pair are of the group, and a group "
         "without genuine or impostor pairs has no figures."
@@ -152,9 +144,16 @@ def breakdowns_table(config: Config, breakdowns: pd.DataFrame) -> Table:
     return Table("breakdowns", "Results by group", rows, label_count(swept), notes)
 
 
-def difference_text(difference: float) -> str:
-    """There is none if either side has no figure."""
-    return NOT_MEASURABLE if pd.isna(difference) else f"{difference:+.4f}"
+def difference_columns(found: Row) -> dict[str, str]:
+    """The cells for a row of comparisons.csv. There is no difference if a side has no figure."""
+    form = METRICS[found["metric"]]
+    if pd.isna(found["difference"]):
+        return {"Difference": NOT_MEASURABLE, "Interval": NOT_MEASURABLE}
+    cells = {"Difference": form.difference_text(found["difference"]), "Interval": NOT_MEASURABLE}
+    if pd.notna(found["p_value"]):
+        cells["Interval"] = form.range_text(found["low"], found["high"])
+        cells |= {"p": f"{found['p_value']:.2g}", "p, corrected": f"{found['p_corrected']:.2g}"}
+    return cells
 
 
 def label_count(swept: Sequence[str]) -> int:

@@ -1,0 +1,64 @@
+"""What `auricle compare` found, as a table."""
+
+from collections import defaultdict
+from typing import Any
+
+from auricle.config.metrics import METRICS
+from auricle.report.table import NOT_MEASURABLE, Table
+
+Comparison = dict[str, Any]
+
+
+def as_table(found: dict[str, Any]) -> Table:
+    """The answer of `compare_sources`, with the reasons and the differing settings as notes."""
+    comparisons = found["comparisons"]
+    names = _short_names(comparisons)
+    rows = [{"Model": name} | _cells(row) for name, row in zip(names, comparisons, strict=True)]
+    about: dict[str, dict[str, None]] = defaultdict(dict)  # a remark's models
+    for name, row in zip(names, comparisons, strict=True):
+        settings = [f"{key} is {a} in A and {b} in B" for key, (a, b) in row["settings"].items()]
+        if settings:
+            about[f"The settings differ: {'; '.join(settings)}."][name] = None
+        if row["reason"]:
+            about[row["reason"]][name] = None
+    notes = [f"A is {found['first']}, and B is {found['second']}."]
+    for remark, models in about.items():
+        is_general = models.keys() == set(names)
+        notes.append(remark if is_general else f"{', '.join(models)}. {remark}")
+    if found["unmatched"]:
+        notes.append(f"Without a partner: {', '.join(found['unmatched'])}.")
+    notes.append("Intervals are 95%, and differences are paired over subjects and seeds.")
+    return Table("comparison", "Two runs compared", rows, 2, notes)
+
+
+def _short_names(comparisons: list[Comparison]) -> list[str]:
+    """Each row's models, with as much more of their names as tells it from the other rows."""
+    for labels in (["model"], ["model", "recipe"], ["model", "recipe", "dataset", "protocol"]):
+        names = [_name(row, labels) for row in comparisons]
+        if len(set(names)) == len({(row["first"], row["second"]) for row in comparisons}):
+            return names
+    return [" against ".join(dict.fromkeys([row["first"], row["second"]])) for row in comparisons]
+
+
+def _name(row: Comparison, labels: list[str]) -> str:
+    sides = (row["first_labels"], row["second_labels"])
+    names = ("/".join(filter(None, map(side.get, labels))) for side in sides)
+    return " against ".join(dict.fromkeys(names))
+
+
+def _cells(row: Comparison) -> dict[str, str]:
+    form = METRICS[row["metric"]]
+    cells = {"Metric": form.heading}
+    for heading, side in (("A", "first"), ("B", "second")):
+        value, ends = row[f"{side}_value"], row[f"{side}_interval"]
+        cells[heading] = NOT_MEASURABLE if value is None else form.text(value)
+        if ends:
+            cells[heading] += f" ({form.range_text(*ends)})"
+    if row["p_value"] is None:
+        return cells | {"A − B": "not paired"}
+    return cells | {
+        "A − B": form.difference_text(row["difference"]),
+        "Interval": form.range_text(row["low"], row["high"]),
+        "p": f"{row['p_value']:.2g}",
+        "p, corrected": f"{row['p_corrected']:.2g}",
+    }
