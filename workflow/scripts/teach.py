@@ -14,5 +14,5 @@ with running(snakemake) as (job, run):
     )
     np.save(
         run.out / EMBEDDINGS,
-        teachers_embeddings(folder(snakemake.input.teacher), raw, rows, run.device),
+        teachers_embeddings(folder(snakemake.input.teacher), raw, rows, run.device, **job.settings),
     )

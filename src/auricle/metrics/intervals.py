@@ -12,6 +12,7 @@ from auricle.errors import AuricleError
 from auricle.metrics.estimate import Estimate
 
 TAIL = 0.025
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,10 @@ def interval(runs: Sequence[Estimate]) -> Interval:
     margin = error * float(stdtrit(freedom, 1 - TAIL))
     if not all(run.is_rate for run in runs):
         return Interval(mean, mean - margin, mean + margin)
-    if mean in (0, 1):
+    if mean in (0, 1) or margin < _ROUNDING:
         # No subject differs, so bound the share of people who might (Clopper and Pearson).
         alike = TAIL ** (1 / _tested(runs))
-        return Interval(mean, alike, 1.0) if mean == 1 else Interval(mean, 0.0, 1 - alike)
+        return Interval(mean, mean * alike, 1 - (1 - mean) * alike)
     # A rate varies less near 0 and 1. Wilson's interval, for a sample of this precision.
     pull = margin**2 / (mean * (1 - mean))
     centre = (mean + pull / 2) / (1 + pull)

@@ -137,7 +137,8 @@ class ImageJobs:
         if recipe.teacher:
             raw = self._training_set(references, "raw", None)
             taught = raw | {"teacher": parents["teacher"]}
-            parents["targets"] = Job("teach", "+".join(references), parents=taught)
+            precision = {"bfloat16": recipe.mixed_precision}
+            parents["targets"] = Job("teach", "+".join(references), precision, taught)
         shown = shown_settings(self.config, member, "verification", chooses=False)
         images = parents["images"]
         assert isinstance(images, Job)

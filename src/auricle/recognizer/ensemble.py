@@ -22,13 +22,17 @@ from auricle.recognizer.preparer import Preparer
 from auricle.recognizer.quality import quality_of
 from auricle.studies.explaining import Shares, WeightedNetwork, embedder, pair_shares
 from auricle.training.inputs import predict
+from auricle.training.precision import inference_format, inferring_in
 
 
 class Ensemble:
     """Prepares and embeds images with each network of an exported folder, and fuses the results."""
 
-    def __init__(self, card: ModelCard, folders: Folders, device: torch.device) -> None:
+    def __init__(
+        self, card: ModelCard, folders: Folders, device: torch.device, bfloat16: bool = False
+    ) -> None:
         self._members, self._device = card.networks, device
+        self._format = inference_format(bfloat16, device)
         self._preparers = {c.condition: Preparer(c, folders, device) for c in card.chains}
         # Its images are the most like those that the side tool was fitted on.
         self._tells_sides = max(card.chains, key=lambda chain: chain.sides_after).condition
@@ -47,7 +51,9 @@ class Ensemble:
         found = []
         for member, (network, preprocessing) in zip(self._members, self._networks, strict=True):
             inputs = [pixels for _, pixels in prepared[member.condition]]
-            found.append(predict(network.embed, inputs, preprocessing, self._device).numpy())
+            with inferring_in(self._format):
+                embeddings = predict(network.embed, inputs, preprocessing, self._device)
+            found.append(embeddings.float().numpy())
         attributes: list[Row] = []
         for number, (told, _) in enumerate(prepared[self._tells_sides]):
             statuses = (each[number][0]["status"] for each in prepared.values())

@@ -14,10 +14,10 @@ from auricle.recognizer.inputs import AT_ONCE
 
 
 def teachers_embeddings(
-    teacher: Path, raw: ImageSet, rows: list[Row], device: torch.device
+    teacher: Path, raw: ImageSet, rows: list[Row], device: torch.device, bfloat16: bool
 ) -> NDArray[np.float32]:
     """Each image passes the exported model's own steps, as it would under `auricle embed`."""
-    ensemble = Ensemble(*read_card(teacher), device)
+    ensemble = Ensemble(*read_card(teacher), device, bfloat16)
     batches = [rows[start : start + AT_ONCE] for start in range(0, len(rows), AT_ONCE)]
     found = [
         ensemble(batch, [raw[row["id"]] for row in batch])[0]
