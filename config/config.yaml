@@ -51,8 +51,8 @@ conditions:
   located: {from: raw, step: locate, box: finder}
   cropped: {from: raw, step: crop, mask: ears}
   aligned: {from: raw, step: align, mask: ears}
-  inpainted_by_chain: {from: aligned, step: opencv, mask: chain}
-  inpainted: {from: aligned, step: opencv, mask: masker}
+  inpainted_by_chain: {from: aligned, step: opencv, mask: chain, guard: true}
+  inpainted: {from: aligned, step: opencv, mask: masker, guard: true}
   gated: {from: aligned, step: diffusion, model: painter, mask: masker, gate: {}}
   occluded: {from: aligned, step: occlude, mask: ears}
 

@@ -11,6 +11,11 @@ datasets:
   earvn:
     layout: earvn
     parts: {test: {mod: [4, 0]}, validation: {mod: [8, 2]}, train: rest}
+  # The ears that config/london.yaml's locator cuts out; see docs/results.md.
+  london_ears:
+    layout: pattern
+    pattern: '(?P<subject>\d+)_\d+'
+    parts: {locator: {between: [2, 82]}, test: rest}
 
 tools:
   sides: {kind: mirror_probe, fit_on: ["ami:tools", "earvn:train"], pictures: 500}
@@ -50,11 +55,13 @@ tools:
 conditions:
   aligned: {from: raw, step: align, mask: ears}
   # On the validation subjects, the diffusion model gives a higher AUC than OpenCV.
-  inpainted: &inpainted {from: aligned, step: diffusion, model: painter, steps: 1, mask: masker}
+  inpainted: &inpainted
+    {from: aligned, step: diffusion, model: painter, steps: 1, mask: masker, guard: true}
   gated: {<<: *inpainted, gate: {min_confidence: 0.7, min_area: 0.03}}
   occluded: {from: aligned, step: occlude, mask: ears}
-  blanked: {from: aligned, step: blank, mask: masker}
-  smeared: {from: aligned, step: opencv, mask: masker}
+  blanked: {from: aligned, step: blank, mask: masker, guard: true}
+  smeared: {from: aligned, step: opencv, mask: masker, guard: true}
+  hidden: {step: hide_ear}
   height_48: {step: low_resolution, height: 48}
   height_24: {step: low_resolution, height: 24}
   height_12: {step: low_resolution, height: 12}
@@ -109,6 +116,28 @@ recipes:
     fast_depthwise: true
     validate_every: 1
     refine: {before_projection: true, whitening: 0.1}
+  # The members of the strongest system, and the small network that learns from it.
+  dino:
+    <<: *fine_tuned
+    canvas: [84, 112]
+    epochs: 4
+    learning_rate: 0.00005
+    head_learning_rate: 0.002
+    layer_decay: 0.9
+    clip_norm: 1
+    warmup_epochs: 0.2
+    mixed_precision: true
+    refine: {before_projection: true, whitening: 0.1}
+  convnext: {<<: *recogniser, canvas: [64, 96], grow_from: 1, epochs: 3, validate_every: null}
+  frozen: {strategy: frozen, canvas: [84, 112], fit: stretch, normalize: model}
+  student:
+    <<: *fine_tuned
+    teacher: earvn_ensemble
+    canvas: [96, 128]
+    grow_from: 0.67
+    epochs: 7
+    mixed_precision: true
+    refine: {}
   classifier:
     <<: *recogniser
     epochs: 12
@@ -157,7 +186,37 @@ experiments:
     test: ["earvn:test"]
     protocols: [subject]
     grid: {model: [&convnext "timm:convnext_tiny.fb_in22k"], recipe: [recogniser]}
-  # The same network on all 164 people, with 60% of each one's images for training.
+  # Two families of networks, fused. Put `run=strongest` after `--config`.
+  strongest:
+    study: verification
+    train: "earvn:train"
+    validation: "earvn:validation"
+    test: &three_sets ["earvn:test", ami, "london_ears:test"]
+    protocols: [subject]
+    grid: {model: [dinov2_small], recipe: [dino]}
+    ensembles:
+      fused: [{model: dinov2_small, recipe: dino, weight: 3}, {model: *convnext, recipe: convnext}]
+    compare: [{model: [fused, dinov2_small]}]
+  # After `auricle export results/earvn strongest/fused -o earvn_ensemble`.
+  distilled:
+    study: verification
+    train: "earvn:train"
+    validation: "earvn:validation"
+    test: *three_sets
+    protocols: [subject]
+    grid: {model: [*resnet], recipe: [student]}
+  # What those other sets give without training on ears, without shape, and without the ear.
+  controls: &controls
+    study: verification
+    train: "earvn:train"
+    test: [ami, "london_ears:test"]
+    protocols: [subject]
+    grid: {model: [dinov2_small, colour_histogram_32], recipe: [frozen]}
+  hidden_ear:
+    <<: *controls
+    grid: {model: [dinov2_small], recipe: [dino]}
+    test_conditions: [hidden]
+  # The same ConvNeXt on all 164 people, with 60% of each one's images for training.
   closed_set:
     study: identification
     datasets: [earvn]

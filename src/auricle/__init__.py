@@ -11,10 +11,11 @@ from auricle.slow_sort import avoid_slow_sort
 if TYPE_CHECKING:
     from auricle.metrics.verification import score
     from auricle.models import create_model
+    from auricle.recognizer.deocclusion import deocclude
     from auricle.recognizer.recognizer import load
     from auricle.report.results_folder import results
 
-__all__ = ["AuricleError", "create_model", "load", "results", "score"]
+__all__ = ["AuricleError", "create_model", "deocclude", "load", "results", "score"]
 __version__ = "0.1.0"
 
 avoid_slow_sort()
@@ -26,6 +27,7 @@ if sys.version_info < (3, 13):
 # Loaded on first use, so that importing auricle doesn't import torch.
 _HOMES = {
     "create_model": "auricle.models",
+    "deocclude": "auricle.recognizer.deocclusion",
     "load": "auricle.recognizer.recognizer",
     "results": "auricle.report.results_folder",
     "score": "auricle.metrics.verification",

@@ -66,6 +66,11 @@ class OutputFolder:
         listed = {self.path / name for name in self.listed_in(subfolder)}
         return [file for file in (self.path / subfolder).glob("[!.]*") if file not in listed]
 
+    def remove(self, name: str) -> None:
+        """Delete a file, if it is there and is auricle's."""
+        if (self.path / name).exists() and not self.is_users(name):
+            self._make_way(name, None)
+
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         """Yield a path to write to. It becomes the named file if the block succeeds."""

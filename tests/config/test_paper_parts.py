@@ -30,7 +30,7 @@ def config(**more):
     ("settings", "remedy"),
     [
         ({"published": QUOTE | {"metrics": {"auc": 93.4}}}, "write 0.934"),
-        ({"published": QUOTE | {"metrics": {"rank1": 0.9}}}, "unknown metric"),
+        ({"published": QUOTE | {"metrics": {"rank1": 0.9}}}, "no column for `rank1`"),
         ({"published": QUOTE | {"dataset": "other"}}, "needs a `dataset`"),
         ({"published": [QUOTE, QUOTE | {"citation": CITATION | {"year": 1}}]}, "two papers"),
         ({"published": QUOTE | {"citation": CITATION | {"key": "a}\\b"}}}, "key"),

@@ -102,3 +102,9 @@ def test_mistakes_are_named():
         mean_estimate([0, 1], "aa")
     with pytest.raises(AuricleError, match="finite"):
         mean_estimate([0, np.nan], "ab")
+
+
+def test_a_rate_that_no_subject_moves_is_as_unsure_as_a_perfect_one():
+    found = interval([Estimate(0.5, ["a", "b", "c"], [0.0] * 3, True)])
+    unseen = 1 - 0.025 ** (1 / 3)  # the share of people who may differ, by Clopper and Pearson
+    assert (found.low, found.high) == pytest.approx((0.5 - unseen / 2, 0.5 + unseen / 2))

@@ -106,8 +106,10 @@ def test_models_are_named_where_no_names_match(runs, command, answer):
     done = command("compare", runs["short"], runs["both"], "--first", "pairs")
     assert done.returncode == 2 and "fits several models" in done.stderr
     named = ["--first", "pairs", "--second", "pairs/short"]
-    row = answer("compare", runs["short"], runs["both"], *named)["comparisons"][0]
+    pair = runs["short"], runs["both"]
+    row = answer("compare", *pair, *named)["comparisons"][0]
     assert (row["difference"], row["settings"]) == (0, {})
+    assert "net:Net/quick against net:Net/short" in command("compare", *pair, *named).stdout
     assert r"\begin{tabular}" in command("compare", runs["short"], runs["long"], "--latex").stdout
 
 

@@ -101,3 +101,19 @@ def test_an_interrupted_call_goes_on_and_ends_as_an_unbroken_one(
     resumed = prepare_images(results, images, tmp_path / "out", "aligned")
     assert len(saved) == len(unbroken) + 1
     pd.testing.assert_frame_equal(resumed, unbroken, atol=1e-3)
+
+
+def test_deocclude_takes_a_runs_masker_and_inpainter_to_unaligned_images(
+    results, images, command, work
+):
+    done = command("deocclude", images, "-o", "out", "--run", results, "--condition", "aligned")
+    assert done.returncode == 2 and "--condition: gated" in done.stderr
+    assert command("deocclude", images, "-o", "out", "--run", results).returncode == 0
+    table = pd.read_csv(work / "out/prepared.csv")
+    assert "restored" in set(table["restoration"])
+    for name in table["path"]:
+        before, after, mask = (
+            np.array(Image.open(folder / name))
+            for folder in (images, work / "out", work / "out/deocclusion_masks")
+        )
+        assert np.array_equal(before[mask == 0], after[mask == 0])

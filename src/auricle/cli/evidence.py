@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.filesize import decimal
 
 from auricle.cli.options import AsJson, Results
 from auricle.errors import AuricleError
@@ -47,6 +48,4 @@ def share(
     if as_json:
         print(json.dumps({"package": str(out), "tests": tests, "bytes": size}, indent=2))
     else:
-        print(
-            f"Wrote {out} ({size / 1e6:,.1f} MB). Check it with `auricle score {out} --intervals`."
-        )
+        print(f"Wrote {out} ({decimal(size)}). Check it with `auricle score {out} --intervals`.")

@@ -11,6 +11,7 @@ from typer.core import TyperCommand
 from auricle import __version__
 from auricle.cli.check import check
 from auricle.cli.clean import clean
+from auricle.cli.deocclude import deocclude
 from auricle.cli.estimate import estimate
 from auricle.cli.evidence import compare, share
 from auricle.cli.export import export
@@ -45,6 +46,7 @@ for command in (
     compare,
     share,
     prepare,
+    deocclude,
     export,
     calibrate,
     embed,

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from auricle.errors import AuricleError
 from auricle.runtime.caches import writable_caches
 from auricle.runtime.installation import workflow_folder
 
@@ -32,6 +33,8 @@ def run(
     The config is --configfile if given, else auricle.yaml if it is here, else the demo's.
     Snakemake's own output goes to a log, unless you add --verbose.
     """
+    if args and args[0].endswith((".yaml", ".yml")) and not args[0].startswith("-"):
+        raise AuricleError(f"A config goes after its option: auricle run --configfile {args[0]}")
     arguments = snakemake_arguments(_with_display(args or []))
     os.environ.update(writable_caches(Path.cwd()))
     # -P keeps a user's files from shadowing modules. Replacing this process hands on its signals.

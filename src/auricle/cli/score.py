@@ -106,7 +106,10 @@ def score(
             raise AuricleError("Give --genuine and --impostor together, or --scores alone.")
         metrics = scoring.of_files(genuine, impostor, scores, distances, threshold)
     elif not (embeddings and labels):
-        raise AuricleError("Give EMBEDDINGS and LABELS, --genuine and --impostor, or --scores.")
+        raise AuricleError(
+            "Give EMBEDDINGS and LABELS, --genuine and --impostor, --scores, or the zip file of "
+            "`auricle share`."
+        )
     else:
         _at_most_one(protocols | {"--fairness or --errors": fairness or errors})
         _at_most_one(

@@ -161,6 +161,24 @@ class Restore(BuiltInStep):
     """A tool that makes accessory masks."""
     gate: Gate | None = None
     """Restore only where the mask is confident and plausible; `{}` for the defaults."""
+    guard: bool | None = None
+    """Leave alone those pieces of a predicted mask that cover the ear itself. By default, a step
+    with a `gate` does."""
+
+    @property
+    def guards(self) -> bool:
+        """Whether it keeps masks off the ear."""
+        return self.gate is not None if self.guard is None else self.guard
+
+    def for_true_masks(self) -> Self:
+        """The step for masks that are known to be right, which need no guard."""
+        return self.model_copy(update={"guard": False})
+
+    def key_settings(self, *without: Role) -> dict[str, Any]:
+        """With `guard` wherever it is on, since stored results without that key had none."""
+        settings = super().key_settings(*without)
+        settings.pop("guard", None)
+        return settings | {"guard": True} if self.guards else settings
 
 
 class Blank(Restore):

@@ -72,7 +72,8 @@ def check_quotes(quotes: list[Quote], study: str, test_sets: list[str]) -> None:
     for quote in quotes:
         if strays := [name for name in quote.metrics if name not in TABLE_METRICS[study]]:
             raise ValueError(
-                f"`published` has an {unknown('metric', strays[0], TABLE_METRICS[study])}"
+                f"the experiment's table has no column for `{strays[0]}`. `published` can quote "
+                f"{', '.join(TABLE_METRICS[study])}."
             )
         if quote.dataset not in test_sets and (quote.dataset or len(test_sets) > 1):
             raise ValueError(f"`published` needs a `dataset` among {', '.join(test_sets)}.")

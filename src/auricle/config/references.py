@@ -12,7 +12,7 @@ from math import prod
 from pydantic import ValidationError
 
 from auricle.config.base import MOST_PROBLEMS, merged, unknown
-from auricle.config.conditions import GivenImages, Step
+from auricle.config.conditions import GivenImages, Restore, Step
 from auricle.config.datasets import split_reference
 from auricle.config.experiments import CLEAN, GIVEN_RECIPE, OCCLUDED, Member
 from auricle.config.kinds import Need
@@ -244,6 +244,9 @@ def _step(names: Names, step: Step) -> Problems:
         yield from names.among("dataset", step.folders, names.config.datasets)
     for used, need in step.uses.items():
         yield from names.tool(used, need, step.source)
+    is_guarded = isinstance(step, Restore) and step.guard
+    if is_guarded and any(isinstance(names.config.tools.get(t), GivenTool) for t in step.uses):
+        yield "`guard` is for predicted masks, and these are given; take it out."
 
 
 def _recipes(config: Config) -> Problems:

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from auricle.config import accessory_tools  # noqa: F401, as defining a kind registers it
 from auricle.config.base import MOST_PROBLEMS, Name, Settings, Several, unknown
-from auricle.config.conditions import Step
+from auricle.config.conditions import Restore, Step
 from auricle.config.datasets import Dataset
 from auricle.config.experiments import GIVEN_RECIPE, GivenEmbeddings, Member
 from auricle.config.model_names import GIVEN_PREFIX, ModelName, model_title
@@ -19,7 +19,7 @@ from auricle.config.only import Only
 from auricle.config.recipes import Recipe
 from auricle.config.steps import Condition
 from auricle.config.studies import Experiment
-from auricle.config.tools import Sam2, ToolSettings
+from auricle.config.tools import GivenTool, Sam2, ToolSettings
 from auricle.config.yaml_files import read_yaml
 from auricle.errors import AuricleError
 
@@ -132,8 +132,15 @@ class Config(Settings):
         """The steps from `raw` to a condition."""
         if condition == "raw":
             return []
-        step = self.conditions[condition]
+        step = self.step(condition)
         return [*self.steps(step.source), step]
+
+    def step(self, condition: str) -> Step:
+        """A condition's last step, as it runs on its tool's annotations."""
+        step = self.conditions[condition]
+        if isinstance(step, Restore) and isinstance(self.all_tools.get(step.mask), GivenTool):
+            return step.for_true_masks()
+        return step
 
     def location(self, dataset: str) -> Path:
         given = self.datasets[dataset].path or self.data_dir / dataset

@@ -8,6 +8,8 @@ from auricle.report.table import NOT_MEASURABLE, Table
 
 Comparison = dict[str, Any]
 
+_NO_PART_OF_A_MODEL = ("experiment", "dataset", "train_dataset", "train_condition")
+
 
 def as_table(found: dict[str, Any]) -> Table:
     """The answer of `compare_sources`, with the reasons and the differing settings as notes."""
@@ -41,8 +43,11 @@ def _short_names(comparisons: list[Comparison]) -> list[str]:
 
 
 def _name(row: Comparison, labels: list[str]) -> str:
-    sides = (row["first_labels"], row["second_labels"])
-    names = ("/".join(filter(None, map(side.get, labels))) for side in sides)
+    """By these labels, and by those in which its two models differ."""
+    first, second = row["first_labels"], row["second_labels"]
+    shared = (label for label in first if label in second and label not in _NO_PART_OF_A_MODEL)
+    shown = dict.fromkeys([*labels, *(label for label in shared if first[label] != second[label])])
+    names = ("/".join(filter(None, map(side.get, shown))) for side in (first, second))
     return " against ".join(dict.fromkeys(names))
 
 

@@ -15,29 +15,37 @@ from auricle.models.weights_io import weights_file
 Floats = NDArray[np.floating]
 # Takes boxes (n × 4) and points (k × 2) in shares of the image's size, and which points lie
 # inside the object. Every box gets all the points, if any. Gives three masks for each box, as
-# 256×256 logits of the whole image, and SAM's guess at each one's IoU.
+# a square of logits over the whole image, and SAM's guess at each one's IoU.
 Decode = Callable[[Floats, Floats, NDArray[np.bool_]], tuple[Floats, Floats]]
 # Runs the costly image encoder, once for any number of prompts.
 Encode = Callable[[Pixels], Decode]
 
 
-def load_sam2(folder: Path, architecture: str | None, device: torch.device) -> Encode:
+def load_sam2(
+    folder: Path, architecture: str | None, device: torch.device, square: int = 1024
+) -> Encode:
     """Load SAM 2 from a folder of weights.
 
-    `architecture` goes with one of Meta's checkpoints. Without it, transformers loads.
+    `architecture` goes with one of Meta's checkpoints. Without it, transformers loads, and
+    shows the network images of `square` × `square` pixels.
     """
     if architecture is None:
-        return _through_transformers(folder, device)
+        return _through_transformers(folder, device, square)
     return _through_meta(weights_file(folder), architecture, device)
 
 
-def _through_transformers(folder: Path, device: torch.device) -> Encode:
+def _through_transformers(folder: Path, device: torch.device, side: int) -> Encode:
     from transformers import Sam2ImageProcessor, Sam2Model
 
     from auricle.models.pretrained import from_folder
 
     model = from_folder(Sam2Model, folder).to(device)
-    processor = Sam2ImageProcessor.from_pretrained(folder, local_files_only=True)
+    # No weight depends on these sizes.
+    model.backbone_feature_sizes = [[side // stride] * 2 for stride in (4, 8, 16)]
+    model.prompt_encoder.image_embedding_size = (side // 16,) * 2
+    model.prompt_encoder.input_image_size = side
+    size = {"height": side, "width": side}
+    processor = Sam2ImageProcessor.from_pretrained(folder, local_files_only=True, size=size)
 
     @torch.inference_mode()
     def encode(pixels: Pixels) -> Decode:
@@ -47,7 +55,6 @@ def _through_transformers(folder: Path, device: torch.device) -> Encode:
 
         @torch.inference_mode()
         def decode(boxes: Floats, points: Floats, inside: NDArray[np.bool_]) -> tuple[Any, Any]:
-            side = square.shape[-1]
             prompts = {"input_boxes": square.new_tensor(boxes * side)[None]}
             if len(points):
                 prompts |= {

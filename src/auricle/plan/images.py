@@ -72,8 +72,10 @@ class ImageJobs:
         )
 
     def step(self, condition: str, source: ImagesJob, annotations: Job | None = None) -> StepJob:
-        """A condition's last step on any image set, with its own tool's annotations or others."""
-        step = self.config.conditions[condition]
+        """A condition's last step on any image set, with its tool's annotations or true masks."""
+        step = self.config.step(condition)
+        if annotations and isinstance(step, Restore):
+            step = step.for_true_masks()
         job = StepJob(
             step.job_stage,
             f"{source.name}-{step.step}",

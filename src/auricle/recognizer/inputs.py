@@ -44,7 +44,8 @@ class Files:
         return doubts_about(filter(None, (row.get("subject") for row in self.rows)))
 
     def batches(self, label: str) -> Iterator[tuple[list[dict[str, Any]], list[Pixels]]]:
-        for start in tqdm(range(0, len(self.rows), AT_ONCE), label, disable=None):
+        progress = tqdm(desc=label, total=len(self.rows), unit=" images", disable=None)
+        for start in range(0, len(self.rows), AT_ONCE):
             rows, images = [], []
             for row in self.rows[start : start + AT_ONCE]:
                 try:
@@ -54,6 +55,8 @@ class Files:
                     self.skipped.append({"path": row["path"], "reason": f"unreadable: {error}"})
             if rows:
                 yield rows, images
+            progress.update(len(self.rows[start : start + AT_ONCE]))
+        progress.close()
 
 
 def all_files(images: Path) -> Files:

@@ -1,21 +1,28 @@
 """Preparing a folder of images as a finished run prepared its own."""
 
+import itertools
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from PIL import Image
 
+from auricle.data.decoding import Pixels
+from auricle.data.image_set import Row
 from auricle.data.spreadsheets import unguarded, write_csv
 from auricle.errors import AuricleError
 from auricle.files import read_json
 from auricle.hardware import take_device
 from auricle.permissions import readers_of, restrict
 from auricle.plan.jobs import digest
+from auricle.recognizer.chain import Chain, Folders
 from auricle.recognizer.finished_run import FinishedRun
 from auricle.recognizer.inputs import all_files
 from auricle.recognizer.progress import JOURNAL, Progress, outputs_in_journal
+from auricle.steps.interface import FILLED
 from auricle.store.records import NOTES
 from auricle.written import OutputFolder, starts_with_header
 
@@ -32,49 +39,94 @@ COLUMNS = [
 ]
 
 
+class Writer:
+    """Writes each prepared image as a PNG."""
+
+    other_files: tuple[str, ...] = ()  # that its command adds in the end
+
+    def names(self, source: Path, name: str) -> list[str]:
+        """The files that it may write for an image whose PNG has this name."""
+        return [name]
+
+    def write(
+        self, folder: OutputFolder, source: Path, name: str, found: Row, pixels: Pixels
+    ) -> str:
+        """Write an image's files, and give the name of its `output`."""
+        with private_copy(folder, name, [source]) as file:
+            Image.fromarray(pixels).save(file, "PNG")
+        return name
+
+
+@contextmanager
+def private_copy(folder: OutputFolder, name: str, sources: Iterable[Path]) -> Iterator[Path]:
+    """Yield a file to write, which is closed to whoever can't read its sources."""
+    with folder.writing(name) as file:
+        file.touch()
+        restrict(file, readers_of(sources, file))
+        yield file
+
+
 def prepare_images(
     results: Path, images: Path, out: Path, condition: str, device: str = "auto"
 ) -> pd.DataFrame:
-    """Write a PNG for each readable image, and prepared.csv with a row for each file.
+    """Apply a finished run's condition to images."""
+    chain, folders = FinishedRun(results).chain(condition)
+    return write_prepared(chain, lambda: folders, images, out, device, Writer())
 
-    After an interruption, the same call goes on where that one stopped.
+
+def write_prepared(
+    chain: Chain,
+    fetch: Callable[[], Folders],
+    images: Path,
+    out: Path,
+    device: str,
+    writer: Writer,
+) -> pd.DataFrame:
+    """Write each readable image, and prepared.csv with a row for each file.
+
+    `fetch` gives the chain's weights. After an interruption, the same call goes on where that one
+    stopped.
     """
-    (chain, folders), files = FinishedRun(results).chain(condition), all_files(images)
+    files = all_files(images)
     paths = [row["path"] for row in files.rows]
-    outputs = _output_names(paths)
-    sources = [files.root / path for path in paths]
-    folder = _output_folder(out, images, sources, list(outputs.values()))
+    pngs, sources = _output_names(paths), {path: files.root / path for path in paths}
+    names = {path: writer.names(sources[path], pngs[path]) for path in paths}
+    written = [*itertools.chain(*names.values()), *writer.other_files]
+    folder = _output_folder(out, images, list(sources.values()), written)
 
-    # Only now, so that a mistake above is reported without waiting for torch.
+    # Only now, so that a mistake above is reported without waiting for torch or a download.
     from auricle.recognizer.preparer import Preparer
 
-    prepare = Preparer(chain, folders, take_device(device, None), files.root)
+    chosen, folders = take_device(device, None), fetch()
+    prepare = Preparer(chain, folders, chosen, files.root)
     annotations: dict[str, dict[str, Any]] = {}
-    made_by = digest(
-        [chain.model_dump(mode="json"), [read_json(each / NOTES) for each in folders.values()]]
-    )
+    made_by = digest([chain.model_dump(mode="json"), list(map(_origin, folders.values()))])
     if not out.exists():  # its folders and its list of files may carry people's names
         out.mkdir(parents=True)
-        restrict(out, readers_of(sources, out))
+        restrict(out, readers_of(sources.values(), out))
     with Progress(out, made_by, files.root) as progress:
         for row in files.rows:
-            if (earlier := progress.earlier(row)) and earlier["output"] == outputs[row["path"]]:
+            if (earlier := progress.earlier(row)) and earlier["output"] in names[row["path"]]:
                 annotations[row["path"]] = earlier
         files.rows = [row for row in files.rows if row["path"] not in annotations]
         for rows, arrays in files.batches("Preparing"):
-            for row, (attributes, pixels) in zip(rows, prepare(rows, arrays), strict=True):
-                annotations[row["path"]] = attributes | {"output": outputs[row["path"]]}
-                with folder.writing(outputs[row["path"]]) as file:
-                    file.touch()
-                    restrict(file, readers_of([files.root / row["path"]], file))
-                    Image.fromarray(pixels).save(file, "PNG")
-                progress.note(row, annotations[row["path"]])
+            for row, (found, pixels) in zip(rows, prepare(rows, arrays), strict=True):
+                path = row["path"]
+                output = writer.write(folder, sources[path], pngs[path], found, pixels)
+                found.pop(FILLED, None)
+                annotations[path] = found | {"output": output}
+                progress.note(row, annotations[path])
     annotations |= {file["path"]: {"status": file["reason"]} for file in files.skipped}
     table = pd.DataFrame([{"path": path} | annotations[path] for path in paths], columns=COLUMNS)
     with folder.writing(PREPARED) as file:
         write_csv(table.round({"angle": 2, "side_confidence": 4, "accessory_fraction": 6}), file)
     (out / JOURNAL).unlink()
     return table
+
+
+def _origin(weights: Path) -> Any:
+    """What tells these weights from others: their job's notes, or their place outside a store."""
+    return read_json(weights / NOTES) if (weights / NOTES).exists() else str(weights.resolve())
 
 
 def _output_names(paths: list[str]) -> dict[str, str]:

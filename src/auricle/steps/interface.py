@@ -19,6 +19,8 @@ from auricle.tools.interface import annotations_by_id
 Outcome = tuple[dict[str, Any], Pixels]
 # Takes an RGB image, and the annotation of each tool that the step reads.
 Apply = Callable[..., Outcome]
+# Among what a restoring step did: the mask that it filled, which no table can hold.
+FILLED = "filled"
 
 
 def transform_shard(
@@ -35,6 +37,7 @@ def transform_shard(
     def transformed() -> Iterator[tuple[Row, Pixels]]:
         for row in with_progress(rows, "Applying"):
             done, pixels = apply(images[row["id"]], *(found(row["id"]) for found in lookups))
+            done.pop(FILLED, None)
             yield row | {f"step_{name}": value for name, value in done.items()}, pixels
 
     return write_image_set(out, transformed())

@@ -1,4 +1,4 @@
-"""What the steps that replace accessories share: the gate, which decides whether to inpaint."""
+"""What the steps that replace accessories share: the gate and the guard before inpainting."""
 
 from functools import partial
 
@@ -7,29 +7,42 @@ import numpy as np
 
 from auricle.config.conditions import Gate, Restore
 from auricle.data.decoding import Pixels
-from auricle.steps.interface import Apply, Outcome
+from auricle.steps.interface import FILLED, Apply, Outcome
+from auricle.tools.accessories.guard import without_the_ear
 from auricle.tools.accessories.inpainting import Inpainter, inpaint
 from auricle.tools.interface import Annotation
 from auricle.tools.masks import Mask, resized
 
 RESTORED = "restored"
+PARTLY_RESTORED = "partly_restored"  # the guard has refused some of the mask's pieces
+CHANGED = (RESTORED, PARTLY_RESTORED)
 
 
 def restoring(step: Restore, inpainter: Inpainter) -> Apply:
     """The step that fills each image's accessory mask with an inpainter."""
-    return partial(restore, inpainter, step.gate)
+    return partial(restore, inpainter, step.gate, guard=step.guards)
 
 
 def restore(
-    inpainter: Inpainter, gate: Gate | None, pixels: Pixels, annotation: Annotation
+    inpainter: Inpainter,
+    gate: Gate | None,
+    pixels: Pixels,
+    annotation: Annotation,
+    guard: bool = False,
 ) -> Outcome:
     """Inpaint one image if its mask passes the gate. An unoccluded image's status is `ok` too."""
     attributes, mask = annotation
     assert mask is not None
     outcome = decide(gate, hole := resized(mask > 0, pixels.shape), attributes["confidence"])
-    is_restored = outcome == RESTORED
+    if guard and outcome == RESTORED:
+        spared = without_the_ear(pixels, hole, attributes)
+        if not spared.any():
+            outcome = "covers_ear"
+        elif spared.sum() < hole.sum():
+            outcome, hole = PARTLY_RESTORED, spared
+    filled = hole if outcome in CHANGED else np.zeros_like(hole)
     done = {"status": "ok", "restoration": outcome, "accessory_fraction": hole.mean()}
-    return done, inpaint(inpainter, pixels, hole) if is_restored else pixels
+    return done | {FILLED: filled}, inpaint(inpainter, pixels, filled)
 
 
 def decide(gate: Gate | None, mask: Mask, confidence: float) -> str:

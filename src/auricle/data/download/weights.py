@@ -5,6 +5,9 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
+from uuid import NAMESPACE_URL, uuid5
+
+import pooch
 
 from auricle.config.conditions import KNOWN_CHECKSUMS
 from auricle.config.model_names import HUB_PREFIX
@@ -41,6 +44,19 @@ def fetch_weights(source: str, out: Path) -> None:
     files = filter(Path.is_file, sorted(out.rglob("*")))
     checksums = {file.relative_to(out).as_posix(): sha256_of(file) for file in files}
     write_json(out / "origin.json", {"source": source, "revision": revision, "sha256": checksums})
+
+
+def cached_weights(source: str) -> Path:
+    """A folder with a source's weights, for a command that has no store. Each is fetched once."""
+    if source.startswith(HUB_PREFIX):
+        return _whole_copy_in_cache(*_parse(source)) or _download(source)
+    if (location := Path(source).expanduser()).is_dir():
+        return location
+    content = sha256_of(location) if location.is_file() else source
+    folder = pooch.os_cache("auricle") / uuid5(NAMESPACE_URL, content).hex
+    if not (folder / "origin.json").exists():
+        fetch_weights(source, folder)
+    return folder
 
 
 def why_unavailable(source: str) -> str | None:

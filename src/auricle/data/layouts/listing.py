@@ -10,6 +10,9 @@ from auricle.errors import AuricleError
 AWE_ANNOTATIONS = "annotations.json"
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "lost+found"}
 _CLUTTER |= {"system volume information"}
+# `auricle deocclude` writes these beside its images, which are a dataset without them.
+MASKS, SHEET = "deocclusion_masks", "deocclusion_sheet.png"
+_CLUTTER |= {MASKS, SHEET}
 
 
 def root_of(location: Path) -> Path:

@@ -25,7 +25,7 @@ from auricle.report.figures.sheets import (
 )
 from auricle.report.names import file_name, set_title, step_title
 from auricle.report.tables.data import stage_title
-from auricle.steps.restoring import RESTORED
+from auricle.steps.restoring import CHANGED
 from auricle.tools.accessories.annotations import boxes_of
 from auricle.tools.interface import annotations_by_id
 
@@ -100,4 +100,4 @@ def _fill_strips(job: StepJob, grid: list[list[Axes]]) -> None:
 
 
 def _restored_ids(manifest: pd.DataFrame) -> pd.Series:
-    return manifest["id"][manifest["step_restoration"] == RESTORED]
+    return manifest["id"][manifest["step_restoration"].isin(CHANGED)]

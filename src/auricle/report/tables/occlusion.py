@@ -10,7 +10,7 @@ from auricle.plan.typed_jobs import StepJob
 from auricle.report.names import set_title, step_title
 from auricle.report.table import NOT_MEASURABLE, Table
 from auricle.report.tables.data import stage_title
-from auricle.steps.restoring import RESTORED
+from auricle.steps.restoring import CHANGED
 from auricle.studies.scores import read_metrics
 
 
@@ -70,8 +70,8 @@ def restored_table(plan: Plan) -> Table:
         if isinstance(step := job.step, Restore):
             manifest = pd.read_parquet(job.path / "manifest.parquet")
             outcomes = manifest["step_restoration"]
-            left = outcomes[outcomes != RESTORED].value_counts()
-            shares = manifest["step_accessory_fraction"][outcomes == RESTORED]
+            left = outcomes[~outcomes.isin(CHANGED)].value_counts()
+            shares = manifest["step_accessory_fraction"][outcomes.isin(CHANGED)]
             rows.append(
                 {
                     "Stage": stage_title(plan, job),

@@ -12,8 +12,11 @@ from auricle.data.decoding import Pixels
 from auricle.data.image_set import Row
 from auricle.models.sam2 import Decode, Encode, load_sam2
 from auricle.tools.accessories.annotations import Boxes, accessory_annotation, candidates, distinct
+from auricle.tools.accessories.guard import EAR, outline_of_ear, worn_on_the_ear
+from auricle.tools.ears.sam2 import segment_ear
 from auricle.tools.interface import Annotation, Annotator
 from auricle.tools.masks import Mask, grown, resized, working_shape
+from auricle.training.precision import inference_format, inferring_in
 
 _BOX_MARGIN = 0.1  # of its size; a mask that runs on beyond it has leaked onto the ear
 
@@ -25,17 +28,19 @@ def load(
     detectors: Sequence[tuple[BoxFilter, Annotator]],
 ) -> Annotator:
     """SAM 2, from its weights in `folder`, as a tool that masks what the detectors find."""
-    encode = load_sam2(folder, tool.architecture, device)
+    encode = load_sam2(folder, tool.architecture, device, tool.square)
+    number_format = inference_format(tool.bfloat16, device)
 
     def annotate(rows: Sequence[Row], images: Sequence[Pixels]) -> list[Annotation]:
-        by_detector = (
+        by_detector = [
             [candidates(found.attributes, settings) for found in detect(rows, images)]
             for settings, detect in detectors
-        )
-        return [
-            segment(encode, tool, pixels, boxes)
-            for pixels, *boxes in zip(images, *by_detector, strict=True)
         ]
+        with inferring_in(number_format):
+            return [
+                segment(encode, tool, pixels, boxes)
+                for pixels, *boxes in zip(images, *by_detector, strict=True)
+            ]
 
     return annotate
 
@@ -51,8 +56,15 @@ def segment(
     best, boxes = boxes[:, 4].max(initial=0), distinct(boxes[boxes[:, 4] >= 0.5])
     if not len(boxes):
         return accessory_annotation(np.zeros(pixels.shape[:2], bool), best)
-    union = _union(encode(pixels), boxes, working_shape(pixels.shape, tool.working_size))
-    return accessory_annotation(resized(tidy(union, tool), pixels.shape), best, boxes)
+    decode, shape = encode(pixels), working_shape(pixels.shape, tool.working_size)
+    masks, ear = _masks(decode, boxes, shape), {}
+    if tool.find_ear:
+        ear = {EAR: outline_of_ear(segment_ear(decode, shape)[0])}
+        kept = worn_on_the_ear(pixels, [tidy(mask, tool) for mask in masks], ear)
+        masks, boxes = masks[kept], boxes[kept]
+    union = resized(tidy(masks.sum(0) > 0, tool), pixels.shape)
+    attributes, mask = accessory_annotation(union, best, boxes)
+    return Annotation(attributes | ear, mask)
 
 
 def tidy(mask: Mask, tool: DetectAndSegment) -> Mask:
@@ -61,15 +73,15 @@ def tidy(mask: Mask, tool: DetectAndSegment) -> Mask:
     return grown(cv2.medianBlur(eroded, tool.median) > 0, tool.dilation)
 
 
-def _union(decode: Decode, boxes: Boxes, shape: tuple[int, int]) -> Mask:
-    """Of the best-scored of each box's three masks."""
+def _masks(decode: Decode, boxes: Boxes, shape: tuple[int, int]) -> Mask:
+    """For each box, the best-scored of its three masks."""
     logits, scores = decode(boxes[:, :4], np.empty((0, 2)), np.empty(0, bool))
     best = 3 * np.arange(len(boxes)) + scores.reshape(-1, 3).argmax(1)
-    union = np.zeros(shape, bool)
-    for box, answer in zip(boxes, logits[best], strict=True):
+    masks = np.zeros((len(boxes), *shape), bool)
+    for mask, box, answer in zip(masks, boxes, logits[best], strict=True):
         margin = (box[2:4] - box[:2]) * _BOX_MARGIN
         left, top = np.floor((box[:2] - margin).clip(0) * shape[::-1]).astype(int)
         right, bottom = np.ceil((box[2:4] + margin) * shape[::-1]).astype(int)
         window = np.s_[top:bottom, left:right]
-        union[window] |= cv2.resize(answer, shape[::-1])[window] > 0
-    return union
+        mask[window] = cv2.resize(answer, shape[::-1])[window] > 0
+    return masks
