@@ -57,12 +57,12 @@ def compare(name: str, checkouts: dict[str, Path], data: Path, work: Path) -> No
 
     def seconds(label: str) -> float:
         checkout, project = checkouts[label], work / name / label
-        settings = ["-s", checkout / "Snakefile", "--cores", "1"]
+        settings = ["--cores", "1"]
         settings += ["--configfile", checkout / config, "--config", f"data_dir={data}", *options]
         if name != "dry":
-            python(checkout, project, "snakemake", "download", *settings)
+            python(checkout, project, "auricle", "run", "download", *settings)
         repeats = 3 if name == "dry" else 1
-        times = [python(checkout, project, "snakemake", *settings) for _ in range(repeats)]
+        times = [python(checkout, project, "auricle", "run", *settings) for _ in range(repeats)]
         if name == "ami":
             metrics = pd.read_csv(project / "results/ami/metrics.csv")
             ensemble = metrics.query("metric == 'rank1' and model == 'committee'")

@@ -65,7 +65,7 @@ def test_it_takes_the_config_that_a_run_would(eight_cores, settings_of):
 def test_a_runs_other_options_may_stay(eight_cores):
     config, threads = understand(
         [
-            *("--cores", "64", "--resources", "gpu=1", "--profile", "profiles/default", "-k"),
+            *("--cores", "64", "--resources", "gpu=1", "--profile", "profiles/slurm", "-k"),
             *("--configfile", "config/paper.yaml", "--config", "trial=true", "threads=5"),
         ]
     )

@@ -1,11 +1,14 @@
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from snakemake.cli import get_argument_parser
+from typer.main import get_command
 
+from auricle.cli.main import app
 from auricle.hardware import usable_cores
 
 
@@ -55,8 +58,8 @@ def test_the_users_options_win(understood):
 
 
 def test_a_profile_sets_its_own_limits(understood, root):
-    parsed = understood("--profile=profiles/default")
-    assert parsed.profile == [str(root.resolve() / "profiles/default")]
+    parsed = understood("--profile=profiles/slurm")
+    assert parsed.profile == [str(root.resolve() / "profiles/slurm")]
     assert (parsed.cores, limits(parsed)) == (None, {})
 
 
@@ -88,3 +91,16 @@ def test_a_dry_run_follows_init(command, images):
     rules = {line.split()[0] for line in done.stdout.splitlines() if line.strip()}
     assert {"index", "train_classifier", "score_verification", "report"} <= rules
     assert not {"synthesize", "download_dataset"} & rules
+
+
+def test_a_config_without_its_option_is_refused(command):
+    done = command("run", "other.yaml")
+    assert done.returncode == 2 and "--configfile other.yaml" in done.stderr
+
+
+def test_each_commands_help_has_an_example_that_it_takes(command):
+    for name, described in get_command(app).commands.items():
+        example = described.epilog.removeprefix("Example: ")
+        assert example.split()[:2] == ["auricle", name]
+        described.make_context(name, shlex.split(example)[2:])
+        assert f"auricle {name}" in command(name, "--help").stdout.rpartition("Example:")[2]

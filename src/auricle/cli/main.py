@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -35,26 +36,42 @@ class EachOptionOnce(TyperCommand):
         return super().parse_args(ctx, args)
 
 
+# By task, each command with its arguments in an example.
+_COMMANDS: dict[str, dict[Callable[..., None], str]] = {
+    "Run a study": {
+        check: "ears/",
+        init: "ears/",
+        run: "--configfile config/ami.yaml --config data_dir=data",
+        estimate: "--configfile config/paper.yaml",
+        clean: "auricle.yaml --delete",
+    },
+    "Score, compare and share results": {
+        score: "embeddings.npy labels.csv --intervals",
+        compare: "results/last_week results/this_week",
+        share: "results/mine -o evidence.zip",
+    },
+    "Use a model": {
+        export: "results/mine verification/dinov2_small -o model",
+        calibrate: "model others/ -o my_model",
+        embed: "model ears/ -o embedded",
+        verify: "model a.jpg b.jpg --explain why.png",
+        enrol: "model people/ -o known.gallery",
+        identify: "model known.gallery probe.jpg",
+    },
+    "Prepare images": {
+        deocclude: "ears/ -o cleaned",
+        prepare: "results/ami ears/ -o cropped --condition cropped",
+    },
+}
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    check,
-    init,
-    run,
-    estimate,
-    clean,
-    score,
-    compare,
-    share,
-    prepare,
-    deocclude,
-    export,
-    calibrate,
-    embed,
-    verify,
-    enrol,
-    identify,
-):
-    app.command(cls=PassingOn if command in (run, estimate) else EachOptionOnce)(command)
+for task, examples in _COMMANDS.items():
+    for command, arguments in examples.items():
+        app.command(
+            cls=PassingOn if command in (run, estimate) else EachOptionOnce,
+            rich_help_panel=task,
+            epilog=f"Example: auricle {command.__name__} {arguments}",
+        )(command)
 
 
 @app.callback(invoke_without_command=True)

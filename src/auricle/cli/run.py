@@ -80,6 +80,8 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
     if not has_profile and given.executor in ("local", "dryrun", "touch"):
         if not given.cores:
             defaults += ["--cores", "all"]
+        if not given.scheduler:  # the default solves a linear program before each job
+            defaults += ["--scheduler", "greedy"]
         if not any(resource.startswith("gpu=") for resource in given.resources):
             defaults += ["--resources", *given.resources, "gpu=1"]
     options = [_replaced(option, shipped) for option in options]
@@ -94,6 +96,7 @@ def _peek(options: list[str]) -> argparse.Namespace:
     parser.add_argument("--configfile", "--configfiles", nargs="+", default=[])
     parser.add_argument("--resources", "--res", nargs="+", default=[])
     parser.add_argument("--cores", "-c", "--jobs", "-j")
+    parser.add_argument("--scheduler")
     parser.add_argument("--executor", "-e", default="local")
     parser.add_argument("--profile", action="append", default=[profile] if profile else [])
     return parser.parse_known_args(options)[0]

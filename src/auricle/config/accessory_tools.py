@@ -170,20 +170,9 @@ class DetectAndSegment(AccessoryMasks, SamWeights):
     """How often the union is eroded by 3×3 pixels."""
     median: Literal[1, 3, 5, 7, 9] = 5
     """The width of the median filter after that."""
-    square: Annotated[int, Field(ge=256, le=1024, multiple_of=256)] = 1024
-    """The side of SAM 2's input. It was trained at 1024, and takes about half the time at 768."""
-    bfloat16: bool = False
-    """Compute in bfloat16 on a CPU that has it. That is faster, and moves the masks' edges a
-    little."""
     find_ear: bool = False
     """Where it finds something, also find the ear. A step's `guard` then goes by its outline, and
     a box is dropped if its mask lies off the ear, or covers it while another's doesn't."""
-
-    @model_validator(mode="after")
-    def _checkpoint_has_its_size(self) -> Self:
-        if self.architecture and self.square != 1024:
-            raise ValueError("a `.pt` file runs only at its own size; take `square` out.")
-        return self
 
 
 class FastMasker(Learner, AccessoryMasks):

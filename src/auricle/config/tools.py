@@ -136,6 +136,11 @@ class SamWeights(ToolSettings):
     """A model for transformers, or one of Meta's `.pt` files for the `sam2` package."""
     architecture: str | None = None
     """With a `.pt` file: the package's config, such as `configs/sam2.1/sam2.1_hiera_l.yaml`."""
+    square: Annotated[int, Field(ge=256, le=1024, multiple_of=256)] = 1024
+    """The side of SAM 2's input. It was trained at 1024, and is quicker but coarser below that."""
+    bfloat16: bool = False
+    """Compute in bfloat16 on a CPU that has it. That is faster, and moves the masks' edges a
+    little."""
 
     @model_validator(mode="after")
     def _architecture_with_checkpoint(self) -> Self:
@@ -143,6 +148,8 @@ class SamWeights(ToolSettings):
             raise ValueError(
                 "a `.pt` file and an `architecture` go together; give both or neither."
             )
+        if self.architecture and self.square != 1024:
+            raise ValueError("a `.pt` file runs only at its own size; take `square` out.")
         return self
 
     @property
@@ -156,9 +163,6 @@ class Sam2(SamWeights):
     finds = "masks"
     code = "auricle.tools.ears.sam2:load"
     kind: Literal["sam2"]
-    bfloat16: bool = False
-    """Compute in bfloat16 on a CPU that has it. That is faster, and moves the masks' edges a
-    little."""
 
 
 class Student(Fitted):

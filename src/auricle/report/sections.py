@@ -76,9 +76,11 @@ def page_sections(findings: Findings) -> tuple[list[Section], list[Section]]:
             if heading == "Experiments":
                 experiments[next(own)].add(table, True)
             elif table.name in PAPERS:
-                if matched := [cell for cell in cells if cell.table == table.name]:
-                    papers.add(published_chart(table.name, matched), True)
-                papers.add(table, bool(matched) or table.name.endswith("_effect"))
+                matched = [cell for cell in cells if cell.table == table.name]
+                is_finding = table.name != "ensembles_table5"  # which has only sizes and times
+                if matched:
+                    papers.add(published_chart(table.name, matched), is_finding)
+                papers.add(table, (bool(matched) and is_finding) or table.name.endswith("_effect"))
             elif heading == "Provenance":
                 provenance.add(table, False)
             elif "Experiment" in table.columns:

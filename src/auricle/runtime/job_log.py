@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from auricle.progress import progress_log
 from auricle.runtime.job_progress import report_progress
 
 
@@ -14,6 +15,8 @@ def start_log(file: Path, label: str) -> None:
     written.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     log = logging.getLogger("auricle")
     log.handlers = [console, written]
-    log.setLevel(logging.INFO)
+    console.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
+    progress_log.setLevel(logging.INFO)  # or each step would get a line
     log.propagate = False
     report_progress(file)

@@ -13,6 +13,7 @@ from auricle.versions import why_no_bfloat16_training
 
 log = logging.getLogger(__name__)
 
+# For each job's log alone, since a run would show it dozens of times.
 _NO_BFLOAT16 = "Keeping single precision, since this processor has no bfloat16"
 
 
@@ -23,7 +24,7 @@ def number_format(mixed_precision: bool, device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         return torch.float16
     if not has_fast_bfloat16():
-        log.info(_NO_BFLOAT16)
+        log.debug(_NO_BFLOAT16)
         return torch.float32
     if obstacle := why_no_bfloat16_training(torch.__version__):
         log.warning("Keeping single precision. %s", obstacle)
@@ -46,7 +47,7 @@ def inference_format(bfloat16: bool, device: torch.device) -> torch.dtype:
     if bfloat16 and device.type == "cpu":
         if has_fast_bfloat16():
             return torch.bfloat16
-        log.info(_NO_BFLOAT16)
+        log.debug(_NO_BFLOAT16)
     return torch.float32
 
 

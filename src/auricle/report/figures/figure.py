@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 from cycler import cycler
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -34,7 +35,6 @@ STYLE = {
     "legend.frameon": False,
     "legend.fontsize": 7,
     "text.parse_math": False,  # users' names may hold dollar signs
-    "pdf.fonttype": 42,
     "axes.prop_cycle": cycler(linestyle=["-", "--", ":", "-."]) * cycler(color=COLOURS),
 }
 
@@ -49,6 +49,7 @@ class Chart:
     experiment: str = ""  # that it belongs to, if any
     dataset: str = ""  # whose images it shows, if any
     points: pd.DataFrame | None = None  # of its curves, which are written as CSV
+    is_for_papers: bool = True
 
     def write(self, folder: Path) -> Path:
         """The PDF is for a paper, whose caption takes the place of the title."""
@@ -59,7 +60,9 @@ class Chart:
             figure.savefig(png, dpi=DPI, pil_kwargs={"compress_level": 3})
             title = figure.suptitle("")
             title.set_in_layout(False)
-            figure.savefig(png.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
+            # Publishers ask for TrueType, which takes longer to embed than a sheet takes to draw.
+            with rc_context({"pdf.fonttype": 42 if self.is_for_papers else 3}):
+                figure.savefig(png.with_suffix(".pdf"), dpi=DPI, metadata={"CreationDate": None})
         if self.points is not None:
             write_csv(self.points, png.with_suffix(".csv"))
         return png

@@ -73,6 +73,7 @@ def contact_sheets(plan: Plan) -> Iterator[Chart]:
             f"Images of {title}, by subject.",
             figure,
             dataset=job.name,
+            is_for_papers=False,
         )
     # Restored images and the benchmark have figures of their own, which show the boxes too.
     for job in plan.stage("join"):
@@ -95,6 +96,7 @@ def _before_and_after(job: StepJob, title: str) -> Chart:
         f"{title}, at random.",
         figure,
         dataset=job.dataset,
+        is_for_papers=False,
     )
 
 
@@ -117,7 +119,8 @@ def _stage_sheet(job: StepJob | ToolJob, title: str) -> Chart:
             if not is_step and pd.notna(row.get("left")):
                 draw_box(plot, [row[edge] for edge in EDGES], GREEN)
     caption = f"{title}. Each image has the tool's confidence above it."
-    return Chart(file_name("sheet", job.name, job.key[:6]), caption, figure, dataset=job.dataset)
+    name = file_name("sheet", job.name, job.key[:6])
+    return Chart(name, caption, figure, dataset=job.dataset, is_for_papers=False)
 
 
 def _caption(row: dict[str, Any]) -> str:

@@ -27,7 +27,7 @@ _DOWN_THE_MIDDLE = np.array([[0.5, 0.35], [0.5, 0.5], [0.5, 0.65]])
 _CORNERS = np.array([[0.03, 0.03], [0.97, 0.03], [0.03, 0.97], [0.97, 0.97]])
 _AREAS = (0.12, 0.85)
 _AVERAGED = 3
-_SMOOTHING = 2.0  # pixels of SAM's 256×256 answer, which is speckled where it is unsure
+_SMOOTHING = 2.0  # pixels of SAM's answer, which is speckled where it is unsure
 
 
 def segment_ear(decode: Decode, shape: tuple[int, ...]) -> tuple[Mask, float]:
@@ -59,7 +59,7 @@ def _merit(logits: Logits, predicted_iou: float) -> float:
 
 def load(tool: Sam2, folder: Path, device: torch.device) -> Annotator:
     """SAM 2 as a tool that makes ear masks."""
-    encode = load_sam2(folder, tool.architecture, device)
+    encode = load_sam2(folder, tool.architecture, device, tool.square)
     kind = inference_format(tool.bfloat16, device)
 
     def annotate(_: Row, pixels: Pixels) -> Annotation:
