@@ -43,11 +43,13 @@ tools:
     bare_pictures: 24
     composites: 128
     canvas: [64, 96]
+    threshold: 0.03 # so short a training leaves its scores low
   chain: {kind: detect_and_segment, detectors: [yolo, owl], dilation: 4, square: 512, bfloat16: true}
   masker:
     <<: *learner
     kind: fast_masker
     teacher: chain
+    threshold: 0.5
     canvas: [48, 64]
     training: {epochs: 5, batch_size: 10, learning_rate: 0.003}
   painter:
