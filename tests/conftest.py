@@ -127,10 +127,12 @@ def hub(tmp_path_factory):
 
 @pytest.fixture
 def settings_of():
-    """A shipped config as plain data, to be changed by a test."""
+    """A shipped config as plain data, to be changed by a test. `wide` is a released demo, which
+    has more kinds of experiments than today's."""
     import yaml
 
-    return lambda name: yaml.safe_load((ROOT / f"config/{name}.yaml").read_bytes())
+    files = {"wide": "tests/plan/released/config.yaml"}
+    return lambda name: yaml.safe_load((ROOT / files.get(name, f"config/{name}.yaml")).read_bytes())
 
 
 @pytest.fixture

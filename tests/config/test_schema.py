@@ -55,7 +55,7 @@ def changed(settings, place, value):
 )
 def test_a_mistake_is_named_with_its_remedy(settings_of, place, value, message):
     with pytest.raises(AuricleError, match=message):
-        make_plan(parse_config(changed(settings_of("config"), place, value)))
+        make_plan(parse_config(changed(settings_of("wide"), place, value)))
 
 
 @pytest.mark.parametrize("name", ["config", "ami", "earvn", "paper"])

@@ -24,7 +24,8 @@ IDS = {
 def read(tmp_path):
     def run(text, ids=IDS["paths"], encoding="utf-8"):
         (tmp_path / "pairs.txt").write_bytes(text.encode(encoding))
-        return read_pairs(tmp_path / "pairs.txt", ImageFinder(ids))
+        pairs = read_pairs(tmp_path / "pairs.txt", ImageFinder(ids))
+        return pairs.drop(columns=["first_name", "second_name"])
 
     return run
 

@@ -208,6 +208,7 @@ def test_each_rule_names_the_inputs_that_its_jobs_have(root, settings_of):
         tiny,
         week,
         *map(settings_of, ["config", "ami", "earvn"]),
+        settings_of("earvn") | {"run": "protocols"},
     ]:
         for job in make_plan(parse_config(settings)).jobs.values():
             roles[job.stage] |= set(job.parents)

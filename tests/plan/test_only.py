@@ -46,7 +46,7 @@ def test_a_selection_has_the_matching_cells_and_a_wider_one_reuses_their_jobs(pl
     def listed(value):
         return value if isinstance(value, list) else [value]
 
-    whole, narrow = plan_of("config"), plan_of("config", **only)
+    whole, narrow = plan_of("wide"), plan_of("wide", **only)
     assert [cell.job.id for cell in narrow.results] == [c.job.id for c in whole.results if fits(c)]
     assert narrow.results
     assert reusable(narrow) < whole.jobs.keys()

@@ -21,12 +21,12 @@ from auricle.report.papers.published import (
 
 @pytest.fixture
 def demo(settings_of):
-    return settings_of("config")
+    return settings_of("wide")
 
 
 @pytest.fixture
 def new_jobs(settings_of):
-    before = make_plan(parse_config(settings_of("config"))).jobs
+    before = make_plan(parse_config(settings_of("wide"))).jobs
 
     def count(settings):
         after = make_plan(parse_config(settings)).jobs

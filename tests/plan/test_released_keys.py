@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from auricle.config import load_config
+from auricle.config import parse_config
+from auricle.config.yaml_files import read_yaml
 from auricle.plan import make_plan
 from auricle.plan.jobs import lineage
 
@@ -21,9 +22,13 @@ def pinned(name):
     return {(stage, key) for stage, keys in stages.items() for key in keys.split()}
 
 
-def jobs_of(file):
-    """Without the later checks for leaks, on which no released job rests."""
-    plan = make_plan(load_config(file, run=None))
+def jobs_of(file, guard=False):
+    """Without the later checks for leaks, on which no released job rests, or the later guard."""
+    settings = read_yaml(file) | {"run": None}
+    for step in settings.get("conditions", {}).values():
+        if not guard and step.keys() & {"gate", "guard"}:
+            step["guard"] = False
+    plan = make_plan(parse_config(settings))
     cells = plan.results + [trial.result for trial in plan.occlusion_results]
     return lineage([cell.job for cell in cells] + plan.extras)
 
@@ -63,10 +68,19 @@ def test_that_correction_is_all_that_changed_their_keys(name):
     assert keys_of(jobs) == pinned(name)
 
 
-@pytest.mark.parametrize("name", ["config", "earvn"])
-def test_these_shipped_configs_still_have_their_released_jobs(root, name):
-    released = keys_of(jobs_of(RELEASED / f"{name}.yaml"))
-    assert released <= keys_of(jobs_of(root / f"config/{name}.yaml"))
+@pytest.mark.parametrize("name", CONFIGS)
+def test_the_guard_changes_just_the_keys_that_rest_on_a_gates_predicted_masks(name):
+    def is_guarded(job):
+        return any(each.settings.get("step", {}).get("guard") for each in lineage([job]))
+
+    before, after = (jobs_of(RELEASED / f"{name}.yaml", guard) for guard in (False, True))
+    assert keys_of(after) - keys_of(before) == keys_of(filter(is_guarded, after))
+    assert any(map(is_guarded, after)) == (name in ("config", "earvn"))
+
+
+def test_earvns_config_still_has_its_released_jobs(root):
+    released = keys_of(jobs_of(RELEASED / "earvn.yaml"))
+    assert released <= keys_of(jobs_of(root / "config/earvn.yaml"))
 
 
 def test_so_does_amis_but_for_the_settings_that_quicken_it(settings_of, tmp_path):

@@ -192,5 +192,5 @@ def test_only_a_cell_beside_a_published_one_counts_near_duplicates(settings_of, 
             else deocclusion.table1(groups[0].config, groups)
         )
         place = table.columns.index("EarVN1.0")
-        assert table.results[0][place : place + 2] == ["0.5000", "0.2500"]
+        assert table.cells[0][place : place + 2] == ["0.5000", "0.2500"]
         assert table.columns[place + 2] == "EarVN1.0 published"

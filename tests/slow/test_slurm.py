@@ -76,22 +76,29 @@ def test_a_cluster_run(submitting, tmp_path):
     with submitting(*options) as (workflow, _):
         assert workflow.wait(900) == 2, (tmp_path / "said").read_text()[-6000:]
     assert "was given a GPU" in (tmp_path / "said").read_text()[-1000:]
-    (refused,) = queue("rule_identify", "-t", "FAILED")
+    (refused,) = queue("rule_train_classifier", "-t", "FAILED")
     assert "dummy-2g:2" in shown(refused) and "NumNodes=1 " in shown(refused)
 
     (tmp_path / "stall").touch()
-    options = ["--retries", "1", "--resources", "gpu=1", "--set-resources", "identify:gpu=1"]
+    options = [
+        "--retries",
+        "1",
+        "--resources",
+        "gpu=1",
+        "--set-resources",
+        "train_classifier:gpu=1",
+    ]
     with submitting(*options, "--config", "device=cpu") as (workflow, wait_for):
-        wait_for(lambda: len(queue("rule_identify", "-t", "RUNNING")) == 2)
-        jobs = queue("rule_identify", "-t", "RUNNING")
+        wait_for(lambda: len(queue("rule_train_classifier", "-t", "RUNNING")) == 2)
+        jobs = queue("rule_train_classifier", "-t", "RUNNING")
         assert all(re.search(r"TresPerJob=.*gpu", shown(job)) for job in jobs)
         wait_for(lambda: len(list(tmp_path.glob("results/store/checkpoints/*.pt"))) == 2)
         subprocess.run(["scontrol", "update", f"JobId={jobs[0]}", "TimeLimit=1"], check=True)
-        wait_for(lambda: queue("rule_identify", "-t", "TIMEOUT"))
+        wait_for(lambda: queue("rule_train_classifier", "-t", "TIMEOUT"))
         # One of the two has now used its only retry.
-        wait_for(lambda: len(queue("rule_identify", "-t", "RUNNING")) == 2)
+        wait_for(lambda: len(queue("rule_train_classifier", "-t", "RUNNING")) == 2)
         subprocess.run(["srun", "--partition", "urgent", "--gpus", "2", "true"], check=True)
-        assert len(queue("rule_identify", "-t", "PREEMPTED")) == 2
+        assert len(queue("rule_train_classifier", "-t", "PREEMPTED")) == 2
         (tmp_path / "stall").unlink()
         assert workflow.wait(900) == 0, (tmp_path / "said").read_text()[-6000:]
     logs = [file.read_text() for file in tmp_path.glob("results/logs/identify/*.log")]
@@ -113,7 +120,7 @@ def test_a_cluster_run(submitting, tmp_path):
     with submitting(*options, "--config", "device=cpu", *TWO_GPUS) as (workflow, _):
         assert workflow.wait(900) == 0, (tmp_path / "said").read_text()[-6000:]
     assert re.search(
-        r"TresPerJob=.*gpu.2", shown(max(queue("rule_identify", "-t", "all"), key=int))
+        r"TresPerJob=.*gpu.2", shown(max(queue("rule_train_classifier", "-t", "all"), key=int))
     )
     logs = [file.read_text() for file in tmp_path.glob("results/logs/identify/*.log")]
     (log,) = (log for log in logs if "Training in 2 processes" in log)

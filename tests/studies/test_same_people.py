@@ -74,9 +74,10 @@ def test_a_copy_of_awe_is_among_uercs_first_hundred(listed):
         compare_people(listed("mine", "x/a=7", "awe"), [listed("uerc", "y/b=0007", "uerc")])
 
 
-def test_an_identity_network_may_learn_a_splits_training_images_but_not_its_test_images():
+def test_an_identity_network_may_learn_a_splits_training_images_but_not_its_test_images(tmp_path):
     images = pd.DataFrame({"id": ["a/0", "a/1"], "subject": "a", "digest": ["first", "second"]})
-    split, tested = images.assign(role=["train", "test"]), AuditedSet("all", "all", images)
+    images.assign(role=["train", "test"]).to_parquet(tmp_path / "split.parquet")
+    split, tested = tmp_path, AuditedSet("all", "all", images)
     require_unlabelled(tested, split, [AuditedSet("early", "early", images[:1])])
     with pytest.raises(AuricleError, match="holds 1 test images of all, such as a/1"):
         require_unlabelled(tested, split, [AuditedSet("late", "late", images[1:])])
