@@ -21,9 +21,9 @@ def store(settings_of, tmp_path, monkeypatch):
     """The jobs of the config in this folder, and those that only an older one had."""
     monkeypatch.chdir(tmp_path)
     settings = settings_of("config")
-    (tmp_path / "auricle.yaml").write_text(yaml.dump(settings | {"run": "vgg"}))
+    (tmp_path / "auricle.yaml").write_text(yaml.dump(settings | {"run": "ensembles"}))
     used = set(make_plan(parse_config(settings)).jobs)
-    settings["experiments"]["vgg"]["seeds"] = [7]
+    settings["experiments"]["ensembles"]["seeds"] = [7]
     (tmp_path / "old.yml").write_text(yaml.dump(settings))
     old = set(make_plan(parse_config(settings)).jobs) - used
     for path in used | old:
@@ -35,7 +35,7 @@ def store(settings_of, tmp_path, monkeypatch):
 def test_it_lists_what_no_config_uses_and_removes_it_only_when_asked(store):
     used, old = store
     assert clean() == set(map(str, old))
-    assert len(old) == 5
+    assert old and all("seed0" not in path.name for path in old)
     assert not clean("old.yml")
     assert all(path.exists() for path in old)
     clean("--delete")

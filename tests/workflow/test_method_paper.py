@@ -24,6 +24,7 @@ def paper(root, quick_run, small_weights, tmp_path_factory):
     settings = with_numbers(read_yaml(folder / "auricle.yaml"))
     settings["datasets"]["ears"]["synthetic"] = {"subjects": 16, "pictures": 4, "size": [32, 48]}
     settings["experiments"]["losses"]["grid"]["model"] = "timm:test_resnet"
+    del settings["titles"]["timm:resnet18.a1_in1k"]
     settings["weights"] = {"timm:test_resnet": str(small_weights / "weights.safetensors")}
     for recipe in settings["recipes"].values():
         recipe |= {"epochs": 2, "canvas": [32, 48]}

@@ -86,7 +86,7 @@ def test_each_protocol_has_its_table_and_figure(first):
     assert (pairs["Genuine"]["subject"], pairs["AUC"]["ear"]) == (12 * 9, "not measurable")
     groups = pd.read_csv(first / "tables/fairness.csv")
     assert (
-        (groups["FNMR"] == "group too small") == groups["Group"].str.startswith("subject")
+        (groups["FNMR (%)"] == "group too small") == groups["Group"].str.startswith("subject")
     ).all()
 
 

@@ -24,7 +24,7 @@ _LONGEST_NAME = 200  # in bytes; file systems allow 255, and ours get a key or a
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """The message for a name that is not among the known ones."""
-    known, name = sorted(known), str(name)[:_LONGEST_NAME]
+    known, name = sorted(set(known)), str(name)[:_LONGEST_NAME]
     if nearest := difflib.get_close_matches(name.lower(), known, n=1):
         return f"unknown {what} '{name}'. Did you mean '{nearest[0]}'?"
     return f"unknown {what} '{name}'. Choose from: {', '.join(known) or '(none defined)'}."
