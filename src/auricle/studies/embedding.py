@@ -19,11 +19,12 @@ from auricle.metrics.verification import Metrics, score
 from auricle.models.preprocessing import Preprocessing
 from auricle.models.saving import save_model
 from auricle.plan.jobs import digest
+from auricle.progress import with_progress
 from auricle.studies.divergence import is_clearly_worse, write_curve
 from auricle.studies.identities import has_both_kinds_of_pair, identities
 from auricle.training.checkpoint import Checkpoint
 from auricle.training.image_cache import ImageCache, shared_file
-from auricle.training.inputs import load_predictor, predict, starting_network
+from auricle.training.inputs import INFERENCE_BATCH, load_predictor, predict, starting_network
 from auricle.training.recognizers import Validator, train_recognizer
 
 log = logging.getLogger(__name__)
@@ -133,4 +134,10 @@ def embed(
     fitted: Path, images: ImageSet, ids: list[str], device: torch.device
 ) -> NDArray[np.float32]:
     """Embed images with the model saved in `fitted`. The shape is ids × embedding width."""
-    return load_predictor(fitted, device)([images[image_id] for image_id in ids]).numpy()
+    predictor = load_predictor(fitted, device)
+    batches = [ids[at : at + INFERENCE_BATCH] for at in range(0, len(ids), INFERENCE_BATCH)]
+    embeddings = [
+        predictor([images[image_id] for image_id in batch])
+        for batch in with_progress(batches, "Embedding")
+    ]
+    return torch.cat(embeddings).numpy()
