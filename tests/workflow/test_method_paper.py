@@ -92,7 +92,7 @@ def test_the_plots_points_give_each_models_auc(paper):
 
 def test_the_plot_is_a_column_wide_and_holds_its_fonts(paper):
     content = (paper / "results/method/figures/losses_det.pdf").read_bytes()
-    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", content)[1]) == 3.4 * 72
+    assert float(re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", content)[1]) == pytest.approx(3.4 * 72)
     assert b"/FontFile2" in content and b"/Type3" not in content
 
 

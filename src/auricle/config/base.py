@@ -85,8 +85,8 @@ class Settings(BaseModel):
                 getattr(field.validation_alias, "choices", [field.alias or name])
                 for name, field in cls.model_fields.items()
             ]
-            for same in (each for each in spellings if len(given.keys() & each) > 1):
-                raise ValueError(f"`{'` and `'.join(same)}` are one key; join the two.")
+            if doubled := [names for names in spellings if len(given.keys() & names) > 1]:
+                raise ValueError(f"`{'` and `'.join(doubled[0])}` are one key; join the two.")
             known = [key for each in spellings for key in each]
             if strays := [key for key in given if key not in known]:
                 raise ValueError(" Also ".join(unknown("key", key, known) for key in strays[:5]))

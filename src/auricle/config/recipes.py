@@ -276,7 +276,8 @@ class Recipe(LossChoice, Optimization):
     def _strategy_is_clear(self) -> Self:
         for name in _OVERRIDES:
             for values in getattr(self, name).values():
-                for key in sorted(values.keys() & {"strategy", *_OVERRIDES}):
+                if fixed := values.keys() & {"strategy", *_OVERRIDES}:
+                    key = min(fixed)
                     raise ValueError(f"`{name}` can't change the `{key}`; add another recipe.")
         if self.strategy == "frozen" and self.projection and not self.start_from:
             raise ValueError(

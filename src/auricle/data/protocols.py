@@ -112,7 +112,9 @@ def checked_roles(
 ) -> pd.Series:
     """A column of roles in lower case, or an error that names the first stray by its index."""
     spelled = written.fillna("").astype(str).str.strip().str.lower()
-    for place in written.index[~spelled.isin(roles)][:1]:
+    strays = written.index[~spelled.isin(roles)]
+    if len(strays):
+        place = strays[0]
         raise AuricleError(
             f"{source}, {unit} {place}: the role '{written[place]}' is neither "
             f"{' nor '.join(roles)}. Write one of these."

@@ -135,7 +135,9 @@ def _within(subject: NDArray[np.intp], identities: Labels) -> NDArray[np.intp]:
     """The identities' codes, once it is sure that none spans two subjects."""
     identity, names = encode(identities, len(subject), "identities")
     _, first_rows = np.unique(identity, return_index=True)
-    for row in np.flatnonzero(subject != subject[first_rows][identity]):
+    strays = np.flatnonzero(subject != subject[first_rows][identity])
+    if len(strays):
+        row = strays[0]
         raise AuricleError(
             f"The identity {names[identity[row]]} lies under two subjects, the second in row "
             f"{row} (from 0). Make the subject part of the identity, as in (subject, side)."

@@ -108,8 +108,9 @@ class ModelCard(Settings):
 
     @model_validator(mode="after")
     def _has_its_chains(self) -> Self:
-        for name in {n.condition for n in self.networks} - {c.condition for c in self.chains}:
-            raise ValueError(f"the chain of '{name}' is missing.")
+        needed = {network.condition for network in self.networks}
+        if missing := needed - {chain.condition for chain in self.chains}:
+            raise ValueError(f"the chain of '{min(missing)}' is missing.")
         return self
 
 

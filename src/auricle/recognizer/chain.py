@@ -31,8 +31,8 @@ class Chain(Settings):
     def _has_its_tools(self) -> Self:
         named = [name for step in self.steps for name in step.annotators]
         named += [name for tool in self.tools.values() for name in tool.annotators]
-        for name in {*named, *filter(None, [self.side_tool])} - set(self.tools):
-            raise ValueError(f"the tool '{name}' is missing.")
+        if missing := {*named, *filter(None, [self.side_tool])} - set(self.tools):
+            raise ValueError(f"the tool '{min(missing)}' is missing.")
         return self
 
 

@@ -63,7 +63,8 @@ class StoredGallery:
     def without(self, subjects: Collection[Any]) -> Self:
         """With nothing left of these people."""
         names, gone = np.array(list(map(str, self.subjects))), {plain(str(s)) for s in subjects}
-        for name in sorted(gone.difference(names)):
+        if strangers := gone.difference(names):
+            name = min(strangers)
             raise AuricleError(f"The gallery has an {unknown('subject', name, names.tolist())}")
         stays = ~np.isin(names, list(gone))
         arrays = {name: getattr(self, name)[stays[self.owners]] for name in _ARRAYS}

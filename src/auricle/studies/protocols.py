@@ -173,9 +173,9 @@ class TestSet:
         rule = None
         if settings and settings.column:
             values = self.column(settings.column)
-            for value in set(settings.values or []) - set(values):
+            if strays := set(settings.values or []) - set(values):
                 raise AuricleError(
-                    f"{self.name} has an {unknown(settings.column, value, set(values))}"
+                    f"{self.name} has an {unknown(settings.column, min(strays), set(values))}"
                 )
             taken = values.isin(settings.values) if settings.values else values != UNKNOWN
             rule = PairRule(np.where(taken, values.factorize()[0], -1), settings.take == "same")
