@@ -129,7 +129,7 @@ def test_a_narrow_run_leaves_out_what_is_stale(study, quick_run):
     assert experiments(study) == {"names"}
     assert not (study.folder / RESULTS / "tables/results_pairs.tex").exists()
     warnings = json.loads((study.folder / RESULTS / "summary.json").read_text())["warnings"]
-    assert any(warning.endswith("out of date: pairs.") for warning in warnings)
+    assert any(warning.endswith("no current results: pairs.") for warning in warnings)
 
 
 def test_the_results_of_a_skipped_dataset_stay_while_it_is_away(study, quick_run):

@@ -27,6 +27,11 @@ def clean(
     """
     from auricle.store import cleaning, projects
 
+    if folders := [path for path in configs or [] if path.is_dir()]:
+        raise AuricleError(
+            f"{folders[0]} is a folder, and `clean` takes the configs whose stored work is to be "
+            "kept. To remove earrings from images, use `auricle deocclude`."
+        )
     if check:
         if delete:
             raise AuricleError("--check removes nothing. Give it or --delete, not both.")

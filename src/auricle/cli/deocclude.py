@@ -12,7 +12,7 @@ from auricle.errors import AuricleError
 _OUTCOMES = {
     "restored": "restored",
     "partly_restored": "partly restored",
-    "nothing_found": "with nothing to remove",
+    "nothing_found": "with no accessory found",
     "covers_ear": "left alone, since the mask covered the ear",
 }
 

@@ -130,12 +130,10 @@ def enrol(
     if as_json:
         print(json.dumps(summary | {"gallery": str(gallery)}, indent=2))
         return
-    for name, count in (
-        ("Subjects removed", len(set(remove or []))),
-        ("Images added", summary["added"]),
-    ):
-        print(f"{name}: {count:,}. " * bool(count), end="")
+    if remove:
+        print(f"Subjects removed: {len(set(remove)):,}. ", end="")
     if enrolled := summary["enrolled"]:
+        print(f"Images added: {summary['added']:,}. ", end="")
         print(f"Lowest quality: {min(each['quality'] for each in enrolled):.2f}.")
         print(f"Enrolled as {quoted(dict.fromkeys(each['subject'] for each in enrolled))}.")
     counts = {"image": summary["images"], "subject": summary["subjects"]}

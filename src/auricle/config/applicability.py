@@ -183,8 +183,7 @@ def effect(use: Use) -> dict[str, Any]:
     recipe, values = use.recipe, applied_settings(use)
     values.pop("fast_depthwise", None)  # which changes only the speed and the rounding
     values.pop("other_people", None)  # which changes only the audit
-    if recipe.start_from and recipe.strategy == "scratch":
-        values["strategy"] = "fine_tuning"
+    values["strategy"] = recipe.real_strategy
     for key in values.keys() & {"step_epochs", "freeze_epochs"}:
         values[key] = min(values[key], recipe.epochs)
     # The first validation is the best so far, and the last has no epoch left to stop.

@@ -291,6 +291,11 @@ class Recipe(LossChoice, Optimization):
         return self.strategy != "scratch" and not self.start_from
 
     @property
+    def real_strategy(self) -> str:
+        """Under the default strategy, a start from an exported model is fine-tuning."""
+        return "fine_tuning" if self.start_from and self.strategy == "scratch" else self.strategy
+
+    @property
     def trains(self) -> bool:
         """Whether it runs the training loop."""
         return self.strategy not in ("probe", "frozen")

@@ -46,6 +46,10 @@ def compare_sources(a: Path, b: Path, first: str | None, second: str | None) -> 
     rows = [row for pair in pairs for row in _rows(*pair)]
     for metric in {row["metric"] for row in rows}:
         tested = [row for row in rows if row["metric"] == metric and row["p_value"] is not None]
+        # What both runs share is no test, and must not raise the others' corrected p-values.
+        for row in filter(is_same, tested):
+            row["p_corrected"] = row["p_value"]
+        tested = [row for row in tested if not is_same(row)]
         for row, corrected in zip(tested, holm([row["p_value"] for row in tested]), strict=True):
             row["p_corrected"] = corrected
     paired = [id(system) for pair in pairs for system in pair]
@@ -54,18 +58,25 @@ def compare_sources(a: Path, b: Path, first: str | None, second: str | None) -> 
 
 
 def _matched(ours: list[System], theirs: list[System]) -> list[tuple[System, System]]:
-    """By the strictest kind of name under which any two are alone in being alike."""
+    """Each by the strictest kind of name under which it and one other are alone in being alike."""
     if len(ours) == len(theirs) == 1:
         return [(ours[0], theirs[0])]
+    pairs: list[tuple[System, System]] = []
     for left_out in _LEFT_OUT:
         sides: dict[str, tuple[list[System], list[System]]] = defaultdict(lambda: ([], []))
         for number, systems in enumerate((ours, theirs)):
-            for system in systems:
+            taken = {pair[number].name for pair in pairs}
+            for system in (system for system in systems if system.name not in taken):
                 labels = sorted(item for item in system.labels.items() if item[0] not in left_out)
                 sides[repr(labels)][number].append(system)
-        if pairs := [(a[0], b[0]) for a, b in sides.values() if len(a) == len(b) == 1]:
-            return pairs
-    return []
+        pairs += [(a[0], b[0]) for a, b in sides.values() if len(a) == len(b) == 1]
+    return pairs
+
+
+def is_same(row: dict[str, Any]) -> bool:
+    """Whether a row sets a result beside itself, as where two runs share an experiment."""
+    is_alike = row["first"] == row["second"] and not row["settings"]
+    return is_alike and row["low"] == row["high"] == 0
 
 
 def _rows(one: System, other: System) -> Iterator[dict[str, Any]]:

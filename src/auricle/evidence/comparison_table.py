@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from auricle.config.metrics import METRICS
+from auricle.evidence.comparing import is_same
 from auricle.report.table import NOT_MEASURABLE, Table
 
 Comparison = dict[str, Any]
@@ -13,7 +14,12 @@ _NO_PART_OF_A_MODEL = ("experiment", "dataset", "train_dataset", "train_conditio
 
 def as_table(found: dict[str, Any]) -> Table:
     """The answer of `compare_sources`, with the reasons and the differing settings as notes."""
-    comparisons = found["comparisons"]
+    differing = {(row["first"], row["second"]) for row in found["comparisons"] if not is_same(row)}
+    comparisons = [
+        row for row in found["comparisons"] if (row["first"], row["second"]) in differing
+    ]
+    comparisons = comparisons or found["comparisons"]
+    shared = {row["first"] for row in found["comparisons"] if row not in comparisons}
     names = _short_names(comparisons)
     rows = [{"Model": name} | _cells(row) for name, row in zip(names, comparisons, strict=True)]
     about: dict[str, dict[str, None]] = defaultdict(dict)  # a remark's models
@@ -27,8 +33,11 @@ def as_table(found: dict[str, Any]) -> Table:
     for remark, models in about.items():
         is_general = models.keys() == set(names)
         notes.append(remark if is_general else f"{', '.join(models)}. {remark}")
+    if shared:
+        notes.append(f"Results that are the same in A and B, and not shown: {len(shared):,}.")
     if found["unmatched"]:
-        notes.append(f"Without a partner: {', '.join(found['unmatched'])}.")
+        names = found["unmatched"]
+        notes.append(f"Without a partner: {', '.join(names)}. Pair two with --first and --second.")
     notes.append("Intervals are 95%, and differences are paired over subjects and seeds.")
     return Table("comparison", "Two runs compared", rows, 2, notes)
 

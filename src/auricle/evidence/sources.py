@@ -23,6 +23,8 @@ def open_systems(source: Path) -> list[System]:
     """The systems of a results folder or a package, or the one of a score file."""
     if not source.exists():
         raise AuricleError(f"{source} does not exist. Name a results folder or a file of scores.")
+    if source.suffix.lower() in (".yaml", ".yml"):
+        raise AuricleError(f"{source} is a config. Name its run's folder under results/.")
     if source.is_dir():
         tests = StoredTests(FinishedRun(source))
         systems = systems_of(read_json(source / "run.json"), cache(tests.scored))

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import mean
 from typing import Any
 
-from auricle.config.base import unknown
-from auricle.errors import AuricleError
+from auricle.config.naming import meant_by
 from auricle.evidence.scored import Scored
 from auricle.evidence.settings import settings_behind
 from auricle.metrics.estimate import Estimate
@@ -26,6 +25,7 @@ class System:
     labels: dict[str, str]  # its columns of metrics.csv, but the seed
     settings: dict[str, str]
     read: Callable[[], dict[int, Scored]]
+    titles: dict[str, str] = field(default_factory=dict)  # its config's
 
     @property
     def name(self) -> str:
@@ -63,6 +63,7 @@ class System:
 def systems_of(run: Mapping[str, Any], score: Callable[[str], Scored]) -> list[System]:
     """The systems in the contents of a run.json. `score` takes a scoring job's place."""
     jobs, places = run["provenance"]["jobs"], defaultdict[Any, dict[int, str]](dict)
+    titles = {str(name): str(title) for name, title in run["config"].get("titles", {}).items()}
     for result in run["provenance"]["cells"]:
         if result["job"].partition("/")[0] in ("rank", "verify", "pool"):
             labels = {key: value for key, value in result.items() if key not in ("seed", "job")}
@@ -71,7 +72,10 @@ def systems_of(run: Mapping[str, Any], score: Callable[[str], Scored]) -> list[S
     def system(labels: dict[str, str], by_seed: dict[int, str]) -> System:
         settings = settings_behind(jobs, next(iter(by_seed.values())))
         return System(
-            labels, settings, lambda: {s: _pooled(p, jobs, score) for s, p in by_seed.items()}
+            labels,
+            settings,
+            lambda: {s: _pooled(p, jobs, score) for s, p in by_seed.items()},
+            titles,
         )
 
     return [system(dict(labels), by_seed) for labels, by_seed in places.items()]
@@ -97,13 +101,6 @@ def _pooled(place: str, jobs: Mapping[str, Any], score: Callable[[str], Scored])
 
 
 def named(systems: list[System], wanted: str, source: object) -> System:
-    """The one system that has this name, or all of these parts of a name."""
-    parts = set(wanted.split("/"))
-    fitting = [system for system in systems if system.name == wanted]
-    fitting = fitting or [system for system in systems if parts <= set(system.name.split("/"))]
-    if not fitting:
-        raise AuricleError(f"{source} has an {unknown('model', wanted, [s.name for s in systems])}")
-    if len(fitting) > 1:
-        listed = "".join(f"\n  {system.name}" for system in fitting)
-        raise AuricleError(f"'{wanted}' fits several models of {source}. Name one:{listed}")
-    return fitting[0]
+    """The one system that a user means by a name, or by parts of it."""
+    by_name = {system.name: system for system in systems}
+    return by_name[meant_by(wanted, list(by_name), systems[0].titles, source)]

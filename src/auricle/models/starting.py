@@ -36,6 +36,7 @@ def exported_network(
     except AuricleError as error:
         advice = "The model of `start_from` needs the code and the `model_options` that it had."
         raise AuricleError(f"{str(error).removesuffix(WEIGHTS_ADVICE).rstrip()} {advice}") from None
+    log.info("Starting from the weights of %s", recipe.start_from)
     refined = saved if isinstance(saved, Refined) else None
     unrefined = refined.backbone if refined else saved
     if isinstance(unrefined, LinearProbe):

@@ -138,7 +138,7 @@ def training_name(
 ) -> str:
     """What a training is called in the store and the logs. `settings` are the swept ones."""
     swept = [f"{key}={as_text(value)}" for key, value in settings.items()]
-    return "-".join([images.name, model, recipe.strategy, *swept, f"seed{seed}"])
+    return "-".join([images.name, model, recipe.real_strategy, *swept, f"seed{seed}"])
 
 
 def training_revision(model: str, recipe: Recipe) -> int:

@@ -18,7 +18,7 @@ _CHARACTERS = 44  # that fit over a pair
 
 def before_and_after(pairs: Iterable[tuple[str, Path, Path, Path]]) -> Image.Image:
     """Each pair has a caption and the files before, after and of the mask, which is outlined."""
-    tiles = [_tile(*pair) for pair in pairs] or [_blank("No accessory was found.")]
+    tiles = [_tile(*pair) for pair in pairs] or [_blank("No image could be read.")]
     (width, height), columns = tiles[0].size, min(len(tiles), _PER_ROW)
     sheet = Image.new("RGB", (width * columns, height * -(-len(tiles) // columns)), "white")
     for number, tile in enumerate(tiles):

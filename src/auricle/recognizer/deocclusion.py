@@ -60,8 +60,8 @@ def deocclude_files(
 ) -> pd.DataFrame:
     """Write the cleaned images, their masks, a sheet and prepared.csv, whose table it gives."""
     table = write_prepared(chain, fetch, images, out, device, _Writer())
-    found = table[table["accessory_fraction"] > 0]
-    shown = found.sort_values("accessory_fraction", ascending=False).head(_ON_THE_SHEET)
+    written = table.dropna(subset="output")
+    shown = written.sort_values("accessory_fraction", ascending=False).head(_ON_THE_SHEET)
     sources = [root_of(images) / path for path in shown["path"]]
     rows = zip(sources, shown["output"], shown["restoration"], strict=True)
     sheet = before_and_after(

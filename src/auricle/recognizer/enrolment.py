@@ -39,6 +39,11 @@ class Enrolment:
     def to_search(self, given: Gallery) -> tuple[StoredGallery, list[str]]:
         """A gallery with its warnings. Images are embedded anew, since files may change."""
         file = Path(given).expanduser() if isinstance(given, str | PathLike) else None
+        if file and not file.exists():
+            raise AuricleError(
+                f"{file} does not exist. Name a gallery from `auricle enrol`, a folder of images "
+                "or a manifest."
+            )
         if not (file and is_gallery_file(file)):
             gallery, _, warnings = self._embedded(KnownPeople(given), {}, keep_all=True)
             return gallery, warnings + _doubts(gallery, gallery)

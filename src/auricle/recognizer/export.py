@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from auricle import __version__
-from auricle.config.base import unknown
 from auricle.config.costs import Cost
 from auricle.config.datasets import split_reference
 from auricle.config.local_paths import without_names
 from auricle.config.model_names import is_own
+from auricle.config.naming import meant_by
 from auricle.config.tools import EarLocator
 from auricle.data.download.weights import PLAIN_SUFFIXES
 from auricle.errors import AuricleError
@@ -63,7 +63,7 @@ def export_model(
     `onnx`, the folder also gets model.onnx. `max_side` chooses among its test sets' sizes.
     """
     run = FinishedRun(results)
-    name = _choose(model, list(run.models))
+    name = meant_by(model, list(run.models), run.config.titles, results)
     entry, max_side = run.models[name], _max_side(run.max_sides(name), max_side)
     networks = {network_place(n): each for n, each in enumerate(entry["networks"])}
     chains, folders = [], {place: run.stored(each["job"], name) for place, each in networks.items()}
@@ -194,16 +194,6 @@ def _cost(run: FinishedRun, networks: dict[str, Path]) -> Cost:
     from auricle.models.cost import measure_cost
 
     return Cost.of_all(list(map(measure_cost, networks.values())))
-
-
-def _choose(wanted: str, names: list[str]) -> str:
-    parts = set(wanted.split("/"))
-    fitting = [wanted] if wanted in names else [n for n in names if parts <= set(n.split("/"))]
-    if len(fitting) > 1:
-        raise AuricleError(f"'{wanted}' fits several models. Name one:\n  " + "\n  ".join(fitting))
-    if not fitting:
-        raise AuricleError(f"The run has an {unknown('model', wanted, names)}")
-    return fitting[0]
 
 
 def _test_set(scored: Job, rescored: Path | None) -> TestSet | None:

@@ -55,7 +55,8 @@ class FinishedRun:
             self.models: dict[str, dict[str, Any]] = run["provenance"]["models"]
         except (OSError, ValueError, KeyError, TypeError):
             raise AuricleError(
-                f"{file} is missing or damaged. Name a finished run's folder, such as results/demo."
+                f"{file} is missing or damaged. Name a finished run's folder: results/NAME, "
+                "where NAME is its config's `name`."
             ) from None
         self.store = results.resolve().parent / STORE.name
         self._places = {_key_of(place): place for place in self.jobs}

@@ -147,13 +147,6 @@ def _warnings(findings: Findings) -> Iterator[str]:
     if findings.plan.unselected and (only := config.only.changed()):
         listed = "; ".join(f"{key} {', '.join(map(str, values))}" for key, values in only.items())
         yield f"This run has only the cells of {listed}, and those that were stored before."
-    if absent := [name for name in config.experiments if name not in findings.plan.experiments]:
-        yield (
-            f"These experiments are left out, since they haven't run or are out of date: "
-            f"{', '.join(absent)}."
-        )
-    elif findings.plan.unselected and not config.only.changed():
-        yield f"{findings.plan.unselected:,} more results haven't run or are out of date."
     if drawn := [job.name for job in cleaned if config.datasets[job.name].layout == "synthetic"]:
         yield (
             f"The images of {', '.join(drawn)} are synthetic. Figures computed from them show that "
@@ -166,6 +159,13 @@ def _warnings(findings: Findings) -> Iterator[str]:
     yield from leak_warnings(findings.plan)
     for job in cleaned:
         yield from read_json(job.path / "summary.json")["warnings"]
+    if absent := [name for name in config.experiments if name not in findings.plan.experiments]:
+        yield (
+            "These experiments are left out, since this run didn't ask for them and they have no "
+            f"current results: {', '.join(absent)}."
+        )
+    elif findings.plan.unselected and not config.only.changed():
+        yield f"{findings.plan.unselected:,} more results haven't run or are out of date."
 
 
 def _failures(findings: Findings) -> Iterator[str]:

@@ -22,8 +22,10 @@ def describe_changes(plan: Plan, stale: Staleness) -> str:
         lines = ["What changed:", *(f"  {change}" for change in changes)]
     elif not any(path.exists() for path in plan.jobs):
         lines = ["Nothing of this config is in the store yet."]
+    elif stale.due:
+        lines = ["The store holds a part of this config's work."]
     else:
-        lines = ["Nothing has changed" + (", but some jobs aren't done." if stale.due else ".")]
+        lines = ["Nothing has changed."]
     count = sum(_trains(plan.jobs[path]) for path in stale.due)
     most = f"At most {count:,} training{'s' if count != 1 else ''} will run."
     reuse = " A model whose own images and settings are as before is taken from the store."
