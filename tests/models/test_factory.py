@@ -68,7 +68,6 @@ def test_a_vgg_trains_exactly_as_its_layers_in_their_order_would(name):
         ("vit_t_p56_s28", None),
         ("iresnet18", (24, 40)),
         ("dinov2_small", (30, 45)),
-        ("dinov2_small_half", (30, 45)),
         ("timm:test_resnet", (48, 64)),
         ("timm:test_efficientnet", (48, 64)),
         ("timm:test_vit", (48, 80)),
@@ -139,14 +138,6 @@ def test_pretrained_dinov2_equals_transformers(hub):
     ours = build_model("dinov2_small", canvas=(28, 42), weights=folder).eval()
     assert torch.allclose(ours(images)[0, :384], theirs[0], atol=1e-4)
     assert torch.allclose(ours.feature_maps(images)[-1][0, :, 2, 0], theirs[5], atol=1e-4)
-
-
-def test_half_of_dinov2_gives_the_whole_networks_sixth_block(hub):
-    folder, images = hub("facebook/dinov2-small"), torch.randn(1, 3, 42, 28)
-    whole = build_model("dinov2_small", canvas=(28, 42), weights=folder).eval()
-    half = build_model("dinov2_small_half", canvas=(28, 42), weights=folder).eval()
-    assert torch.allclose(half.feature_maps(images)[3], whole.feature_maps(images)[1], atol=1e-4)
-    assert sum(weights.numel() for weights in half.parameters()) < 11_500_000
 
 
 @pytest.mark.parametrize(

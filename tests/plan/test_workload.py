@@ -56,7 +56,6 @@ def request_of(config, threads=8, gpu_teraflops=40):
         ("iresnet18", (50, 70)),
         ("iresnet100", None),
         ("dinov2_small", (98, 140)),
-        ("dinov2_small_half", (98, 140)),
     ],
 )
 def test_the_formulas_agree_with_torchs_count(model, canvas):

@@ -53,9 +53,9 @@ class Grid(Settings):
 
     model: Annotated[Several[ModelName], Field(min_length=1)]
     """`vgg{11,13,16,19}`, `vit_{t,s,b,l}_p<patch>_s<stride>`, `iresnet{18,50,100}`,
-    `dinov2_{small,base,large}`, `dinov2_small_half` (its first six blocks), `lbp`, `hog`,
-    `colour_histogram`, `colour_histogram_{16,32}`, `timm:<name>`, your own `<module>:<name>`,
-    or `given:<name>` from `embeddings`."""
+    `dinov2_{small,base,large}`, `lbp`, `hog`, `colour_histogram`, `colour_histogram_{16,32}`,
+    `timm:<name>`, your own `<module>:<name>`, or `given:<name>`
+    from `embeddings`."""
     recipe: Several[Name] = Field(default=[])
     """Names from `recipes`. Given embeddings need none."""
     condition: Annotated[Several[Name], Field(min_length=1)] = Field(default=["raw"])

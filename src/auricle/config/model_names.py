@@ -44,7 +44,6 @@ _OUR_OPTIONS = (
 HUB_WEIGHTS = {
     **{name: f"timm/{name}_bn.tv_in1k" for name in VGGS},
     **{f"dinov2_{size}": f"facebook/dinov2-{size}" for size in ("small", "base", "large")},
-    "dinov2_small_half": "facebook/dinov2-small",
 }
 
 

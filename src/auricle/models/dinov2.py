@@ -14,7 +14,6 @@ from auricle.models.weights_io import load_all
 
 # Width, depth, heads.
 _SIZES = {
-    "dinov2_small_half": (384, 6, 6),  # the first six blocks of dinov2_small
     "dinov2_small": (384, 12, 6),
     "dinov2_base": (768, 12, 12),
     "dinov2_large": (1024, 24, 16),
@@ -37,7 +36,6 @@ class Dinov2(Network):
         super().__init__(canvas or (224, 224), 2 * width, num_classes)
         if min(self.canvas) < _PATCH:
             raise AuricleError(f"DINOv2 needs a `canvas` of at least {_PATCH} pixels each way.")
-        self._is_half = name.endswith("_half")
         self.backbone = Dinov2Model(
             Dinov2Config(
                 hidden_size=width,
@@ -54,16 +52,13 @@ class Dinov2(Network):
 
     def feature_maps(self, images: Tensor) -> list[Tensor]:
         blocks = self.backbone(images, output_hidden_states=True).hidden_states[1:]
-        ends = [len(blocks) * stage // _STAGES for stage in range(1, _STAGES + 1)]
+        step = len(blocks) // _STAGES
         rows, columns = (side // _PATCH for side in images.shape[2:])
-        normed = [self.backbone.layernorm(blocks[end - 1]) for end in ends]
+        normed = map(self.backbone.layernorm, blocks[step - 1 :: step])
         return [tokens_as_map(tokens, rows, columns) for tokens in normed]
 
     def load_backbone(self, folder: Path) -> None:
-        pretrained = from_folder(Dinov2Model, folder)
-        if self._is_half:
-            del pretrained.encoder.layer[len(pretrained.encoder.layer) // 2 :]
-        load_all(self.backbone, pretrained.state_dict(), folder)
+        load_all(self.backbone, from_folder(Dinov2Model, folder).state_dict(), folder)
 
     def set_drop_path(self, rate: float) -> None:
         from timm.layers import DropPath

@@ -32,8 +32,8 @@ def create_model(name: str, num_classes: int = 0, pretrained: bool = False) -> N
     """A model that gives embeddings if it has no classes, and logits otherwise.
 
     `name` is one of `vgg11`, `vgg13`, `vgg16`, `vgg19`, `vit_{t,s,b,l}_p{patch}_s{stride}`,
-    `iresnet{18,50,100}`, `dinov2_{small_half,small,base,large}`, `timm:<name>`, and your own
-    `module:name`. Pretrained weights come from Hugging Face.
+    `iresnet{18,50,100}`, `dinov2_{small,base,large}`, `timm:<name>`, and your own `module:name`.
+    Pretrained weights come from Hugging Face.
     """
     model = build_model(name, num_classes)
     if pretrained:

@@ -22,12 +22,7 @@ from auricle.plan.sources import raw
 
 # The networks' shapes again, since their modules load torch. A test holds the two together.
 _VITS = {"t": (256, 12), "s": (512, 12), "b": (512, 24), "l": (768, 24)}
-_DINOV2S = {
-    "dinov2_small_half": (384, 6),
-    "dinov2_small": (384, 12),
-    "dinov2_base": (768, 12),
-    "dinov2_large": (1024, 24),
-}
+_DINOV2S = {"dinov2_small": (384, 12), "dinov2_base": (768, 12), "dinov2_large": (1024, 24)}
 _DEPTHS = {
     "vgg11": (1, 1, 2, 2, 2),
     "vgg13": (2, 2, 2, 2, 2),
@@ -217,9 +212,7 @@ def network_size(model: str, canvas: tuple[int, int] | None) -> NetworkSize | No
         case "vit":
             return _vit(model, canvas or (VIT_SIDE, VIT_SIDE))
         case "dinov2":
-            size = _transformer(*_DINOV2S[model], 14, 14, canvas or (224, 224), class_tokens=1)
-            positions = 37 * 37 * _DINOV2S[model][0]  # of the canvas that it was pretrained on
-            return size._replace(parameters=size.parameters + positions)
+            return _transformer(*_DINOV2S[model], 14, 14, canvas or (224, 224), class_tokens=1)
         case "vgg":
             return _vgg(model, canvas or VGG_CANVAS)
         case "iresnet":
