@@ -212,7 +212,9 @@ def network_size(model: str, canvas: tuple[int, int] | None) -> NetworkSize | No
         case "vit":
             return _vit(model, canvas or (VIT_SIDE, VIT_SIDE))
         case "dinov2":
-            return _transformer(*_DINOV2S[model], 14, 14, canvas or (224, 224), class_tokens=1)
+            size = _transformer(*_DINOV2S[model], 14, 14, canvas or (224, 224), class_tokens=1)
+            positions = 37 * 37 * _DINOV2S[model][0]  # of the canvas that it was pretrained on
+            return size._replace(parameters=size.parameters + positions)
         case "vgg":
             return _vgg(model, canvas or VGG_CANVAS)
         case "iresnet":
