@@ -120,7 +120,10 @@ def test_a_teacher_draws_the_students_cosines_to_its_own(ears, cpu, tmp_path):
         classes="subject",
         projection=16,
         optimizer="adamw",
-        epochs=12,
+        epochs=30,
+        batch_size=16,
+        learning_rate=0.003,
+        schedule="cosine",  # or the batch norms' statistics lag behind the weights
         augmentation=None,
     )
     errors = []
@@ -129,4 +132,4 @@ def test_a_teacher_draws_the_students_cosines_to_its_own(ears, cpu, tmp_path):
         fit_embedder(ears, rows, tmp_path / "student", targets=targets, **given)
         students = embed(tmp_path / "student", ears, ears.ids, cpu)
         errors.append(np.square(cosine_similarity(students) - cosine_similarity(teachers)).mean())
-    assert errors[1] < errors[0] / 2
+    assert errors[1] < errors[0] / 5

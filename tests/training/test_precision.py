@@ -13,7 +13,7 @@ from auricle.training.precision import attention_for, computing_in, inference_fo
 
 
 def test_the_format_suits_the_hardware(cpu, monkeypatch, caplog):
-    caplog.set_level("DEBUG")
+    caplog.set_level("DEBUG", "auricle")
     monkeypatch.setattr("auricle.training.precision.has_fast_bfloat16", lambda: False)
     assert number_format(True, torch.device("cuda")) == torch.float16
     assert number_format(True, cpu) == torch.float32
