@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from auricle.config import Config
 from auricle.config.experiments import Comparison
 from auricle.config.metrics import STUDY_METRICS
 from auricle.config.studies import Study
@@ -51,6 +52,12 @@ def comparisons_frame(plan: Plan, everything: list[SeedGroup]) -> pd.DataFrame:
     frame = pd.DataFrame(rows, columns=[*GROUP_COLUMNS, *plan.swept, *_COMPARISON_COLUMNS])
     families = frame.dropna(subset="p_value").groupby(["experiment", "metric"])["p_value"]
     return frame.assign(p_corrected=families.transform(lambda values: holm(values.tolist())))
+
+
+def side_title(config: Config, side: str) -> str:
+    """A row's `first` or `second` by its title, with what follows it in brackets."""
+    name, bracket, details = side.partition(" (")
+    return config.title(name) + bracket + details
 
 
 def baseline_pairs(seed_groups: list[SeedGroup]) -> Iterator[tuple[SeedGroup, SeedGroup]]:

@@ -11,7 +11,7 @@ from auricle.data.image_set import rows_of
 from auricle.files import read_json
 from auricle.metrics.holm import holm
 from auricle.metrics.intervals import compare
-from auricle.report.comparisons import BASELINE
+from auricle.report.comparisons import BASELINE, side_title
 from auricle.report.findings import Findings
 from auricle.report.leaks import leak_warnings
 from auricle.report.names import set_title
@@ -81,7 +81,7 @@ def _asked(findings: Findings) -> Iterator[dict[str, Any]]:
         where = [set_title(config, row["dataset"], condition), *map(config.title, shared)]
         if row["protocol"] == "ear":
             where.append("by ear")
-        names = {side: config.title(row[side]) for side in ("first", "second")}
+        names = {side: side_title(config, row[side]) for side in ("first", "second")}
         yield row | names | {"where": f"{config.title(row['experiment'])} ({', '.join(where)})"}
 
 

@@ -17,7 +17,7 @@ from auricle.config.metrics import (
 from auricle.config.recipes import Recipe
 from auricle.data.image_set import Row, rows_of
 from auricle.metrics.roc import FAR_ONE_IN
-from auricle.report.comparisons import BASELINE
+from auricle.report.comparisons import BASELINE, side_title
 from auricle.report.names import set_title, trained_note
 from auricle.report.papers.ensembles import best_published_rank1
 from auricle.report.seed_groups import GROUP_COLUMNS, SeedGroup, grouped
@@ -101,7 +101,7 @@ def comparisons_table(config: Config, comparisons: pd.DataFrame) -> Table:
     rows, swept = [], _swept_in(comparisons)
     shown = comparisons["metric"].isin(HEADLINES) & (comparisons["factor"] != BASELINE)
     for found in rows_of(comparisons[shown]):
-        first, second = (config.title(found[side]) for side in ("first", "second"))
+        first, second = (side_title(config, found[side]) for side in ("first", "second"))
         shared = [found[c] for c in ("model", "recipe", "protocol") if found[c]]
         shared += [f"{name}={found[name]}" for name in swept if found[name]]
         row = {
