@@ -15,6 +15,7 @@ datasets:
   london_ears:
     layout: pattern
     pattern: '(?P<subject>\d+)_\d+'
+    people: london # whose numbers say nothing about EarVN1.0's
     parts: {locator: {between: [2, 82]}, test: rest}
 
 tools:
