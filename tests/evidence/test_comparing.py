@@ -46,3 +46,4 @@ def test_what_two_runs_share_neither_hides_nor_weakens_their_difference(work, mo
     (row,) = (r for r in found["comparisons"] if r["metric"] == "auc" and "old" in r["first"])
     assert row["difference"] < 0 and row["p_corrected"] == pytest.approx(row["p_value"])
     assert {line["Model"] for line in as_table(found).rows} == {"net/old against net/new"}
+    assert "Results that are the same in A and B, and not shown: 1." in as_table(found).notes

@@ -14,12 +14,7 @@ _NO_PART_OF_A_MODEL = ("experiment", "dataset", "train_dataset", "train_conditio
 
 def as_table(found: dict[str, Any]) -> Table:
     """The answer of `compare_sources`, with the reasons and the differing settings as notes."""
-    differing = {(row["first"], row["second"]) for row in found["comparisons"] if not is_same(row)}
-    comparisons = [
-        row for row in found["comparisons"] if (row["first"], row["second"]) in differing
-    ]
-    comparisons = comparisons or found["comparisons"]
-    shared = {row["first"] for row in found["comparisons"] if row not in comparisons}
+    comparisons, shared = _without_shared(found["comparisons"])
     names = _short_names(comparisons)
     rows = [{"Model": name} | _cells(row) for name, row in zip(names, comparisons, strict=True)]
     about: dict[str, dict[str, None]] = defaultdict(dict)  # a remark's models
@@ -34,12 +29,20 @@ def as_table(found: dict[str, Any]) -> Table:
         is_general = models.keys() == set(names)
         notes.append(remark if is_general else f"{', '.join(models)}. {remark}")
     if shared:
-        notes.append(f"Results that are the same in A and B, and not shown: {len(shared):,}.")
-    if found["unmatched"]:
-        names = found["unmatched"]
-        notes.append(f"Without a partner: {', '.join(names)}. Pair two with --first and --second.")
+        notes.append(f"Results that are the same in A and B, and not shown: {shared:,}.")
+    if unmatched := ", ".join(found["unmatched"]):
+        notes.append(f"Without a partner: {unmatched}. Pair two with --first and --second.")
     notes.append("Intervals are 95%, and differences are paired over subjects and seeds.")
     return Table("comparison", "Two runs compared", rows, 2, notes)
+
+
+def _without_shared(comparisons: list[Comparison]) -> tuple[list[Comparison], int]:
+    """The rows to show, and how many results are left out as the same in both runs."""
+    differing = {row["first"] for row in comparisons if not is_same(row)}
+    if not differing:  # or the table would be empty
+        return comparisons, 0
+    shared = {row["first"] for row in comparisons} - differing
+    return [row for row in comparisons if row["first"] in differing], len(shared)
 
 
 def _short_names(comparisons: list[Comparison]) -> list[str]:
