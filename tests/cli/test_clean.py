@@ -35,7 +35,7 @@ def store(settings_of, tmp_path, monkeypatch):
 def test_it_lists_what_no_config_uses_and_removes_it_only_when_asked(store):
     used, old = store
     assert clean() == set(map(str, old))
-    assert old and all("seed0" not in path.name for path in old)
+    assert len(old) == 8 and all("seed0" not in path.name for path in old)
     assert not clean("old.yml")
     assert all(path.exists() for path in old)
     clean("--delete")

@@ -125,7 +125,7 @@ def test_a_package_alone_gives_every_figure_and_interval_again(package, tiny_run
         for row in rows[rows["metric"].isin(found)].itertuples():
             assert found[row.metric] == pytest.approx(float(row.value), abs=1e-12)
             checked += 1
-    assert checked > 50
+    assert checked == 54
     for row in answer("compare", tiny_run / "results/tiny", "tiny.zip")["comparisons"]:
         assert row["first_interval"] == pytest.approx(row["second_interval"], abs=1e-12)
         assert row["difference"] == 0
